@@ -1,0 +1,1 @@
+"""Turn websites into a knowledge base."""

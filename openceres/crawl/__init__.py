@@ -1,0 +1,1 @@
+"""Internal. From a source to its pages."""

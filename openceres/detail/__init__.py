@@ -1,0 +1,1 @@
+"""Internal. Learning and extraction for detail pages."""

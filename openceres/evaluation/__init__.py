@@ -1,0 +1,1 @@
+"""Internal. Scoring against gold labels, and the systems that the papers compare."""

@@ -1,0 +1,1 @@
+"""Internal. Seeds, publishing, history and export."""

@@ -1,0 +1,1 @@
+"""Internal. Product list pages: classification, segmentation and attributes."""

@@ -1,0 +1,1 @@
+"""Internal. The Airflow DAG factory and plugin."""

@@ -1,0 +1,135 @@
+"""A parsed page."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property
+from urllib.parse import urljoin
+
+from lxml import etree
+from lxml.etree import _Element
+
+from openceres.errors import InputError
+from openceres.page.decode import decode
+from openceres.page.fields import Field, Node, join_text, read_fields
+
+MAX_PAGE_BYTES = 32 * 2**20
+MAX_NODES = 1_000_000
+MAX_DEPTH = 2_000
+
+# lxml drops what follows these tags, where a browser goes on reading.
+_EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+_PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
+
+
+class UnreadablePageError(InputError):
+    """The page is over a limit. Its site goes on without it."""
+
+
+class Page:
+    """`name` is the KB's `page`. `url` is where the page was fetched from, when that is known."""
+
+    def __init__(self, name: str, root: _Element, url: str | None = None) -> None:
+        self.name = name
+        self.root = root
+        self.url = url
+        self._steps: dict[_Element, str] = {}
+
+    @cached_property
+    def _text(self) -> tuple[Node, list[Field]]:
+        return read_fields(self.root)
+
+    @cached_property
+    def tree(self) -> Node:
+        return self._text[0]
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        return self._text[1]
+
+    @cached_property
+    def title(self) -> str:
+        element = next(self.root.iter("title"), None)
+        return "" if element is None else " ".join((element.text or "").split())
+
+    @cached_property
+    def language(self) -> str | None:
+        """The declared language tag, such as `de-CH`."""
+        declared = self.root.get("lang") or self.root.get("xml:lang") or self.meta("content-language")
+        return (declared or self.meta("og:locale") or "").strip().replace("_", "-") or None
+
+    @cached_property
+    def _meta(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for element in self.root.iter("meta"):
+            if key := element.get("property") or element.get("name") or element.get("http-equiv"):
+                found.setdefault(key.lower(), " ".join(element.get("content", "").split()))
+        return found
+
+    def meta(self, key: str) -> str | None:
+        return self._meta.get(key) or None
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What links resolve against. A saved page may state its own address."""
+        canonical = (link.get("href") for link in self.root.iter("link") if link.get("rel", "").lower() == "canonical")
+        own = self.url or _if_absolute(next(canonical, None)) or _if_absolute(self.meta("og:url"))
+        base = next((element.get("href") for element in self.root.iter("base") if element.get("href")), None)
+        return _if_absolute(_join(own, base)) or own if base else own
+
+    def resolve(self, href: str) -> str:
+        """The link as an absolute URL where the page's own is known, else as written."""
+        return _join(self.base_url, href.strip())
+
+    def link_of(self, field: Field) -> str | None:
+        """Where a click on the field leads, unless it stays on the page or runs a script."""
+        for node in field.node.lineage():
+            if node.tag == "a" and (href := node.element.get("href", "").strip()):
+                return None if href.lower().startswith(("#", "javascript:")) else self.resolve(href)
+        return None
+
+    def text_of(self, node: Node) -> str:
+        return join_text(self.fields[node.start : node.end])
+
+    def xpath(self, element: _Element) -> str:
+        """The element's absolute path. Positions are counted once per parent, so wide pages stay linear."""
+        steps = []
+        while (parent := element.getparent()) is not None:
+            if element not in self._steps:
+                self._name_children(parent)
+            steps.append(self._steps[element])
+            element = parent
+        return "/".join(["/html", *reversed(steps)])
+
+    def _name_children(self, parent: _Element) -> None:
+        seen: Counter[str] = Counter()
+        for position, child in enumerate(parent.iterchildren("*"), 1):
+            tag = str(child.tag)
+            seen[tag] += 1
+            self._steps[child] = f"{tag}[{seen[tag]}]" if _PLAIN_TAG.fullmatch(tag) else f"*[{position}]"
+
+
+def parse_page(body: bytes, name: str = "page.html", url: str | None = None, charset: str | None = None) -> Page:
+    """Any bytes give a page, or `UnreadablePageError` when they are over a limit."""
+    if len(body) > MAX_PAGE_BYTES:
+        raise UnreadablePageError(f"larger than {MAX_PAGE_BYTES // 2**20} MB")
+    source = _EARLY_END.sub(b"", decode(body, charset).encode("utf-8", "replace").replace(b"\0", b""))
+    if source.count(b"<") - source.count(b"</") > MAX_NODES:
+        raise UnreadablePageError(f"more than {MAX_NODES:,} elements")
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    root: _Element | None = etree.fromstring(source, parser) if source.strip() else None
+    if any("depth" in entry.message.lower() for entry in parser.error_log.filter_from_fatals()):
+        raise UnreadablePageError(f"elements nested more than {MAX_DEPTH:,} deep")
+    return Page(name, etree.Element("html") if root is None else root, url)
+
+
+def _if_absolute(url: str | None) -> str | None:
+    return url.strip() if url and url.strip().lower().startswith(("http://", "https://")) else None
+
+
+def _join(base: str | None, href: str) -> str:
+    try:
+        return urljoin(base, href) if base else href
+    except ValueError:
+        return href

@@ -1,0 +1,1 @@
+"""Internal. Stages, gates, the store and site settings."""

@@ -1,0 +1,60 @@
+import pytest
+
+from openceres.page.document import MAX_NODES, UnreadablePageError, parse_page
+from openceres.page.fields import join_text
+
+
+def texts(html):
+    return [field.text for field in parse_page(html.encode()).fields]
+
+
+def test_fields_leave_out_scripts_and_keep_what_follows_them():
+    assert texts("<title>T</title><p>a<script>x</script> b<!-- c -->d</p>") == ["a", "bd"]
+
+
+def test_inline_markup_neither_glues_nor_splits_words():
+    page = parse_page(b"<p>H<sub>2</sub>O is <b>wet</b> <i>stuff</i><br>indeed</p>")
+    assert join_text(page.fields) == "H2O is wet stuff indeed"
+    assert len({field.line for field in page.fields}) == 2
+
+
+def test_text_after_the_end_of_the_document_is_kept():
+    assert texts("<html><body><p>a</p></body></html><p>b</p>") == ["a", "b"]
+
+
+def test_deep_nesting_is_read_up_to_the_limit():
+    assert texts("<div>" * 1900 + "deep") == ["deep"]
+    with pytest.raises(UnreadablePageError, match="nested"):
+        texts("<div>" * 3000 + "deep")
+
+
+def test_too_many_elements_are_refused():
+    with pytest.raises(UnreadablePageError, match="elements"):
+        texts("<br>" * (MAX_NODES + 1))
+
+
+@pytest.mark.parametrize("body", [b"", b" ", b"<!-- -->", b"\0", b"<"])
+def test_bodies_without_markup_parse(body):
+    assert len(parse_page(body).fields) <= 1
+
+
+def test_xpath_finds_the_element_even_with_a_prefixed_tag():
+    page = parse_page(b"<div>a</div><div><p>b</p><fb:like>c</fb:like></div>")
+    for field in page.fields:
+        assert page.root.xpath(page.xpath(field.node.element)) == [field.node.element]
+
+
+def test_hidden_is_inherited():
+    page = parse_page(b'<div style="display: none"><p>a</p></div><p hidden>b</p><p>c</p>')
+    assert [field.node.hidden for field in page.fields] == [True, True, False]
+
+
+def test_links_resolve_only_where_the_address_is_known():
+    link = b'<a href="../x">x</a>'
+    canonical = b'<link rel="canonical" href="https://shop.test/a/b/c">'
+    pages = [parse_page(link), parse_page(canonical + link), parse_page(link, url="https://live.test/a/b/c")]
+    assert [page.link_of(page.fields[0]) for page in pages] == [
+        "../x",
+        "https://shop.test/a/x",
+        "https://live.test/a/x",
+    ]
