@@ -10,6 +10,8 @@ class Validators:
 
     etag: str | None = None
     last_modified: str | None = None
+    # The crawler's own memory of the page, such as the links that a 304 does not repeat. Store it and hand it back.
+    notes: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +24,7 @@ class Captured:
     charset: str | None = None
     validators: Validators | None = None
     captured_at: datetime | None = None
-    # The CSS saved beside the page, by the href that the page links it with.
+    # The page's CSS, by the href that the page links it with. Pages that share a sheet share the bytes object.
     style_sheets: tuple[tuple[str, bytes], ...] = ()
 
 

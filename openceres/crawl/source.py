@@ -1,0 +1,138 @@
+"""What a SOURCE is, and the one entry point that turns it into pages."""
+
+import glob
+import os
+import re
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
+from datetime import date
+from enum import Enum, auto
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from openceres.crawl import content
+from openceres.crawl.containers import READ_ERRORS, Folder, Member, open_archive, open_unpacked
+from openceres.crawl.events import Captured, CrawlEvent, Finished, Validators
+from openceres.crawl.saved import read_saved
+from openceres.crawl.scope import Patterns
+from openceres.crawl.settings import CrawlSettings
+from openceres.errors import InputError
+
+SourceKind = Literal["live", "archive", "saved"]
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_WHAT_A_SOURCE_IS = "A source is a URL, a file of URLs, a folder of saved pages, one page, a zip or tar, or WARC files."
+
+
+class _Form(Enum):
+    URL = auto()
+    URL_FILE = auto()
+    WARC = auto()
+    FOLDER = auto()
+    PACKED = auto()
+    PAGE = auto()
+
+
+def locate(source: str, base: Path | None = None) -> str:
+    """The source in a form that means the same from any working folder. Relative paths start at `base`."""
+    source = source if Path(base or "", source).name and os.path.lexists(Path(base or "", source)) else source.strip()
+    if not source:
+        raise InputError(f"The source is empty. {_WHAT_A_SOURCE_IS}")
+    if source.lower().startswith("file://"):
+        source = unquote(urlsplit(source).path)
+    if _SCHEME.match(source):
+        return source
+    return os.path.normpath((base or Path.cwd()).absolute() / Path(source).expanduser())
+
+
+def source_kind(source: str) -> SourceKind:
+    """Cheap, and makes no request. A source that cannot be used raises `InputError`."""
+    form = _form(locate(source))
+    return "live" if form in (_Form.URL, _Form.URL_FILE) else "archive" if form is _Form.WARC else "saved"
+
+
+def crawl(
+    source: str,
+    settings: CrawlSettings,
+    known: Mapping[str, Validators],
+    *,
+    page_limit: int | None = None,
+    as_of: date | None = None,
+    browser: str | None = None,
+) -> Generator[CrawlEvent, None, None]:
+    """The source's pages, then `Finished`. `known` has every page stored before.
+
+    `as_of` replays an archive up to the end of that day, UTC. Closing the generator ends the crawl's processes.
+    """
+    source = locate(source)
+    form = _form(source)
+    limit = min(filter(None, (page_limit, settings.max_pages)), default=None)
+    if as_of and form is not _Form.WARC:
+        raise InputError(f"Only WARC files can be replayed as of a date, and {source} has no dated captures.")
+    with closing(_stored_events(source, form, settings)) as events:
+        yield from _limited(events, limit)
+
+
+def _stored_events(source: str, form: _Form, settings: CrawlSettings) -> Generator[CrawlEvent, None, None]:
+    path, patterns = Path(source), Patterns(settings)
+    if form is _Form.PACKED:
+        with open_archive(path) as archive:
+            yield from read_saved(archive, patterns)
+    else:
+        yield from read_saved(Folder(path) if form is _Form.FOLDER else Folder(path.parent, path.name), patterns)
+
+
+def _limited(events: Iterator[CrawlEvent], limit: int | None) -> Iterator[CrawlEvent]:
+    pages = 0
+    for event in events:
+        pages += isinstance(event, Captured)
+        if limit and pages > limit:
+            yield Finished(exhaustive=False, cut_short=f"stopped at the limit of {limit:,} pages")
+            return
+        yield event
+
+
+def _form(source: str) -> _Form:
+    if scheme := _SCHEME.match(source):
+        if scheme[1].lower() not in ("http", "https"):
+            raise InputError(f"A source's URL starts with http:// or https://, not {scheme[0]}")
+        return _Form.URL
+    path = Path(source)
+    if os.path.isdir(path):  # noqa: PTH112 - pathlib raises on a name that is too long
+        return _Form.WARC if _holds_warcs(path) else _Form.FOLDER
+    if os.path.isfile(path):  # noqa: PTH113
+        return _form_of_file(path)
+    if any(map(_is_warc_name, glob.iglob(source, recursive=True))):  # noqa: PTH207
+        return _Form.WARC
+    raise InputError(f"The source {source} does not exist. {_WHAT_A_SOURCE_IS} A URL starts with https:// or http://")
+
+
+def _form_of_file(path: Path) -> _Form:
+    try:
+        with open_unpacked(path) as file:
+            start = file.read(2**16)
+    except READ_ERRORS as error:
+        raise InputError(f"{path} cannot be read ({error}). Check the file, or copy it again.") from error
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")) or start[257:262] == b"ustar":
+        return _Form.PACKED
+    if start.lstrip().startswith(b"WARC/"):
+        return _Form.WARC
+    if content.suffix_of(path.name) in (*content.PAGE_SUFFIXES, ".mhtml", ".mht") or content.looks_like_html(start):
+        return _Form.PAGE
+    raise InputError(f"{path} is neither a page nor an archive, and lists no URL. {_WHAT_A_SOURCE_IS}")
+
+
+def _is_warc_name(name: str) -> bool:
+    return content.suffix_of(name) == ".warc"
+
+
+def _holds_warcs(folder: Path) -> bool:
+    """Whichever comes first decides: a WARC file or a page."""
+    for member in Folder(folder).members():
+        if isinstance(member, Member) and (suffix := content.suffix_of(member.name)) in (
+            ".warc",
+            *content.PAGE_SUFFIXES,
+        ):
+            return suffix == ".warc"
+    return False
