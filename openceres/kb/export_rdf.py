@@ -1,0 +1,43 @@
+"""Facts as RDF. The IRIs are made of names that do not change, so each night's graph joins with the last."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+from urllib.parse import quote
+
+import pyarrow as pa
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+
+_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+_LABEL = NamedNode(_RDFS + "label")
+_SUBPROPERTY_OF = NamedNode(_RDFS + "subPropertyOf")
+_COLUMNS = ["site", "page", "item", "subject", "predicate", "relation", "object"]
+
+
+def write_rdf(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool) -> int:
+    count = 0
+
+    def triples() -> Iterator[Triple]:
+        nonlocal count
+        properties: dict[tuple[str, str, str | None], NamedNode] = {}
+        previous = None
+        for batch in reader:
+            count += batch.num_rows
+            columns = [column.to_pylist() for column in batch.select(_COLUMNS).columns]
+            for site, page, item, subject, predicate, relation, value in zip(*columns, strict=True):
+                if (site, predicate, relation) not in properties:
+                    node = properties[site, predicate, relation] = _iri("predicate", site, predicate)
+                    yield Triple(node, _LABEL, Literal(predicate))
+                    if relation:
+                        yield Triple(node, _SUBPROPERTY_OF, _iri("relation", relation))
+                if (site, page, item, subject) != previous:
+                    previous = (site, page, item, subject)
+                    entity = _iri("entity", site, page) if item is None else _iri("entity", site, page, str(item))
+                    yield Triple(entity, _LABEL, Literal(subject))
+                yield Triple(entity, properties[site, predicate, relation], Literal(value))
+
+    serialize(triples(), file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES, prefixes={"rdfs": _RDFS})
+    return count
+
+
+def _iri(*parts: str) -> NamedNode:
+    return NamedNode(":".join(["urn:openceres", *(quote(part, safe="") for part in parts)]))

@@ -1,0 +1,201 @@
+"""What a page states about itself in JSON-LD and microdata, as plain entities."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from lxml import etree
+from lxml.etree import _Element
+
+from openceres.page.document import Page
+from openceres.page.fields import join_text, read_fields
+from openceres.page.loose_json import read_json_values
+
+MAX_NESTING = 12
+# References let a small page describe a huge tree, so the tree has a limit of its own.
+MAX_VALUES = 100_000
+
+_OUTERMOST_ITEMS = etree.XPath("descendant-or-self::*[@itemscope][not(@itemprop) or not(ancestor::*[@itemscope])]")
+_LINK_ATTRIBUTES = {
+    **dict.fromkeys(["a", "area", "link"], "href"),
+    **dict.fromkeys(["audio", "embed", "iframe", "img", "source", "track", "video"], "src"),
+    "object": "data",
+}
+_VALUE_ATTRIBUTES = {"data": "value", "meter": "value", "time": "datetime"}
+_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|h[1-6])\b[^<>]*>", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|sub|sup|img)\b[^<>]*>", re.IGNORECASE)
+_CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """Types and properties go by their short names: `Product`, not `https://schema.org/Product`."""
+
+    types: tuple[str, ...]
+    properties: tuple[tuple[str, str | Entity], ...]
+
+    @property
+    def name(self) -> str | None:
+        return self.text("name") or self.text("headline")
+
+    def values(self, name: str) -> list[str | Entity]:
+        return [value for key, value in self.properties if key == name]
+
+    def text(self, name: str) -> str | None:
+        """The property's first value. A nested entity counts by its name."""
+        return next(filter(None, (v if isinstance(v, str) else v.name for v in self.values(name))), None)
+
+    def facts(self) -> Iterator[tuple[str, str]]:
+        """Property and text, less the entity's own name.
+
+        A nested entity gives its name or, like an offer or an address that has none, its own facts. A
+        `PropertyValue` gives the pair that it holds.
+        """
+        for key, value in self.properties:
+            if isinstance(value, str):
+                if key != "name":
+                    yield key, value
+            elif amount := value.text("value"):
+                yield value.name or key, amount
+            elif value.name:
+                yield key, value.name
+            else:
+                yield from value.facts()
+
+    def walk(self) -> Iterator[Entity]:
+        """This entity, then those nested in it, in the page's order."""
+        yield self
+        for _, value in self.properties:
+            if isinstance(value, Entity):
+                yield from value.walk()
+
+
+def read_entities(page: Page) -> list[Entity]:
+    """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it."""
+    scripts = (script for script in page.root.iter("script") if "ld+json" in script.get("type", "").lower())
+    documents = [value for script in scripts for value in read_json_values(script.text or "")]
+    microdata = _Microdata(page)
+    items: Any = _OUTERMOST_ITEMS(page.root)
+    entities = [*_JsonLd(documents).entities(), *(microdata.entity(item, ()) for item in items)]
+    return [entity for entity in entities if entity.properties]
+
+
+class _JsonLd:
+    def __init__(self, documents: list[Any]) -> None:
+        self._documents = documents
+        self._budget = MAX_VALUES
+        self._by_id: dict[str, dict[str, Any]] = {}
+        pending = list(documents)
+        while pending:
+            node = pending.pop()
+            if isinstance(node, dict):
+                if isinstance(name := node.get("@id"), str) and len(node) >= len(self._by_id.get(name, ())):
+                    self._by_id[name] = node
+                pending.extend(node.values())
+            elif isinstance(node, list):
+                pending.extend(node)
+
+    def entities(self) -> Iterator[Entity]:
+        pending = self._documents[::-1]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, list):
+                pending.extend(reversed(node))
+            elif isinstance(node, dict):
+                yield self._entity(node, ())
+                pending.append(node.get("@graph"))
+
+    def _entity(self, node: dict[str, Any], above: tuple[int, ...]) -> Entity:
+        declared = node.get("@type", [])
+        names = declared if isinstance(declared, list) else [declared]
+        properties = [
+            (_short_name(key), value)
+            for key, raw in node.items()
+            if not key.startswith("@")
+            for value in self._values(raw, (*above, id(node)))
+        ]
+        return Entity(tuple(_short_name(name) for name in names if isinstance(name, str)), tuple(properties))
+
+    def _values(self, raw: Any, above: tuple[int, ...]) -> Iterator[str | Entity]:
+        self._budget -= 1
+        if raw is None or self._budget < 0 or len(above) > MAX_NESTING:
+            return
+        if isinstance(raw, list):
+            for member in raw:
+                yield from self._values(member, (*above, id(raw)) if isinstance(member, list) else above)
+        elif not isinstance(raw, dict):
+            if text := _plain_text(str(raw).lower() if isinstance(raw, bool) else raw):
+                yield text
+        elif wrapper := next((key for key in ("@value", "@list", "@set") if key in raw), None):
+            yield from self._values(raw[wrapper], (*above, id(raw)))
+        else:
+            name = raw.get("@id")
+            node = self._by_id[name] if isinstance(name, str) and raw.keys() <= {"@id", "@type"} else raw
+            if id(node) in above:
+                return
+            entity = self._entity(node, above)
+            if entity.properties:
+                yield entity
+            elif isinstance(name, str) and name:
+                yield name
+
+
+class _Microdata:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._budget = MAX_VALUES
+        self._by_id: dict[str | None, _Element] | None = None
+
+    def entity(self, item: _Element, above: tuple[_Element, ...]) -> Entity:
+        properties: list[tuple[str, str | Entity]] = []
+        pending = [*item, *self._referred_to(item)][::-1]
+        while pending and self._budget > 0:
+            element = pending.pop()
+            self._budget -= 1
+            names = element.get("itemprop", "").split()
+            value: str | Entity | None = None
+            if element.get("itemscope") is None:
+                pending.extend(reversed(element))
+                value = self._text(element) if names else None
+            elif names and element is not item and element not in above and len(above) < MAX_NESTING:
+                nested = self.entity(element, (*above, item))
+                value = nested if nested.properties else self._text(element)
+            if value:
+                properties.extend((_short_name(name), value) for name in names)
+        return Entity(tuple(map(_short_name, item.get("itemtype", "").split())), tuple(properties))
+
+    def _referred_to(self, item: _Element) -> list[_Element]:
+        names = dict.fromkeys(item.get("itemref", "").split())
+        if names and self._by_id is None:
+            self._by_id = {element.get("id"): element for element in self._page.root.iterfind(".//*[@id]")}
+        return [self._by_id[name] for name in names if self._by_id and name in self._by_id]
+
+    def _text(self, element: _Element) -> str:
+        tag = str(element.tag)
+        stated = element.get("content") or element.get(_VALUE_ATTRIBUTES.get(tag, "content"))
+        if stated:
+            return " ".join(stated.split())
+        # By the standard a link's value is its address, but who marks a link as a name or an author means its text.
+        wants_address = tag != "a" or re.search(r"url|item|sameas|image|page", element.get("itemprop", "").lower())
+        if wants_address and tag in _LINK_ATTRIBUTES and (address := element.get(_LINK_ATTRIBUTES[tag])):
+            return self._page.resolve(address)
+        fields = read_fields(element)[1]
+        self._budget -= len(fields)
+        return join_text(fields)
+
+
+def _short_name(name: str) -> str:
+    return re.split(r"[/#:]", name.strip().rstrip("/"))[-1]
+
+
+def _plain_text(text: str) -> str:
+    """Sites put HTML into JSON-LD's strings. Only complete references are decoded: a URL may hold &copy=1."""
+    if "&" in text:
+        text = _CHARACTER_REFERENCE.sub(lambda reference: html.unescape(reference[0][:40]), text)
+    if "<" in text:
+        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
+    return " ".join(text.encode(errors="replace").decode().replace("\0", "").split())
