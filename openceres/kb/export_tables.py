@@ -6,6 +6,7 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from functools import partial
 from typing import Any, BinaryIO
@@ -13,6 +14,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from lxml.etree import SerialisationError
 
 from openceres.errors import InputError
 
@@ -94,13 +96,21 @@ def _write_xlsx(reader: pa.RecordBatchReader, file: BinaryIO) -> int:
         sheet.append([cell(sheet, name) for name in names])
         return sheet
 
-    sheet = add_sheet()
-    for row in _rows(reader, _naive_utc, join_lists=True):
-        if count and count % (SHEET_ROWS - 1) == 0:
-            sheet = add_sheet()
-        sheet.append([cell(sheet, value) for value in row])
-        count += 1
-    book.save(file)
+    try:
+        sheet = add_sheet()
+        for row in _rows(reader, _naive_utc, join_lists=True):
+            if count and count % (SHEET_ROWS - 1) == 0:
+                sheet = add_sheet()
+            sheet.append([cell(sheet, value) for value in row])
+            count += 1
+        book.save(file)
+    except SerialisationError as error:
+        raise OSError(f"the temporary folder, where sheets are built, gave {error}") from error
+    finally:
+        # A sheet left open prints a traceback when it is collected.
+        for sheet in book.worksheets:
+            with suppress(Exception):
+                sheet.close()
     if cut:
         _log.warning("Cut %d values to the %d characters of a cell. Other formats keep all.", cut, CELL_CHARACTERS)
     return count

@@ -185,30 +185,29 @@ def _record_triples(records: Iterable[Mapping[str, Any]], head: Sequence[Mapping
     def reader(keys: tuple[str, ...]) -> Callable[[Mapping[str, Any]], Iterable[Triple]]:
         header = list(dict.fromkeys([*keys, *usual]))
         if by_fact and (columns := triple_columns(header)):
-            return partial(_one_fact, *(None if index is None else header[index] for index in columns))
+            return partial(_one_fact, [header[index] for index in columns if index is not None])
         header = list(dict.fromkeys([*usual, *keys]))
         subject = subject_column(header, [[_text(record.get(key)) for key in header] for record in head])
-        return partial(_one_entity, header[subject], [header[index] for index in fact_columns(header, subject)])
+        predicates = {header[index]: predicate for index, predicate in fact_columns(header, subject)}
+        return partial(_one_entity, header[subject], predicates)
 
     for record in records:
         if record:
             yield from reader(tuple(record))(record)
 
 
-def _one_fact(subject: Any, predicate: Any, value: Any, relation: Any, record: Mapping[str, Any]) -> Iterator[Triple]:
-    name, label = _text(record.get(subject)), _text(record.get(relation) or record.get(predicate))
-    found = record.get(value)
-    for text in [found] if isinstance(found, str) else [text for _, text in _leaves(label, found)] or [""]:
+def _one_fact(keys: Sequence[str], record: Mapping[str, Any]) -> Iterator[Triple]:
+    subject, predicate, value, *relation = [record.get(key) for key in keys]
+    name, label = _text(subject), _text(relation) or _text(predicate)
+    for text in [value] if isinstance(value, str) else [text for _, text in _leaves(label, value)] or [""]:
         yield name, label, text
 
 
-def _one_entity(subject: str, keys: Sequence[str], record: Mapping[str, Any]) -> Iterator[Triple]:
+def _one_entity(subject: str, predicates: Mapping[str, str], record: Mapping[str, Any]) -> Iterator[Triple]:
     name = _text(record.get(subject))
-    for key in keys:
+    for key, predicate in predicates.items():
         value = record.get(key)
-        for label, text in (
-            [(key, part) for part in cell_values(value)] if isinstance(value, str) else _leaves(key, value)
-        ):
+        for label, text in _leaves(predicate, cell_values(value) if isinstance(value, str) else value):
             yield name, label, text
 
 

@@ -23,7 +23,9 @@ _ENTITY_NAMES = ("name", "title", "entity", "topic", "label", "subject")
 _WIDE_EXPORT_START = ["subject", "site", "page", "item"]
 _IDENTIFIER_HEADING = re.compile(r"(?:^|[\W_])(?:id|uuid|key|sku|slug|index|url|no)$", re.IGNORECASE)
 _NOT_A_NAME = re.compile(r"[\W\d_]*|https?://\S+")
-_NO_VALUE = frozenset({"", "-", "N/A", "n/a", "#N/A", "NA", "NULL", "null", "NaN", "nan", "\\N"})
+_NO_VALUE = frozenset(
+    {"", "-", "N/A", "n/a", "NA", "NULL", "null", "NaN", "nan", "\\N", "#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?"}
+)
 _ADD_A_HEADER = "Start it with the header subject,predicate,object."
 
 
@@ -72,7 +74,7 @@ def table_triples(rows: Iterable[Row], unit: str = "line") -> Iterator[Triple]:
     body = _fitted(chain(head[start + 1 :], filled), header, unit)
     if columns := triple_columns(header):
         return _by_fact(body, columns)
-    sample = [cells for _, cells in head[start + 1 :]]
+    sample = [cells for _, cells in head[start + 1 :] if cells != header]
     named = [index for index, cell in enumerate(header) if cell.strip()]
     _refuse_half_a_header(header)
     if len(named) == 3:
@@ -102,17 +104,23 @@ def subject_column(header: Sequence[str], sample: Sequence[Sequence[str]]) -> in
     raise SeedFileError(f"none of the columns {_quoted(header)} holds the entities' names. Call that column subject.")
 
 
-def fact_columns(header: Sequence[str], subject: int) -> list[int]:
-    """The columns of a wide table that hold facts."""
+def fact_columns(header: Sequence[str], subject: int) -> list[tuple[int, str]]:
+    """The columns of a wide table that hold facts, with their predicates. Only in camelCase does case mean anything."""
     _refuse_half_a_header(header)
     first = len(_WIDE_EXPORT_START) if list(header[: len(_WIDE_EXPORT_START)]) == _WIDE_EXPORT_START else 0
-    return [index for index in range(first, len(header)) if index != subject and header[index].strip()]
+    return [
+        (index, heading if re.search("[a-z][A-Z]", heading) else heading.lower())
+        for index, heading in enumerate(header)
+        if index >= first and index != subject and heading.strip()
+    ]
 
 
 def cell_values(cell: str) -> list[str]:
     """The values in one cell of a wide table. Bars part them, and so do semicolons between short phrases."""
     parts = [cell]
-    if "|" in cell:
+    if cell.endswith(".0") and len(cell) > 4 and cell[:-2].isdigit():
+        parts = [cell[:-2]]  # pandas writes 1999.0 in a column that has gaps.
+    elif "|" in cell:
         parts = cell.split("|")
     elif ";" in cell and not re.search(r"&#?\w+;", cell) and all(len(p.split()) <= 5 for p in cell.split(";")):
         parts = cell.split(";")
@@ -160,9 +168,9 @@ def _by_fact(rows: Iterable[Sequence[str]], columns: TripleColumns) -> Iterator[
 def _by_entity(rows: Iterable[Sequence[str]], header: Sequence[str], subject: int) -> Iterator[Triple]:
     columns = fact_columns(header, subject)
     for cells in rows:
-        for index in columns:
+        for index, predicate in columns:
             for value in cell_values(cells[index]):
-                yield cells[subject], header[index], value
+                yield cells[subject], predicate, value
 
 
 def _refuse_half_a_header(header: Sequence[str]) -> None:

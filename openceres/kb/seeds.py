@@ -3,6 +3,8 @@
 import gzip
 import io
 import logging
+import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,6 +20,7 @@ from openceres.kb.seed_text import decode_text, read_delimited
 
 _SCHEMA = pa.schema([("subject", pa.string()), ("predicate", pa.string()), ("object", pa.string())])
 _RDF_EXTENSIONS = (".nt", ".nq", ".ttl")
+_INVISIBLE = r"[\x00-\x08\x0e-\x1b\x{ad}\x{200b}\x{200e}\x{200f}\x{feff}]"
 _FORMATS = "CSV, TSV, JSONL, Parquet, xlsx or N-Triples"
 
 _log = logging.getLogger(__name__)
@@ -59,7 +62,11 @@ def _triples(path: Path, notes: list[str]) -> Iterator[Triple]:
         return seed_formats.read_workbook(data, notes)
     text = decode_text(data, notes)
     start = text[:1000].lstrip()
-    if "\0" in text or start.startswith("%PDF") or start.lower().startswith(("<!doctype", "<html", "<?xml")):
+    if (
+        len(re.findall("[\0-\x08]", start)) > 10
+        or start.startswith("%PDF")
+        or start.lower().startswith(("<!doctype", "<html", "<?xml"))
+    ):
         raise SeedFileError(f"it is not a table. Save it as {_FORMATS}.")
     if extension in _RDF_EXTENSIONS or start.startswith(("<http", "<urn:", "@prefix")):
         return seed_formats.read_rdf(text, quads=extension == ".nq")
@@ -83,7 +90,7 @@ def _tidy(triples: Iterable[Triple], notes: list[str]) -> pa.Table:
         predicates.append(predicate)
         objects.append(value)
     try:
-        table = pa.table([_collapse_spaces(column) for column in (subjects, predicates, objects)], schema=_SCHEMA)
+        table = pa.table([_clean(subjects), _one_spelling(_clean(predicates)), _clean(objects)], schema=_SCHEMA)
     except UnicodeEncodeError as error:
         raise SeedFileError(f"{error.object!a} holds half of a surrogate pair. Mend that value.") from None
     complete = table.filter((pc.field("subject") != "") & (pc.field("predicate") != "") & (pc.field("object") != ""))
@@ -94,6 +101,19 @@ def _tidy(triples: Iterable[Triple], notes: list[str]) -> pa.Table:
     return distinct.sort_by("row_min").select(_SCHEMA.names)
 
 
-def _collapse_spaces(values: list[str]) -> pa.Array:
-    visible = pc.replace_substring_regex(pa.array(values, pa.string()), "[\u200b\ufeff]", "")
+def _clean(values: list[str]) -> pa.Array:
+    composed = pa.array([unicodedata.normalize("NFC", value) for value in values], pa.string())
+    visible = pc.replace_substring_regex(composed, _INVISIBLE, "")
     return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(visible)), " ")
+
+
+def _one_spelling(predicates: pa.Array) -> pa.Array:
+    """Director, director and director: are one relation, spelled in the file's commonest way."""
+    counts = pc.value_counts(predicates)
+    spellings = counts.field("values").take(pc.array_sort_indices(counts.field("counts"), order="descending"))
+    commonest: dict[str, str] = {}
+    chosen = [
+        commonest.setdefault(unicodedata.normalize("NFKC", spelling).casefold().rstrip(".: "), spelling)
+        for spelling in spellings.to_pylist()
+    ]
+    return pa.array(chosen, pa.string()).take(pc.index_in(predicates, spellings))
