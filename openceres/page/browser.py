@@ -36,7 +36,7 @@ _FLAGS = (
     "--disable-extensions",
     "--disable-sync",
     "--disable-features=AutofillServerCommunication,BackForwardCache,HttpsUpgrades,MediaRouter,"
-    "NetworkTimeServiceQuerying,OptimizationHints,Translate",
+    "NetworkTimeServiceQuerying,OptimizationHints,Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--hide-scrollbars",
     "--mute-audio",
     "--no-first-run",
@@ -154,7 +154,7 @@ class Browser:
         options.unhandled_prompt_behavior = "dismiss"
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
         window = "--window-size={},{}".format(*VIEWPORT)
-        for flag in (*_FLAGS, *sandbox, *flags, window, f"--user-data-dir={self._folder}/profile"):
+        for flag in (*_FLAGS, *sandbox, *flags, window):
             options.add_argument(flag)
         config = ClientConfig(
             address,
