@@ -84,3 +84,8 @@ class CrawlSettings(_Block):
             if isinstance(value, str) and name.lower() not in _HARMLESS_HEADERS:
                 raise ValueError(f"{name} may be secret: write {{env: VARIABLE}} or {{connection: ID}}")
         return headers
+
+    def connection_ids(self) -> list[str]:
+        """The Airflow connections that the crawl expects as `AIRFLOW_CONN_<ID>` in its environment."""
+        secrets = (*self.headers.values(), self.cookies, self.proxy)
+        return sorted({secret.connection for secret in secrets if isinstance(secret, Secret) and secret.connection})
