@@ -1,0 +1,1 @@
+"""Three invented websites, and the script behind `make demo`."""

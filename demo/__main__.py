@@ -1,0 +1,107 @@
+"""Serves the demo sites on loopback, runs each one's Airflow DAG, and shows the facts."""
+
+import argparse
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import yaml
+
+from demo.catalogue import SEEDS
+from demo.sites import SITES, write_site
+
+_OPENCERES = str(Path(sys.executable).with_name("openceres"))
+_VIEWS = {
+    "Facts by site": """
+        SELECT site, count(DISTINCT page) AS pages, count(DISTINCT predicate) AS predicates, count(*) AS facts
+        FROM current_triples GROUP BY site ORDER BY site""",
+    "One film on two sites. `relation` comes from the seed file; the other predicates are new": """
+        SELECT site, subject, predicate, object, relation,
+               coalesce(date::VARCHAR, number::BIGINT || coalesce(' ' || unit, '')) AS typed
+        FROM current_triples WHERE subject = 'Signal Hill Nocturne' ORDER BY site DESC, predicate, object""",
+    "One round-up": """
+        SELECT item, subject, predicate, object FROM current_triples
+        WHERE page LIKE '%best-toasters%' AND item <= 2 ORDER BY item, predicate, xpath""",
+}
+
+
+class _QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m demo", description=__doc__)
+    parser.add_argument("--home", type=Path, default=Path(".demo"), help="the demo's own home (default: .demo)")
+    parser.add_argument("--serve", action="store_true", help="only serve the sites, until Ctrl-C")
+    options = parser.parse_args()
+    home: Path = options.home
+    os.environ["OPENCERES_HOME"] = str(home.absolute())
+    os.environ.pop("OPENCERES_STORE", None)
+
+    with ExitStack() as servers:
+        for name in SITES:
+            print(f"Serving {name:<13}{servers.enter_context(_serving(name, home))}", flush=True)
+        if options.serve:
+            threading.Event().wait()
+        for name in SITES:
+            _run_dag(name, home / "logs" / f"{name}.log")
+    for title, query in _VIEWS.items():
+        print(f"\n{title}", flush=True)
+        subprocess.run([_OPENCERES, "query", query], check=True)
+    command = os.path.relpath(_OPENCERES)
+    print(f'\nAsk your own:      {command} query --home {home} "SELECT * FROM current_triples"')
+    print(f"See it in Airflow: {command} up --home {home}")
+
+
+@contextmanager
+def _serving(name: str, home: Path) -> Iterator[str]:
+    """A page's URL is part of its facts' ids, so a second run takes the port of the first."""
+    site_file = home / "sites" / f"{name}.yaml"
+    port = urlsplit(yaml.safe_load(site_file.read_bytes())["source"]).port if site_file.exists() else None
+    handler = partial(_QuietHandler, directory=str(write_site(SITES[name](), home / "www" / name)))
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port or 0), handler)
+    except OSError as error:
+        sys.exit(f"Cannot serve {name} on port {port}: {error.strerror}. Stop the other demo, or delete {home}.")
+    url = f"http://127.0.0.1:{server.server_port}/index.html"
+    if port is None:
+        # The servers end with this script, so a nightly run would find nobody there.
+        settings = {"source": url, "schedule": "manual"} | ({} if name == "counterspace" else {"seeds": str(SEEDS)})
+        site_file.parent.mkdir(parents=True, exist_ok=True)
+        site_file.write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
+    with server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield url
+        finally:
+            server.shutdown()
+
+
+def _run_dag(name: str, log: Path) -> None:
+    arguments = ["airflow", "dags", "test", f"openceres_{name}"]
+    print(f"$ openceres {' '.join(arguments)} ... ", end="", flush=True)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    started = time.monotonic()
+    with log.open("wb") as output:
+        status = subprocess.run([_OPENCERES, *arguments], stdout=output, stderr=subprocess.STDOUT).returncode
+    if status:
+        last_lines = "\n".join(log.read_text(encoding="utf-8", errors="replace").splitlines()[-30:])
+        sys.exit(f"failed\n{last_lines}\nThe whole log is in {log}.")
+    print(f"done in {time.monotonic() - started:.0f} s (log: {log})", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)
