@@ -70,28 +70,29 @@ def _read_quantity(quantity: re.Match[str], conventions: Conventions) -> Typed:
     unit = (after or before or "").rstrip(".") or None
     if unit is None and magnitude == 1 and _is_identifier(digits, quantity["sign"], conventions):
         return _UNTYPED
-    number = _read_number(digits, conventions, has_unit=unit is not None)
+    decimal_mark = conventions.decimal_mark or ("." if before in ("$", "£", "¥") and "," in digits else None)
+    number = _read_number(digits, decimal_mark, has_unit=unit is not None)
     if number is None:
         return _UNTYPED
     negative = "-" in (quantity["sign"], quantity["inner_sign"])
     return Typed(float((-number if negative else number) * magnitude), unit)
 
 
-def _read_number(digits: str, conventions: Conventions, has_unit: bool) -> Decimal | None:
+def _read_number(digits: str, decimal_mark: str | None, has_unit: bool) -> Decimal | None:
     """The marks speak for themselves, except in 1.234 and 1,234, which only the locale can settle."""
     whole, mark, fraction = digits, "", ""
     if last := re.fullmatch(r"(.*)([.,٫])(\d+)", digits):
         could_group = _GROUPED.fullmatch(digits) is not None
-        if could_group and last[1].isdigit() and conventions.decimal_mark is None:
+        if could_group and last[1].isdigit() and decimal_mark is None:
             return None
-        if not could_group or (last[1].isdigit() and last[2] == conventions.decimal_mark):
+        if not could_group or (last[1].isdigit() and last[2] == decimal_mark):
             whole, mark, fraction = last.groups()
     if whole and not whole.isdigit() and (not _GROUPED.fullmatch(whole) or (mark and mark in whole)):
         return None
     if len(whole) > 1 and whole.startswith("0"):
         return None
     # On an English page, a bare 4,5 is more likely a list.
-    if mark == "," and conventions.decimal_mark == "." and whole.isdigit() and not has_unit:
+    if mark == "," and decimal_mark == "." and whole.isdigit() and not has_unit:
         return None
     return Decimal(re.sub(r"\D", "", whole) + "." + (fraction or "0"))
 
@@ -113,9 +114,9 @@ def _split_magnitude(after: str, conventions: Conventions, is_money: bool) -> tu
     key = word_key(word)
     if size := conventions.magnitudes.get(key) or (is_money and _MONEY_MAGNITUDES.get(key)):
         return size, rest
-    if after and unicodedata.east_asian_width(after[0]) == "W" and word_key(after) not in conventions.units:
-        if size := conventions.magnitudes.get(after[0]):
-            return size, after[1:].strip()
+    is_ideograph = after and unicodedata.east_asian_width(after[0]) == "W"
+    if is_ideograph and word_key(after) not in conventions.units and (size := conventions.magnitudes.get(after[0])):
+        return size, after[1:].strip()
     return 1, after
 
 
@@ -139,7 +140,10 @@ def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions) -> bo
         return False
     if not quantity["gap"]:
         return len(text) <= 3 and unicodedata.east_asian_width(text[0]) == "W"
-    return not text[0].isupper() or (conventions.language in _CAPITALISING and text[1:].islower())
+    if not text[0].isupper():
+        return True
+    # 320 Seiten is a count, but 10115 Berlin is an address.
+    return conventions.language in _CAPITALISING and text[1:].islower() and not re.match(r"\d{4}", quantity["digits"])
 
 
 def _is_known_unit(text: str, conventions: Conventions) -> bool:
