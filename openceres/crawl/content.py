@@ -14,6 +14,8 @@ PAGE_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml", ".shtml"})
 NOT_A_PAGE = "not an HTML page"
 
+# What servers call a file whose type they do not know.
+_VAGUE_TYPES = frozenset({"", "text/plain", "application/octet-stream", "application/gzip", "application/x-gzip"})
 _OTHER_SUFFIXES = frozenset(
     f".{suffix}"
     for suffix in """7z apk avi avif bmp bz2 css csv dmg doc docx eot epub exe flac gif ico ics iso jar jpeg jpg js json
@@ -54,6 +56,27 @@ def gunzip(data: bytes, limit: int = MAX_PAGE_BYTES) -> bytes:
     return data
 
 
+def decompress(data: bytes, content_encoding: str, limit: int) -> bytes:
+    """Undo an archived response's `Content-Encoding`. Some archivers did that already and kept the header."""
+    encoding = content_encoding.strip().lower()
+    if encoding not in ("br", "deflate", "zstd") or data.lstrip().startswith(b"<"):
+        return gunzip(data, limit)
+    # Scrapy's bounded decoders are reached through its middleware. The import is slow, and seldom needed.
+    from scrapy import Request
+    from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+    from scrapy.exceptions import IgnoreRequest
+    from scrapy.http import Response
+
+    request = Request("data:,", meta={"download_maxsize": limit, "download_warnsize": 0})
+    try:
+        response = Response(request.url, headers={"Content-Encoding": encoding}, body=data)
+        return HttpCompressionMiddleware().process_response(request, response).body
+    except IgnoreRequest as error:
+        raise TooLargeError(limit) from error
+    except Exception as error:
+        raise OSError(f"damaged {encoding} data") from error
+
+
 def suffix_of(path: str) -> str:
     """In lower case, looking through `.gz` and through the query that wget leaves in a file's name."""
     return PurePosixPath(path.lower().removesuffix(".gz").partition("?")[0]).suffix
@@ -63,23 +86,24 @@ def names_other_content(path: str) -> bool:
     return suffix_of(path) in _OTHER_SUFFIXES
 
 
-def is_binary(body: bytes) -> bool:
-    return body.startswith(_BINARY_STARTS)
-
-
 def looks_like_html(body: bytes) -> bool:
     start = body[:8192].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     tag = _HTML_TAG.search(start)
     return bool(start.startswith(b"<") and tag and not _OTHER_XML.search(start, 0, tag.start()))
 
 
+def may_be_page(content_type: str) -> bool:
+    return _media_type(content_type) in PAGE_TYPES | _VAGUE_TYPES
+
+
 def is_page(content_type: str, body: bytes) -> bool:
-    """Servers that do not know a file's type call it plain text or a stream of bytes."""
-    media_type = content_type.partition(";")[0].strip().lower()
-    if media_type in PAGE_TYPES:
-        return not is_binary(body)
-    vague = ("", "text/plain", "application/octet-stream", "application/gzip", "application/x-gzip")
-    return media_type in vague and looks_like_html(body)
+    if _media_type(content_type) in PAGE_TYPES:
+        return not body.startswith(_BINARY_STARTS)
+    return may_be_page(content_type) and looks_like_html(body)
+
+
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
 
 
 def charset_of(content_type: str) -> str | None:

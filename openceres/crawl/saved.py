@@ -2,7 +2,7 @@
 
 import email
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from urllib.parse import quote, unquote
 
@@ -11,6 +11,7 @@ from openceres.crawl.containers import READ_ERRORS, Container, Member
 from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, Skipped
 from openceres.crawl.scope import Patterns
 from openceres.crawl.styles import SheetLibrary
+from openceres.crawl.triage import judge_stored
 
 # What browsers append to a page's name for the folder of its parts, in their various languages.
 _PARTS_FOLDER = re.compile(
@@ -20,19 +21,21 @@ _PARTS_FOLDER = re.compile(
 _ROOT = "http://saved.invalid/"
 
 
-def read_saved(container: Container, patterns: Patterns) -> Iterator[CrawlEvent]:
+def read_saved(container: Container, patterns: Patterns, known: Collection[str]) -> Iterator[CrawlEvent]:
     sheets = SheetLibrary(partial(_read_sheet, container))
     complete = True
     for member in container.members():
         if isinstance(member, Member):
-            yield _read_page(member, container, patterns, sheets)
+            yield _read_page(member, container, patterns, sheets, known)
         else:
             complete = complete and not isinstance(member, Failed)
             yield type(member)(_printable(member.name), member.reason)
     yield Finished(exhaustive=complete)
 
 
-def _read_page(member: Member, container: Container, patterns: Patterns, sheets: SheetLibrary) -> CrawlEvent:
+def _read_page(
+    member: Member, container: Container, patterns: Patterns, sheets: SheetLibrary, known: Collection[str]
+) -> CrawlEvent:
     name = _printable(member.name)
     if content.names_other_content(name):
         return Skipped(name, content.NOT_A_PAGE)
@@ -54,6 +57,8 @@ def _read_page(member: Member, container: Container, patterns: Patterns, sheets:
         return Failed(name, "the file is empty")
     if not content.is_page("text/html" if named_as_page else "", body):
         return Skipped(name, content.NOT_A_PAGE)
+    if verdict := judge_stored(body):
+        return verdict.event(name, name in known)
     address = _ROOT + quote(member.name, errors="surrogateescape")
     return Captured(name, body, style_sheets=sheets.for_page(body, address))
 

@@ -1,7 +1,10 @@
 """Which addresses belong to a site."""
 
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
+from openceres.crawl import urls
 from openceres.crawl.settings import CrawlSettings
 
 
@@ -21,3 +24,27 @@ class Patterns:
         if self._include and not any(pattern.search(name) for pattern in self._include):
             return "does not match crawl.include"
         return None
+
+
+class Hosts:
+    """A site's own hosts, each with or without `www.`, and host patterns from its settings."""
+
+    def __init__(self, own_urls: Iterable[str], patterns: Iterable[str] = ()) -> None:
+        self._own = {_authority(url) for url in own_urls}
+        self._patterns = [pattern.replace("[", "[[]") for pattern in patterns]
+
+    def add(self, url: str) -> None:
+        self._own.add(_authority(url))
+
+    def __contains__(self, url: str) -> bool:
+        if _authority(url) in self._own:
+            return True
+        if not self._patterns or not (origin := urls.origin(url)):
+            return False
+        port = f":{urls.endpoint(url)[1]}"
+        host = origin.partition("://")[2].removesuffix(port)
+        return any(fnmatchcase(name, pattern) for pattern in self._patterns for name in (host, host + port))
+
+
+def _authority(url: str) -> str:
+    return urls.origin(url).partition("://")[2].removeprefix("www.")

@@ -11,12 +11,16 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-from openceres.crawl import content
+from openceres.crawl import content, urls
 from openceres.crawl.containers import READ_ERRORS, Folder, Member, open_archive, open_unpacked
-from openceres.crawl.events import Captured, CrawlEvent, Finished, Validators
+from openceres.crawl.events import Captured, CrawlEvent, Finished, Skipped, Validators
+from openceres.crawl.live.credentials import read_credentials
+from openceres.crawl.live.job import DEFAULT_MAX_PAGES, Job
+from openceres.crawl.live.process import crawl_in_subprocess
 from openceres.crawl.saved import read_saved
 from openceres.crawl.scope import Patterns
 from openceres.crawl.settings import CrawlSettings
+from openceres.crawl.url_lists import MAX_LIST_BYTES, UrlList, read_url_list
 from openceres.errors import InputError
 
 SourceKind = Literal["live", "archive", "saved"]
@@ -36,13 +40,12 @@ class _Form(Enum):
 
 def locate(source: str, base: Path | None = None) -> str:
     """The source in a form that means the same from any working folder. Relative paths start at `base`."""
-    source = source if Path(base or "", source).name and os.path.lexists(Path(base or "", source)) else source.strip()
-    if not source:
+    if not source.strip():
         raise InputError(f"The source is empty. {_WHAT_A_SOURCE_IS}")
     if source.lower().startswith("file://"):
         source = unquote(urlsplit(source).path)
-    if _SCHEME.match(source):
-        return source
+    if _SCHEME.match(source.strip()):
+        return source.strip()
     return os.path.normpath((base or Path.cwd()).absolute() / Path(source).expanduser())
 
 
@@ -70,17 +73,48 @@ def crawl(
     limit = min(filter(None, (page_limit, settings.max_pages)), default=None)
     if as_of and form is not _Form.WARC:
         raise InputError(f"Only WARC files can be replayed as of a date, and {source} has no dated captures.")
-    with closing(_stored_events(source, form, settings)) as events:
-        yield from _limited(events, limit)
-
-
-def _stored_events(source: str, form: _Form, settings: CrawlSettings) -> Generator[CrawlEvent, None, None]:
-    path, patterns = Path(source), Patterns(settings)
-    if form is _Form.PACKED:
-        with open_archive(path) as archive:
-            yield from read_saved(archive, patterns)
+    if form in (_Form.URL, _Form.URL_FILE):
+        yield from _live_events(source, form, settings, known, limit or DEFAULT_MAX_PAGES, browser)
     else:
-        yield from read_saved(Folder(path) if form is _Form.FOLDER else Folder(path.parent, path.name), patterns)
+        with closing(_stored_events(source, form, settings, known, as_of)) as events:
+            yield from _limited(events, limit)
+
+
+def capture_dates(source: str) -> list[date]:
+    """The days, in UTC, on which an archive has captures. Other sources have none."""
+    from openceres.crawl import warc
+
+    source = locate(source)
+    return warc.capture_dates(_warc_files(source)) if _form(source) is _Form.WARC else []
+
+
+def _live_events(
+    source: str, form: _Form, settings: CrawlSettings, known: Mapping[str, Validators], limit: int, browser: str | None
+) -> Iterator[CrawlEvent]:
+    listed = UrlList([source]) if form is _Form.URL else _read_url_file(Path(source))
+    credentials = read_credentials(settings)
+    dropped = frozenset(settings.drop_parameters)
+    starts = [url for given in listed.urls if (url := urls.normalize(given, dropped, keep_route=True))]
+    for number, _ in listed.strays:
+        yield Skipped(f"{Path(source).name}, line {number}", "holds no URL that starts with http:// or https://")
+    yield from crawl_in_subprocess(
+        Job(starts, form is _Form.URL_FILE, settings, credentials, dict(known), limit, browser)
+    )
+
+
+def _stored_events(
+    source: str, form: _Form, settings: CrawlSettings, known: Mapping[str, Validators], as_of: date | None
+) -> Generator[CrawlEvent, None, None]:
+    path, patterns = Path(source), Patterns(settings)
+    if form is _Form.WARC:
+        from openceres.crawl import warc
+
+        yield from warc.read_warcs(_warc_files(source), settings, known, as_of)
+    elif form is _Form.PACKED:
+        with open_archive(path) as archive:
+            yield from read_saved(archive, patterns, known)
+    else:
+        yield from read_saved(Folder(path) if form is _Form.FOLDER else Folder(path.parent, path.name), patterns, known)
 
 
 def _limited(events: Iterator[CrawlEvent], limit: int | None) -> Iterator[CrawlEvent]:
@@ -97,6 +131,7 @@ def _form(source: str) -> _Form:
     if scheme := _SCHEME.match(source):
         if scheme[1].lower() not in ("http", "https"):
             raise InputError(f"A source's URL starts with http:// or https://, not {scheme[0]}")
+        _check_url(source)
         return _Form.URL
     path = Path(source)
     if os.path.isdir(path):  # noqa: PTH112 - pathlib raises on a name that is too long
@@ -120,7 +155,38 @@ def _form_of_file(path: Path) -> _Form:
         return _Form.WARC
     if content.suffix_of(path.name) in (*content.PAGE_SUFFIXES, ".mhtml", ".mht") or content.looks_like_html(start):
         return _Form.PAGE
-    raise InputError(f"{path} is neither a page nor an archive, and lists no URL. {_WHAT_A_SOURCE_IS}")
+    if read_url_list(start).urls:
+        return _Form.URL_FILE
+    raise InputError(
+        f"{path} is neither a page nor an archive, and lists no URL that starts with http:// or https://. "
+        + _WHAT_A_SOURCE_IS
+    )
+
+
+def _check_url(url: str) -> None:
+    if "@" in urls.origin(url.lower()):
+        raise InputError("The URL holds a password, which would be stored. Give it through crawl.headers instead.")
+    if not urls.normalize(url):
+        raise InputError(f"{url} is not a valid URL. Check its host and port.")
+
+
+def _read_url_file(path: Path) -> UrlList:
+    try:
+        with open_unpacked(path) as file:
+            listed = read_url_list(content.read_bounded(file, MAX_LIST_BYTES))
+    except (*READ_ERRORS, content.TooLargeError) as error:
+        raise InputError(f"{path} cannot be read ({error}). Copy it again, or split it.") from error
+    if not any(map(urls.normalize, listed.urls)):
+        raise InputError(f"{path} lists no URL that starts with http:// or https://.")
+    return listed
+
+
+def _warc_files(source: str) -> list[Path]:
+    path = Path(source)
+    if path.is_file():
+        return [path]
+    names = (str(path / m.name) for m in Folder(path).members() if isinstance(m, Member))
+    return sorted(map(Path, filter(_is_warc_name, names if path.is_dir() else glob.iglob(source, recursive=True))))  # noqa: PTH207
 
 
 def _is_warc_name(name: str) -> bool:

@@ -41,10 +41,10 @@ _FLAGS = (
     "--mute-audio",
     "--no-first-run",
     "--no-pings",
-    "--remote-debugging-pipe",
 )
 # Leads the group. Its input is a pipe from us, which closes however we end, SIGKILL included.
 _WATCHDOG = 'read _; trap "" TERM; kill -TERM 0; sleep 1; rm -rf "$1"; kill -KILL 0'
+_NAVIGATED = re.compile(r"navigated|execution context|context with specified id|by navigation", re.IGNORECASE)
 # Chromium puts a Unix socket below its temporary folder, and such a path has about 100 bytes.
 _LONGEST_TEMP_PATH = 36
 
@@ -55,6 +55,10 @@ class NoBrowserError(OpenCeresError):
 
 class RenderError(OpenCeresError):
     """One page hung or crashed the browser, which starts afresh for the next."""
+
+
+class NavigatedError(RenderError):
+    """The page was left while a command ran in it. The browser is fine."""
 
 
 def find_browser(setting: str | None = None) -> tuple[str, str]:
@@ -91,11 +95,19 @@ class Browser:
     def running(self) -> bool:
         return bool(self._processes)
 
+    @property
+    def tab_socket(self) -> str:
+        """The tab's DevTools WebSocket, for events. There is none with `--remote-debugging-pipe`."""
+        address = self._driver.capabilities["goog:chromeOptions"]["debuggerAddress"].replace("localhost", "127.0.0.1")
+        return f"ws://{address}/devtools/page/{self._driver.current_window_handle}"
+
     def command(self, method: str, **parameters: object) -> dict[str, Any]:
         """Send a DevTools command."""
         try:
             reply: dict[str, Any] = self._driver.execute("executeCdpCommand", {"cmd": method, "params": parameters})
         except Exception as error:
+            if _NAVIGATED.search(str(error)):
+                raise NavigatedError("the page went elsewhere") from error
             self._kill()
             cause = "did not finish in time" if "timed out" in str(error).lower() else f"failed: {_first_line(error)}"
             raise RenderError(f"the browser {cause}") from error

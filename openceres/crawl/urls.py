@@ -1,0 +1,90 @@
+"""One spelling for each address."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import urlsplit, urlunsplit
+
+from w3lib.url import safe_url_string
+
+MAX_URL_LENGTH = 4000
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+_TRACKING = re.compile(
+    r"utm_\w+|(?:mtm|pk|hsa)_(?:campaign|source|medium|kwd|keyword|content|cid)|[gd]clid|gclsrc|[gw]braid|gad_source"
+    r"|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid|mc_[ce]id|mkt_tok|_ga|_gl|_hsenc|_hsmi|ref_src"
+    r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
+_ESCAPED = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
+_INDEX_FILE = re.compile(r"/(?:index|default)\.\w+$")
+_ORIGIN = re.compile(r"https?://[^/?#]*")
+_DIGITS = re.compile(r"\d+")
+
+
+@lru_cache(maxsize=2**14)
+def normalize(url: str, dropped: frozenset[str] = frozenset(), keep_route: bool = False) -> str | None:
+    """Without tracking parameters, credentials and fragment, or None for what is not a web address.
+
+    `keep_route` keeps fragments such as `#/books/1`, by which a JavaScript site tells its pages apart.
+    """
+    try:
+        parts = urlsplit(safe_url_string(url.strip()))
+        host, port = (parts.hostname or "").rstrip("."), parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in DEFAULT_PORTS or not re.fullmatch(r"[a-z0-9_.:-]+", host) or len(url) > MAX_URL_LENGTH:
+        return None
+    authority = (f"[{host}]" if ":" in host else host) + (
+        "" if port in (None, DEFAULT_PORTS[parts.scheme]) else f":{port}"
+    )
+    path = _ESCAPED.sub(_plain, _SESSION_IN_PATH.sub("", parts.path)) or "/"
+    pairs = (pair for pair in parts.query.split("&") if pair and not _is_noise(pair.partition("=")[0], dropped))
+    route = parts.fragment if keep_route and parts.fragment.startswith(("/", "!")) and parts.fragment[1:] else ""
+    return urlunsplit((parts.scheme, authority, path, "&".join(pairs), route))
+
+
+def _plain(escaped: re.Match[str]) -> str:
+    character = chr(int(escaped[0][1:], 16))
+    return character if _UNRESERVED.fullmatch(character) else escaped[0].upper()
+
+
+def _is_noise(parameter: str, dropped: Iterable[str]) -> bool:
+    return parameter in dropped or _TRACKING.fullmatch(parameter) is not None
+
+
+def identity(url: str) -> str:
+    """Equal for normalized URLs that differ only in scheme, `www.` or the order of their parameters."""
+    address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    return address + mark + "&".join(sorted(query.split("&")))
+
+
+def loose_identity(url: str) -> str:
+    """Equal for URLs that often, but not always, name the same page."""
+    return _INDEX_FILE.sub("", identity(url).partition("?")[0].lower()).rstrip("/")
+
+
+def origin(url: str) -> str:
+    found = _ORIGIN.match(url)
+    return found[0] if found else ""
+
+
+def path_of(url: str) -> str:
+    return url[len(origin(url)) :].partition("#")[0].partition("?")[0]
+
+
+def section(url: str) -> str:
+    """The URL of the top-level folder that the page is in."""
+    top, slash, _ = path_of(url)[1:].partition("/")
+    return f"{origin(url)}/{top}/" if slash else f"{origin(url)}/"
+
+
+def mask_digits(text: str) -> str:
+    return _DIGITS.sub("0", text)
+
+
+def endpoint(url: str) -> tuple[str, int]:
+    parts = urlsplit(origin(url))
+    return parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]
