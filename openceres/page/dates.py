@@ -6,7 +6,8 @@ from datetime import date
 from openceres.page.locales import WORD, Conventions, common_months
 
 _TIME = re.compile(
-    r"(?:t|,? (?:at |um |à |- )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]\.?m\.?|uhr)? ?(?:z|[a-z]{3,4}|[+-]\d\d:?\d\d)?$"
+    r"(?:t|,? (?:at |um |à |- )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
+    r" ?(?:[ap]\.?m\.?|uhr)? ?(?:z|[a-z]{3,4}|[+-]\d\d:?\d\d)?$"
 )
 _ALL_NUMBERS = re.compile(r"\d+([./-]) ?\d+\1 ?\d+\.?")
 _BUDDHIST_ERA = 543

@@ -1,0 +1,40 @@
+"""Fills a home with synthetic sites, as real versions in its store, without extracting them from pages."""
+
+from openceres.kb.database import connect, view_parquet, write_parquet
+from openceres.pipeline.home import Home
+from openceres.pipeline.reading import update_kb
+from openceres.pipeline.versions import current_version
+
+FACTS_PER_SITE = 200_000
+
+# Hashes stand for the text, so the files are no smaller than real facts would make them.
+_COPIES = """
+SELECT real.* REPLACE (
+    left(sha256(id || copy), length(id)) AS id,
+    copy || '/' || page AS page,
+    subject || ' ' || left(md5(page || copy), 8) AS subject,
+    object || ' ' || left(md5(object || copy), 8) AS object,
+    left(sha256(snapshot || copy), length(snapshot)) AS snapshot
+)
+FROM (SELECT '{site}-' || range AS copy FROM range({copies})), real
+ORDER BY copy, real.page, position
+LIMIT {facts}
+"""
+
+
+def grow_kb(home: Home, like_site: str, facts: int) -> None:
+    """Adds `facts` facts that are shaped like those of a site already published."""
+    store = home.store
+    real = current_version(store, like_site)
+    assert real, f"{like_site} is not published"
+    with home.scratch() as scratch, connect(scratch / "work.duckdb") as db:
+        view_parquet(db, "real", store.local_copy(real.file_key("spans")))
+        for start in range(0, facts, FACTS_PER_SITE):
+            site, count = f"synthetic-{start // FACTS_PER_SITE}", min(FACTS_PER_SITE, facts - start)
+            folder = real.folder.replace(like_site, site)
+            version = real.model_copy(update={"site": site, "folder": folder, "facts": count, "model": None})
+            query = _COPIES.format(site=site, copies=count // real.facts + 1, facts=count)
+            write_parquet(db, query, scratch / "spans.parquet")
+            store.move_in(version.file_key("spans"), scratch / "spans.parquet")
+            version.claim(store)
+    update_kb(home)
