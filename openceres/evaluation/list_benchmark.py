@@ -1,0 +1,78 @@
+"""Reads the benchmark's list pages, whose labels are text, and finds each label's place on its page."""
+
+import csv
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from openceres.errors import InputError
+from openceres.lists.classifier import has_keyword, headline
+from openceres.lists.items import Item, LabelledPage
+from openceres.lists.lines import Line, Outline, domain_of, passage_of
+from openceres.page.document import Page, parse_page
+from openceres.page.text import match_key
+
+
+def read_list_benchmark(folder: Path) -> list[LabelledPage]:
+    """`gold.json` labels `roundups/`, and `pages.tsv` gives the kind and address of every page.
+
+    Articles in `other/` have no labels and some are round-ups, so those with a round-up's headline are left out.
+    """
+    try:
+        gold = json.loads((folder / "gold.json").read_text(encoding="utf-8"))
+        with (folder / "pages.tsv").open(encoding="utf-8", newline="") as listing:
+            rows = list(csv.DictReader(listing, delimiter="\t"))
+        pages = []
+        for row in rows:
+            page = parse_page((folder / row["file"]).read_bytes(), row["file"])
+            if row["file"].startswith("other/") and row["kind"] == "article" and has_keyword(headline(page)):
+                continue
+            labels = gold[Path(row["file"]).name]["items"] if row["file"].startswith("roundups/") else []
+            pages.append(LabelledPage(domain_of(row["url"]), page, locate_items(page, labels)))
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"{folder} is not a list benchmark with gold.json and pages.tsv: {error}") from error
+    return pages
+
+
+def locate_items(page: Page, labels: Sequence[Mapping[str, Any]]) -> list[Item]:
+    if not labels:
+        return []
+    outline = Outline(page)
+    keys = [match_key(line.text) for line in outline.lines]
+    names: list[Line] = []
+    for label in labels:
+        names.append(_name_line(outline, keys, label, after=names[-1].index + 1 if names else 0))
+    ends = [line.index for line in names[1:]] + [len(keys)]
+    items = []
+    for label, name, end in zip(labels, names, ends, strict=True):
+        paragraphs = [match_key(paragraph) for paragraph in label["review"]]
+        review = [line for line in outline.lines[name.index + 1 : end] if _is_part(keys[line.index], paragraphs)]
+        links = [link for link in outline.links if link.href in label["links"] and name.index - 3 <= link.line < end]
+        items.append(
+            Item(
+                passage_of(name.fields, text=label["name"]),
+                tuple(passage_of(line.fields) for line in review),
+                tuple(link.offer() for link in links),
+            )
+        )
+    return items
+
+
+def _is_part(key: str, paragraphs: Sequence[str]) -> bool:
+    return any(key == p or (len(key) > 40 and key in p) or (len(p) > 0.6 * len(key) and p in key) for p in paragraphs)
+
+
+def _name_line(outline: Outline, keys: Sequence[str], label: Mapping[str, Any], after: int) -> Line:
+    """Summaries and captions repeat a name. The item's own is the most prominent one shortly before its review."""
+    wanted = match_key(label["name_field"])
+    lines = [line for line in outline.lines[after:] if keys[line.index] == wanted]
+    lines = lines or [line for line in outline.lines[after:] if wanted in keys[line.index]]
+    if not lines:
+        raise ValueError(f"{outline.page.name} does not show {label['name_field']!r}")
+    longest = [max(map(match_key, label["review"]), key=len)] if label["review"] else []
+    review = max((line.index for line in outline.lines[after:] if _is_part(keys[line.index], longest)), default=None)
+    if review is not None:
+        before = [line for line in lines if line.index < review] or lines
+        lines = [line for line in before if line.index >= before[-1].index - 12]
+    return min(lines, key=lambda line: (line.setting.level or 7, line.index))

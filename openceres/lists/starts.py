@@ -1,0 +1,219 @@
+"""Where items start: the lines that name a product, as against summaries, awards and the buying guide."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from math import log1p
+
+from openceres.lists import cues
+from openceres.lists.lines import MAX_NAME_LENGTH, PROSE_LENGTH, Line, Outline, length_of, words_of
+from openceres.lists.names import likeness, parts_of
+from openceres.page.fields import Field, join_text
+from openceres.page.text import match_key
+
+_SECTION_LINES = 60
+_SHARED = ("proper", "echo", "link_echo", "prose", "has_prose", "has_shop", "has_button", "ranked", "repeated", "guide")
+_OPENS_CLAUSE = re.compile(r"[:：–—(,.-]")
+
+
+@dataclass(eq=False)
+class Start:
+    """A line that may name a product, or the bold or linked words that open one (`run_in`)."""
+
+    line: Line
+    fields: Sequence[Field]
+    text: str
+    style: str
+    run_in: bool = False
+    probability: float = 0.0
+    features: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.name = max(parts_of(self.text), key=likeness)
+        self.key = match_key(self.name)
+        self.words = words_of(self.name) or [self.name]
+        self.vocabulary = frozenset(map(str.lower, self.words))
+
+
+def candidate_starts(outline: Outline, declared: Sequence[str] = ()) -> list[Start]:
+    """Each with its features. `declared` are the products that the page's markup names."""
+    evidence = _Evidence(outline, declared)
+    styles: dict[str, list[tuple[Line, Sequence[Field]]]] = defaultdict(list)
+    for line in outline.lines:
+        if fields := _name_fields(outline, line):
+            styles[line.style + "~" * (len(fields) < len(line.fields))].append((line, fields))
+    starts = []
+    for style, members in styles.items():
+        ends = [line.index for line, _ in members[1:]] + [len(outline.lines)]
+        peers = []
+        for (line, fields), end in zip(members, ends, strict=True):
+            run_in = len(fields) < len(line.fields)
+            section = evidence.section(line, end, run_in)
+            if line.setting.level or (len(members) > 1 and evidence.has_substance(section)):
+                peers.append(start := Start(line, fields, join_text(fields), style, run_in))
+                start.features = _look(start) | evidence.about(start, section)
+        _compare_peers(peers, len(members), evidence)
+        starts += peers
+    return sorted(starts, key=lambda start: start.line.index)
+
+
+def _name_fields(outline: Outline, line: Line) -> Sequence[Field]:
+    if line.setting.level:
+        return line.fields if line.length <= 1.5 * MAX_NAME_LENGTH else ()
+    opening = 0
+    for position, part in enumerate(line.fields):
+        setting = outline.setting_of(part.node)
+        if setting.anchor or "bold" in setting.roles:
+            opening = position + 1
+        elif position or not cues.RANK.fullmatch(part.text):
+            break
+    lead = join_text(line.fields[:opening])
+    if lead and line.length - length_of(lead) >= PROSE_LENGTH * 0.75:
+        return line.fields[:opening] if 1 < length_of(lead) <= MAX_NAME_LENGTH else ()
+    is_sentence = line.is_prose and line.bold < 0.5
+    return line.fields if 1 < line.length <= MAX_NAME_LENGTH and not is_sentence else ()
+
+
+def _look(start: Start) -> dict[str, float]:
+    line, text, roles, words = start.line, start.text, start.line.setting.roles, start.words
+    links = [link for link in line.links if link.fields and link.fields.start <= start.fields[-1].index]
+    jumps = line.setting.anchor is not None and "#" in line.setting.anchor.element.get("href", "")[:-1]
+    return {
+        "heading": line.setting.level > 0,
+        "heading_1": line.setting.level == 1,
+        "heading_2_or_3": line.setting.level in (2, 3),
+        "bold": line.bold > 0.5 and not line.setting.level,
+        "run_in": start.run_in,
+        "in_list": "li" in roles,
+        "in_table": "td" in roles,
+        "aside": "aside" in roles or "aside_class" in roles,
+        "caption": "caption" in roles,
+        "button": "button" in roles,
+        "title_class": "title" in roles,
+        "product_class": "product" in roles,
+        "hidden": line.node.hidden,
+        "links_out": any(link.leaves for link in links),
+        "links_in": jumps or any(not link.leaves for link in links),
+        "ranked": bool(cues.RANK.match(text)),
+        "hooked": len(start.name) < len(text) - 6 and bool(cues.AWARD.search(text.replace(start.name, ""))),
+        "award": bool(cues.AWARD.search(start.name)),
+        "guide": bool(cues.GUIDE.search(start.name)),
+        "buy": bool(cues.BUY.search(start.name) or cues.POINTER.search(text)),
+        "question": text.endswith(("?", "？")),
+        "label": text.endswith((":", ".")) and not start.run_in,
+        "capitals": sum(not word.islower() for word in words) / len(words),
+        "model_code": any(
+            not word.isalpha() or (word[1:] != word[1:].lower() and not text.isupper()) for word in words
+        ),
+        "no_letters": not any(map(str.isalpha, cues.PRICE.sub("", start.name))),
+        "long": min(3.0, max(0, length_of(start.name) - 45) / 25),
+    }
+
+
+class _Evidence:
+    """What the rest of the page says about a name."""
+
+    def __init__(self, outline: Outline, declared: Sequence[str]) -> None:
+        self.lines = lines = outline.lines
+        prose = [line for line in lines if line.is_prose]
+        self.common = {word for line in prose for word in line.words if word.islower()}
+        self.spread = Counter(word for line in prose for word in line.vocabulary)
+        self.prose_lines = len(prose)
+        self.title = {word.lower() for word in words_of(outline.page.title)}
+        self.declared = [key for name in declared if len(key := match_key(name)) > 2]
+        self.prose_before = [0, *accumulate(line.length * line.is_prose for line in lines)]
+        self.shops_before = [0, *accumulate(any(link.leaves or link.sells for link in line.links) for line in lines)]
+        self.also_ran = list(accumulate(lines, _under_also_rans, initial=0))
+
+    def section(self, line: Line, end: int, run_in: bool) -> range:
+        """From the line to the next of its style, or to a heading above it in rank that comes after some prose."""
+        end = min(end, line.index + _SECTION_LINES)
+        for later in self.lines[line.index + 1 : end]:
+            if 0 < later.setting.level <= (line.setting.level or 2) and self._prose(line.index, later.index):
+                end = later.index
+                break
+        return range(line.index + (not run_in), end)
+
+    def _prose(self, first: int, end: int) -> int:
+        return self.prose_before[end] - self.prose_before[first]
+
+    def has_substance(self, section: range) -> bool:
+        return self._prose(section.start, section.stop) > 0
+
+    def about(self, start: Start, section: range) -> dict[str, float]:
+        lines = self.lines[section.start : section.stop]
+        prose = [line for line in lines if line.is_prose]
+        links = [link for line in self.lines[start.line.index : section.stop] for link in line.links]
+        shops = [link for link in links if link.leaves]
+        proper = {word for word in start.vocabulary if word not in self.common and not word.isdigit()}
+        rare = {word for word in start.vocabulary - self.title if self.spread[word] <= 3 + self.prose_lines / 3}
+        review = " ".join(line.text for line in prose[:3])[len(start.text) * start.run_in :]
+        targets = " ".join(f"{link.href} {link.text}" for link in shops[:8]).lower()
+        next_heading = next((line.index for line in lines if line.setting.level), section.stop)
+        return {
+            "proper": len(proper) / len(start.vocabulary),
+            "opens_proper": start.words[0].lower() in proper,
+            "in_title": len(start.vocabulary & self.title) / len(start.vocabulary),
+            "echo": sum(word in review for word in start.words if not word.islower()) / len(start.words),
+            "proper_echo": any(word.lower() in proper and word in review for word in start.words),
+            "link_echo": any(len(word) > 2 and word in targets for word in rare & proper),
+            "declared": any(key in start.key or (len(start.key) > 5 and start.key in key) for key in self.declared),
+            "prose": log1p(min(1500, self._prose(section.start, section.stop)) / 100),
+            "has_prose": bool(prose),
+            "has_shop": bool(shops),
+            "has_button": any(link.sells and (link.leaves or not self.lines[link.line].is_prose) for link in links),
+            "shop_soon": bool(shops) and self._prose(start.line.index, shops[0].line) < 300,
+            "has_price": any(cues.PRICE.search(line.text) for line in [start.line, *lines[:12]] if line.length < 120),
+            "heading_next": next_heading == section.start < section.stop,
+            "also_ran": self.also_ran[start.line.index] > 0,
+        }
+
+
+def _under_also_rans(level: int, line: Line) -> int:
+    """The level of the heading, such as "Others we tested", that the next line stands under, or 0."""
+    if not line.setting.level or 0 < level < line.setting.level:
+        return level
+    return line.setting.level if cues.ALSO_RAN.search(line.text) else 0
+
+
+def _compare_peers(peers: Sequence[Start], styled: int, evidence: _Evidence) -> None:
+    """A template makes all items alike, so each start is also judged by the others of its style."""
+    if not peers:
+        return
+    repeats = Counter(start.key for start in peers)
+    for start in peers:
+        start.features["repeated"] = repeats[start.key] > 1
+    shared = {f"peers_{name}": sum(start.features[name] for start in peers) / len(peers) for name in _SHARED}
+    shared["alone"] = len(peers) == 1
+    shared["peers"] = log1p(min(len(peers), 8))
+    shared["peers_with_substance"] = len(peers) / styled
+    for start in peers:
+        start.features |= shared
+        for name in ("has_shop", "has_button", "ranked"):
+            start.features[f"lacks_{name}"] = shared[f"peers_{name}"] * (not start.features[name])
+
+
+def choose_starts(outline: Outline, candidates: Sequence[Start]) -> list[Start]:
+    """The likely starts of the strongest style, then those of other styles that name a further product."""
+    styles: dict[str, list[Start]] = defaultdict(list)
+    for start in candidates:
+        if start.probability >= 0.2:
+            styles[start.style].append(start)
+    if not styles:
+        return []
+    main = max(styles.values(), key=lambda peers: sum(start.probability for start in peers))
+    chosen = list(main)
+    for start in sorted(candidates, key=lambda start: -start.probability):
+        if start.probability >= 0.6 and start not in main and not any(_same(outline, start, c) for c in chosen):
+            chosen.append(start)
+    return sorted(chosen, key=lambda start: start.line.index)
+
+
+def _same(outline: Outline, one: Start, other: Start) -> bool:
+    shared = len(one.vocabulary & other.vocabulary) / min(len(one.vocabulary), len(other.vocabulary))
+    first, last = sorted((one.line.index, other.line.index))
+    return shared > 0.7 or not any(line.is_prose for line in outline.lines[first:last])
