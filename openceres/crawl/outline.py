@@ -3,7 +3,6 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -89,18 +88,17 @@ def _links(page: Page) -> list[str]:
     base = page.base_url
     if not base or "nofollow" in (page.meta("robots") or "").lower():
         return []
-    # Most links recur on every page, and the cache only sees that if their base is as short as it can be.
     origin = urls.origin(base)
-    folder = origin + urls.path_of(base).rpartition("/")[0] + "/"
-    hrefs = filter(None, dict.fromkeys(href.strip() for href in _LINKS(page.root)))
-    return [
-        _join(origin if href.startswith(("/", "http://", "https://")) else base if href[0] in "?#" else folder, href)
-        for href in hrefs
-    ]
+    return [_join(base, origin, href) for href in dict.fromkeys(href.strip() for href in _LINKS(page.root)) if href]
 
 
-@lru_cache(maxsize=2**14)
-def _join(base: str, href: str) -> str:
+def _join(base: str, origin: str, href: str) -> str:
+    """`urljoin` on every link would cost more than the parse."""
+    if "/." not in href:
+        if href.startswith(("http://", "https://")):
+            return href
+        if href[0] == "/" and not href.startswith("//"):
+            return origin + href
     try:
         return urljoin(base, href)
     except ValueError:

@@ -16,6 +16,8 @@ _TRACKING = re.compile(
     r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid",
     re.IGNORECASE,
 )
+# Most links are in their normal form already.
+_PLAIN = re.compile(r"https?://[a-z0-9.-]{0,200}[a-z0-9](?::([1-9]\d{0,3}|[1-5]\d{4}))?/[\w/.,~+-]{0,2000}", re.ASCII)
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _ESCAPED = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
@@ -30,6 +32,8 @@ def normalize(url: str, dropped: frozenset[str] = frozenset(), keep_route: bool 
 
     `keep_route` keeps fragments such as `#/books/1`, by which a JavaScript site tells its pages apart.
     """
+    if (plain := _PLAIN.fullmatch(url)) and plain[1] not in ("80", "443"):
+        return url
     try:
         parts = urlsplit(safe_url_string(url.strip()))
         host, port = (parts.hostname or "").rstrip("."), parts.port

@@ -23,6 +23,10 @@ _VOID = frozenset({"area", "br", "col", "embed", "hr", "img", "input", "param", 
 _RENAMED = {"plaintext": "pre", "xmp": "pre"}
 _ACTIVE = frozenset({"src", "srcset", "srcdoc", "data", "poster", "background", "autofocus", "ping"})
 _NAME = re.compile(r"[A-Za-z_][\w:.-]*")
+# The parser would stop to wait for these. Stored sheets have theirs written in already.
+_IMPORT = re.compile(
+    r"""@import\s*(?:url\([^)]{0,2000}\)|"[^"]{0,2000}"|'[^']{0,2000}')?[^;{}]{0,200};?""", re.IGNORECASE
+)
 _END_OF_STYLE = re.compile(r"</(?=style)", re.IGNORECASE)
 
 
@@ -70,5 +74,5 @@ def _style(element: _Element, style_sheets: Mapping[str, bytes]) -> str:
         css = decode(style_sheets.get(element.get("href", "").strip(), b""))
     # Sheets that load without blocking are declared for print, and switched on by a script.
     media = "all" if element.get("onload") else element.get("media", "all")
-    safe = _END_OF_STYLE.sub(r"<\\/", css)
+    safe = _END_OF_STYLE.sub(r"<\\/", _IMPORT.sub("", css))
     return f'<style media="{escape(media)}">{safe}</style>' if css else ""

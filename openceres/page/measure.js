@@ -3,6 +3,7 @@
   document.open();
   document.write(html);
   document.close();
+  if (document.readyState === "loading") throw new Error("the page was not parsed to its end");
 
   const marked = [];
   const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);

@@ -37,7 +37,7 @@ class Crawler:
         self._patterns = Patterns(job.settings)
         self._fetcher = Fetcher(job, policy, download)
         self._frontier = Frontier(job, self._report)
-        self._reader = PageReader(job, policy, self._fetcher, self._notes)
+        self._reader = PageReader(job, policy, self._notes)
         self._sheets = SheetFetcher(self._fetcher, job.credentials.redact)
         self._missing = MissingPages(self._fetcher, self._reader.read_alike)
         self._aliases = Aliases(self._notes)
@@ -197,7 +197,8 @@ class Crawler:
         if not self._follows:
             return []
         self._traps.observe(url, visit.parent, outline)
-        links = self._normalized([*outline.links, outline.canonical or ""], reading.rendered)
+        own = filter(self._frontier.is_on_site, [*outline.links, outline.canonical or ""])
+        links = self._normalized(own, reading.rendered)
         if is_listing(outline):
             links = [link for link in links if "?" not in link and link.startswith(url.rpartition("/")[0])]
         # Or a calendar would grow by `max_repeats` pages every night.

@@ -34,12 +34,13 @@ _LEAVE_SILENT_HOST_AFTER = 50
 
 @dataclass(frozen=True)
 class Reply:
-    """Header names are in lower case."""
+    """Header names are in lower case. `cookies` are the `Set-Cookie` lines."""
 
     url: str
     status: int
     headers: Mapping[str, str]
     body: bytes
+    cookies: Sequence[str] = ()
 
     @property
     def location(self) -> str | None:
@@ -115,11 +116,6 @@ class Fetcher:
     async def get_resource(self, url: str, limit: int = MAX_PAGE_BYTES) -> Reply:
         """Follows redirects, also to other hosts."""
         return await self._follow(url, partial(self.get, limit=limit))
-
-    async def wait_turn(self, url: str) -> None:
-        """For a request that the browser will make."""
-        async with self._host(url).turn():
-            pass
 
     async def robots(self, url: str) -> Protego:
         origin = urls.origin(url)

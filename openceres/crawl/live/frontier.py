@@ -71,6 +71,10 @@ class Frontier:
             self._admit(url, depth, parent, self.refusal(url) or self._link_refusal(url, depth))
         return fresh
 
+    def is_on_site(self, link: str) -> bool:
+        """Cheap, for a link that is not normalized yet."""
+        return (urls.normalize(urls.origin(link)) or "") in self.hosts
+
     def refusal(self, url: str) -> str | None:
         if url not in self.hosts:
             return "on another host, which crawl.hosts does not name"

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from openceres.crawl import content, urls
 from openceres.crawl.live.addresses import AddressPolicy
-from openceres.crawl.live.fetcher import Fetcher, FetchError, Reply
+from openceres.crawl.live.fetcher import FetchError, Reply
 from openceres.crawl.live.job import Job
 from openceres.crawl.live.notes import Notes
 from openceres.crawl.live.script_gain import PLACEHOLDER, scripts_add_facts
@@ -41,10 +41,9 @@ class Reading:
 
 
 class PageReader:
-    def __init__(self, job: Job, policy: AddressPolicy, fetcher: Fetcher, known: Mapping[str, Notes | None]) -> None:
+    def __init__(self, job: Job, policy: AddressPolicy, known: Mapping[str, Notes | None]) -> None:
         self._job = job
         self._mode = job.settings.javascript
-        self._fetcher = fetcher
         self._known = known
         self._tab = Tab(job, policy)
         self._in_browser = asyncio.Lock()
@@ -66,21 +65,21 @@ class PageReader:
         group = _group(reply.url, served)
         notes = self._known.get(reply.url)
         if self._mode == "always" or (notes and notes.rendered and notes.scripts == group):
-            return replace(await self._as_rendered(reply.url), scripts=group)
+            return replace(await self._as_rendered(reply), scripts=group)
         if notes and notes.scripts == group and notes.digest == served.outline.digest:
             return replace(served, scripts=group)
         if group not in self._needs_browser and judge(served.outline) is not Verdict.UNAVAILABLE:
             async with self._in_browser:
                 if group not in self._needs_browser:
-                    return await self._try_in_browser(reply.url, served, group)
+                    return await self._try_in_browser(reply, served, group)
         if self._needs_browser.get(group):
-            return replace(await self._as_rendered(reply.url), scripts=group)
+            return replace(await self._as_rendered(reply), scripts=group)
         return replace(served, scripts=group)
 
     async def read_alike(self, reply: Reply, rendered: bool) -> Outline | None:
         """For comparison with a page that was, or was not, rendered."""
         try:
-            return (await self._as_rendered(reply.url) if rendered else self._as_served(reply)).outline
+            return (await self._as_rendered(reply) if rendered else self._as_served(reply)).outline
         except UnreadablePageError:
             return None
 
@@ -95,14 +94,14 @@ class PageReader:
         moves = refreshes_to not in (None, reply.url) and outline.labels < FEW_LABELS
         return Reading(body, charset, outline, refreshes_to if moves else None)
 
-    async def _as_rendered(self, url: str) -> Reading:
+    async def _as_rendered(self, reply: Reply) -> Reading:
         async with self._in_browser:
-            page = await self._run(url)
-        return self._reading_of(url, page)
+            page = await self._run(reply)
+        return self._reading_of(reply.url, page)
 
-    async def _try_in_browser(self, url: str, served: Reading, group: str) -> Reading:
+    async def _try_in_browser(self, reply: Reply, served: Reading, group: str) -> Reading:
         unfinished = _looks_unfinished(served)
-        before = self._known.get(url)
+        before = self._known.get(reply.url)
         was_rendered = before is not None and before.rendered
         if self._trials.total() >= _TRIALS_PER_CRAWL * (4 if unfinished else 1) and not was_rendered:
             self._needs_browser[group] = _is_blank(served.outline)
@@ -110,29 +109,26 @@ class PageReader:
                 return replace(served, scripts=group)
         self._trials[group] += 1
         try:
-            page = await self._run(url)
+            page = await self._run(reply)
         except FetchError:
             if was_rendered or _is_blank(served.outline):
                 raise
             return served
-        facts_before = parse_page(served.body, charset=served.charset)
-        moved = page.url.partition("#")[0] != url.partition("#")[0]
-        if moved and _is_blank(served.outline):
-            return replace(served, moves_to=page.url)
-        if not moved and scripts_add_facts(facts_before, parse_page(page.body)):
+        if page.moves_to and _is_blank(served.outline):
+            return replace(served, moves_to=page.moves_to)
+        if scripts_add_facts(parse_page(reply.body, charset=served.charset), parse_page(page.body)):
             self._needs_browser[group] = True
-            return replace(self._reading_of(url, page), scripts=group)
+            return replace(self._reading_of(reply.url, page), scripts=group)
         if page.trouble and (was_rendered or _is_blank(served.outline)):
             raise FetchError(page.trouble, transient=False)
         if self._trials[group] >= _TRIALS_PER_GROUP * (2 if unfinished else 1):
             self._needs_browser.setdefault(group, False)
         return replace(served, scripts=group)
 
-    async def _run(self, url: str) -> Rendered:
+    async def _run(self, reply: Reply) -> Rendered:
         if not self._no_browser:
-            await self._fetcher.wait_turn(url)
             try:
-                return await asyncio.to_thread(self._tab.render, url)
+                return await asyncio.to_thread(self._tab.render, reply)
             except RenderError as error:
                 raise FetchError(str(error), transient=False) from error
             except NoBrowserError as error:
@@ -145,8 +141,7 @@ class PageReader:
         # Half a page would retire the other half's facts.
         if page.trouble and (url in self._known or outline.labels < FEW_LABELS):
             raise FetchError(page.trouble, transient=False)
-        moved = page.url.partition("#")[0] != url.partition("#")[0]
-        return Reading(body, "utf-8", outline, page.url if moved else None, rendered=True)
+        return Reading(body, "utf-8", outline, page.moves_to if outline.labels < FEW_LABELS else None, rendered=True)
 
 
 def _group(url: str, served: Reading) -> str:

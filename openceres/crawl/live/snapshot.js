@@ -30,10 +30,7 @@
   for (const meta of root.querySelectorAll("meta[charset], meta[http-equiv=content-type i]")) meta.remove();
 
   const html = (document.compatMode === "CSS1Compat" ? "<!DOCTYPE html>" : "") + root.outerHTML;
-  const [navigation] = performance.getEntriesByType("navigation");
   return {
-    url: location.protocol.startsWith("http") ? navigation.name : location.href,
-    status: navigation?.responseStatus ?? 0,
     html: html.length > maxLength ? null : html.toWellFormed(),
     trouble: window.__openceres?.trouble() ?? null,
   };

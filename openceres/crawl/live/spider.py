@@ -78,9 +78,9 @@ class Downloader:
             raise FetchError(str(TooLargeError(limit)), transient=False) from error
         except Exception as error:
             raise self._explain(error) from error
-        if "Set-Cookie" in response.headers:
+        if cookies := [line.decode("latin-1") for line in response.headers.getlist("Set-Cookie")]:
             self._jar.extract_cookies(response, request)
-        return Reply(url, response.status, _headers_of(response), response.body)
+        return Reply(url, response.status, _headers_of(response), response.body, cookies)
 
     def _request(self, url: str, headers: Mapping[str, str], limit: int) -> Request:
         job, proxy = self._job, self._job.credentials.proxy
@@ -89,7 +89,8 @@ class Downloader:
             headers={"User-Agent": job.user_agent, "Accept": _ACCEPT, **headers},
             meta={"download_maxsize": limit, "download_timeout": job.settings.timeout},
         )
-        self._jar.add_cookie_header(request)
+        if len(self._jar):
+            self._jar.add_cookie_header(request)
         if job.may_see_secrets(url):
             request.headers.update(job.credentials.headers)
             from_jar = (request.headers.get("Cookie") or b"").decode("latin-1")

@@ -1,18 +1,17 @@
 """Running a live page's scripts in Chromium until its text has settled."""
 
 import json
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-import websocket
-
 from openceres.crawl import urls
 from openceres.crawl.live.addresses import AddressPolicy
+from openceres.crawl.live.fetcher import Reply
 from openceres.crawl.live.gateway import Gateway
+from openceres.crawl.live.interceptor import Interceptor
 from openceres.crawl.live.job import Job
 from openceres.crawl.live.script_gain import PLACEHOLDER
 from openceres.page.browser import Browser, NavigatedError, RenderError
@@ -24,10 +23,10 @@ _POLL_SECONDS = 0.04
 
 @dataclass(frozen=True)
 class Rendered:
-    """`url` is the document that the tab ended on. `trouble` says why the page may be incomplete."""
+    """`moves_to` is where a script sent the visitor. `trouble` says why the page may be incomplete."""
 
-    url: str
     body: bytes
+    moves_to: str | None
     trouble: str | None
 
 
@@ -39,26 +38,26 @@ class Tab:
         self._policy = policy
         self._gateway: Gateway | None = None
         self._browser: Browser | None = None
+        self._interceptor: Interceptor | None = None
         self._rendered = 0
         self._origins_with_cookies: set[str] = set()
 
-    def render(self, url: str) -> Rendered:
-        browser = self._ready()
-        self._rendered += 1
-        self._set_cookies(browser, url)
+    def render(self, reply: Reply) -> Rendered:
+        url = reply.url
+        browser, interceptor = self._ready()
         if "#" in url:
             # Or only the fragment would change, and the last page would stay.
             browser.command("Page.navigate", url="about:blank")
+        interceptor.expect(reply)
+        self._rendered += 1
+        self._set_cookies(browser, url)
         if error := browser.command("Page.navigate", url=url).get("errorText"):
             raise RenderError(f"the browser could not load it: {error}")
         self._settle(browser)
         page: dict[str, Any] = browser.evaluate(f"({_script('snapshot.js')})({MAX_PAGE_BYTES})")
-        if page["status"] >= 400 or not urls.origin(page["url"]):
-            raise RenderError(f"the browser could not load it: HTTP {page['status']}")
         if page["html"] is None:
             raise RenderError(f"larger than {MAX_PAGE_BYTES // 2**20} MB after its scripts ran")
-        ended_on = self._job.normalize(page["url"]) or url
-        return Rendered(ended_on, page["html"].encode(errors="replace"), page["trouble"])
+        return Rendered(page["html"].encode(), interceptor.left_for, page["trouble"])
 
     def close(self) -> None:
         if self._browser:
@@ -67,7 +66,7 @@ class Tab:
             self._gateway.close()
 
     def _settle(self, browser: Browser) -> None:
-        """Polled from here, since a page may leave for another at any moment."""
+        """Polled from here, since a page may reload itself at any moment."""
         deadline = time.monotonic() + self._job.settings.timeout
         while time.monotonic() < deadline:
             with suppress(NavigatedError):
@@ -77,12 +76,13 @@ class Tab:
         browser.close()
         raise RenderError("the browser did not finish in time")
 
-    def _ready(self) -> Browser:
+    def _ready(self) -> tuple[Browser, Interceptor]:
         if self._browser and self._rendered >= PAGES_PER_BROWSER:
             self._browser.close()
-        if not (self._browser and self._browser.running):
+        if not (self._browser and self._browser.running and self._interceptor):
             self._browser, self._rendered, self._origins_with_cookies = self._start(), 0, set()
-        return self._browser
+            self._interceptor = Interceptor(self._browser.tab_socket, self._job)
+        return self._browser, self._interceptor
 
     def _start(self) -> Browser:
         job = self._job
@@ -107,8 +107,6 @@ class Tab:
         source = f"({_script('settle.js')})({json.dumps(options)}, {_script('consent.js')})"
         browser.command("Page.addScriptToEvaluateOnNewDocument", source=source)
         browser.command("Browser.setDownloadBehavior", behavior="deny")
-        if job.credentials.headers:
-            _add_headers(browser.tab_socket, job)
         return browser
 
     def _set_cookies(self, browser: Browser, url: str) -> None:
@@ -122,23 +120,3 @@ class Tab:
 
 def _script(name: str) -> str:
     return files("openceres.crawl.live").joinpath(name).read_text("utf-8")
-
-
-def _add_headers(tab_socket: str, job: Job) -> None:
-    """Request by request, because the browser's own setting would send the headers to every host."""
-    connection = websocket.create_connection(tab_socket, suppress_origin=True, http_no_proxy=["*"])
-    connection.send(json.dumps({"id": 1, "method": "Fetch.enable"}))
-    connection.recv()
-
-    def answer() -> None:
-        with suppress(OSError, websocket.WebSocketException, ValueError):
-            while True:
-                event = json.loads(connection.recv())
-                if event.get("method") == "Fetch.requestPaused":
-                    request, reply = event["params"]["request"], {"requestId": event["params"]["requestId"]}
-                    if job.may_see_secrets(request["url"]):
-                        headers = request["headers"] | job.credentials.headers
-                        reply["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
-                    connection.send(json.dumps({"id": 2, "method": "Fetch.continueRequest", "params": reply}))
-
-    threading.Thread(target=answer, daemon=True).start()
