@@ -1,0 +1,5 @@
+"""`python -m openceres`."""
+
+from openceres.cli.main import main
+
+main()

@@ -1,0 +1,76 @@
+"""The `openceres` command. Every command imports what it needs when it runs, so that --help is quick."""
+
+import logging
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from openceres.cli import kb, run, site
+from openceres.cli.airflow import airflow
+from openceres.cli.report import report
+from openceres.cli.up import up
+from openceres.errors import HeldBackError, InputError, OpenCeresError
+
+app = typer.Typer(
+    help="Turn websites into a knowledge base.",
+    epilog="Exit status: 0 published or unchanged, 2 bad usage or input, 3 held back by a gate, 1 anything else.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.add_typer(site.app, name="site")
+app.command()(kb.query)
+app.command()(kb.export)
+app.command()(report)
+app.command()(run.accept)
+app.command()(kb.rollback)
+app.command()(up)
+app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "allow_interspersed_args": False}
+)(airflow)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from openceres._version import installed_version
+
+        print(f"openceres {installed_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    from openceres.cli.terminal import Notices
+
+    logger = logging.getLogger("openceres")
+    logger.handlers, logger.propagate = [Notices(logging.WARNING)], False
+
+
+def main() -> None:
+    # Unwinding, where the default would just die, closes the browser and records how the run ended.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="openceres")
+    except HeldBackError as error:
+        _fail(str(error), 3)
+    except InputError as error:
+        _fail(f"Error: {error}", 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (OpenCeresError, OSError) as error:
+        _fail(f"Error: {error}", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    from openceres.cli.terminal import messages, plain
+
+    messages.print(plain(message, "red"))
+    sys.exit(status)

@@ -1,0 +1,66 @@
+"""Showing a run: a line for each stage as it goes, then what was published."""
+
+from typing import Self
+
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from openceres.cli.terminal import messages, plain, print_table
+from openceres.pipeline.home import Home
+from openceres.pipeline.records import RunRecord, StageOutcome
+from openceres.pipeline.runner import Watcher
+from openceres.pipeline.wording import count
+
+_SHOWN_PREDICATES = 30
+_CELL_WIDTH = 36
+
+
+class RunDisplay(Watcher):
+    def __init__(self) -> None:
+        columns = SpinnerColumn(), TextColumn("{task.description:<10}"), BarColumn(), TextColumn("{task.fields[done]}")
+        self._progress = Progress(
+            *columns, TimeElapsedColumn(), console=messages, transient=True, disable=not messages.is_terminal
+        )
+        self._task = self._progress.add_task("", total=None, done="")
+
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if messages.is_terminal:
+            self._progress.stop()
+
+    def started(self, stage: str) -> None:
+        self._progress.remove_task(self._task)
+        self._task = self._progress.add_task(stage, total=None, done="")
+
+    def advanced(self, stage: str, done: int, total: int | None) -> None:
+        self._progress.update(self._task, completed=done, total=total, done=count(done, "page"))
+
+    def finished(self, stage: str, outcome: StageOutcome) -> None:
+        if outcome.skipped:
+            messages.print(plain(f"{stage:<11}skipped: {outcome.summary}", "dim"))
+        else:
+            messages.print(plain(f"{stage:<11}{outcome.summary} ({outcome.seconds:.1f} s)"))
+
+
+def print_summary(home: Home, record: RunRecord) -> None:
+    from openceres.pipeline.inspection import RunView
+
+    predicates = RunView(home, record.site, record.run_id).predicates()
+    if predicates:
+        rows = [
+            (_clip(row["predicate"]), row["facts"], row["pages"], " | ".join(map(_clip, row["samples"][:2])))
+            for row in predicates[:_SHOWN_PREDICATES]
+        ]
+        print()
+        print_table(["predicate", "facts", "pages", "sample values"], rows)
+    if (more := len(predicates) - _SHOWN_PREDICATES) > 0:
+        print(f"and {more:,} more")
+    counts = record.stages["publish"].counts
+    change = f"{counts['added']:,} added, {counts['retired']:,} retired"
+    print(f"\n{record.site}: {count(counts['facts'], 'fact')} in {home.kb_path} ({change})")
+
+
+def _clip(text: str) -> str:
+    return text if len(text) <= _CELL_WIDTH else text[: _CELL_WIDTH - 1] + "…"

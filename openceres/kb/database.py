@@ -1,0 +1,103 @@
+"""Opening DuckDB the same way everywhere, and running the queries in sql/."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from openceres._resources import shipped_folder
+
+Connection = duckdb.DuckDBPyConnection
+
+_BATCH_ROWS = 20_000
+# Extensions are downloaded at run time, so none may be relied on.
+_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
+# Files stay readable by the long-term release of DuckDB that analysts may have.
+_WRITING = _OFFLINE | {"storage_compatibility_version": "v1.4.0", "memory_limit": "1GB"}
+
+
+def connect(path: Path | None, read_only: bool = False) -> Connection:
+    """A connection of its own to the file as it is now, or with no path, to nothing yet.
+
+    Opening by path would share one instance with every connection of this process, and that instance goes on reading
+    the old file after a new one was renamed into place.
+    """
+    writing = path is not None and not read_only
+    db = duckdb.connect(config=_WRITING | {"temp_directory": f"{path}.spill"} if writing else _OFFLINE)
+    try:
+        db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        if path:
+            attach(db, "kb", path, read_only)
+            db.execute("USE kb")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def attach(db: Connection, name: str, path: Path, read_only: bool = True) -> None:
+    db.execute(f'ATTACH {literal(str(path))} AS "{name}"{" (READ_ONLY)" if read_only else ""}')
+
+
+def view_parquet(db: Connection, name: str, path: Path) -> None:
+    pattern = "".join(f"[{character}]" if character in "*?[" else character for character in str(path))
+    db.execute(f"CREATE TEMP VIEW {name} AS FROM read_parquet({literal(pattern)}, hive_partitioning = false)")
+
+
+def write_parquet(db: Connection, query: str, path: Path) -> None:
+    db.execute(f"COPY ({query}) TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768)")
+
+
+@cache
+def script(name: str) -> str:
+    return (shipped_folder("sql") / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def run_script(db: Connection, name: str, **variables: object) -> None:
+    """The script reads each variable with `getvariable`."""
+    for variable, value in variables.items():
+        db.execute(f"SET VARIABLE {variable} = ?", [value])
+    db.execute(script(name))
+
+
+def scalar(db: Connection, query: str, parameters: Sequence[object] = ()) -> Any:
+    row = db.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def dicts(db: Connection, query: str, parameters: Sequence[object] | Mapping[str, object] = ()) -> list[dict[str, Any]]:
+    result = db.execute(query, parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def schema_of(db: Connection, table: str) -> pa.Schema:
+    return db.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
+
+
+def to_arrow(rows: Sequence[Sequence[object]], schema: pa.Schema) -> pa.Table:
+    columns = list(zip(*rows, strict=True)) or [()] * len(schema)
+    return pa.table(
+        [pa.array(values, field.type) for values, field in zip(columns, schema, strict=True)], schema=schema
+    )
+
+
+def insert(db: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
+    """Through Arrow, which is a hundred times faster than a statement per row."""
+    schema, remaining = schema_of(db, table), iter(rows)
+    while batch := list(islice(remaining, _BATCH_ROWS)):
+        insert_arrow(db, table, to_arrow(batch, schema))
+
+
+def insert_arrow(db: Connection, table: str, rows: pa.Table) -> None:
+    db.register("arrow_rows", rows)
+    db.execute(f"INSERT INTO {table} BY NAME FROM arrow_rows")
+    db.unregister("arrow_rows")
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,104 @@
+"""kb.duckdb. A writer changes a copy and renames it into place, so readers neither wait nor see half a run."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+from filelock import FileLock
+
+from openceres.errors import InputError, OpenCeresError
+from openceres.kb.database import Connection, connect, literal, run_script, scalar, schema_of, view_parquet
+
+KB_FORMAT = 1
+
+
+def read_kb(path: Path) -> Connection:
+    try:
+        db = connect(path, read_only=True)
+    except duckdb.Error as error:
+        raise OpenCeresError(
+            f"{path} cannot be opened: {error}\nIf a program has it open for writing, close that, and open it "
+            "read-only from now on. If it is damaged, delete it: the next command builds it again from the store."
+        ) from None
+    try:
+        _check_format(db, path)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def held_versions(path: Path) -> dict[str, tuple[int, str]]:
+    """The number and run id of each site's version in the file."""
+    if not path.exists():
+        return {}
+    with read_kb(path) as db:
+        rows = db.execute("SELECT site, version, run_id FROM sites").fetchall()
+    return {site: (number, run_id) for site, number, run_id in rows}
+
+
+def writer_lock(path: Path) -> FileLock:
+    """The system releases it when its holder dies."""
+    return FileLock(f"{path}.lock")
+
+
+@contextmanager
+def rewriting(path: Path) -> Iterator[Connection]:
+    """Hold `writer_lock` around this. Copying the file is much faster than building it anew."""
+    draft = path.with_name(f".{path.name}.draft")
+    _discard(draft)
+    try:
+        if exists := path.exists():
+            shutil.copy(path, draft)
+        with connect(draft) as db:
+            if not exists:
+                run_script(db, "kb/schema")
+            yield db
+            db.execute("CHECKPOINT")
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
+        # A log left by someone's read-write session belongs to the old file, and would corrupt the new one.
+        Path(f"{path}.wal").unlink(missing_ok=True)
+        draft.replace(path)
+    finally:
+        _discard(draft)
+
+
+def replace_site(
+    db: Connection, site: str, spans: Path, *, version: int, run_id: str, published_at: datetime, pages: int
+) -> None:
+    view_parquet(db, "spans", spans)
+    run_script(db, "kb/replace_site", site=site, version=version, run_id=run_id, published_at=published_at, pages=pages)
+    db.execute("DROP VIEW spans")
+
+
+def select_triples(db: Connection, site: str | None = None, as_of: datetime | None = None) -> pa.RecordBatchReader:
+    """The facts current now or at a moment, by site and in page order, without holding them all in memory."""
+    sites = [name for (name,) in db.execute("SELECT DISTINCT site FROM triples ORDER BY site").fetchall()]
+    source = f"triples_as_of({literal(as_of.isoformat())})" if as_of else "current_triples"
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for name in sites if site is None else [site]:
+            yield from db.sql(f"FROM {source} WHERE site = {literal(name)}").to_arrow_reader(20_000)
+
+    return pa.RecordBatchReader.from_batches(schema_of(db, "triples"), batches())
+
+
+def _check_format(db: Connection, path: Path) -> None:
+    try:
+        found = scalar(db, "SELECT format FROM kb_format")
+    except duckdb.CatalogException:
+        raise InputError(f"{path} is not an OpenCeres KB. Move it away, or choose another --home.") from None
+    if found > KB_FORMAT:
+        raise InputError(f"{path} has format {found}, and this OpenCeres reads up to {KB_FORMAT}. Upgrade it.")
+
+
+def _discard(draft: Path) -> None:
+    draft.unlink(missing_ok=True)
+    Path(f"{draft}.wal").unlink(missing_ok=True)
+    shutil.rmtree(f"{draft}.spill", ignore_errors=True)

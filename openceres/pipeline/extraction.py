@@ -1,0 +1,135 @@
+"""From a stored page to the rows of its facts. The same code runs in the stage's process and in its workers."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import pyarrow as pa
+
+from openceres._version import installed_version
+from openceres.errors import OpenCeresError
+from openceres.kb.database import to_arrow
+from openceres.lists.extractor import ListExtractor
+from openceres.page.document import Page
+from openceres.page.fact import Fact
+from openceres.page.text import match_key
+from openceres.page.values import read_typed
+from openceres.pipeline.methods import load_method
+from openceres.pipeline.model import StoredModel, fingerprint
+from openceres.pipeline.packs import StoredPage, parse_stored
+from openceres.pipeline.site import PredicateRules, Site
+
+_typed = lru_cache(maxsize=20_000)(read_typed)
+
+
+class Rules:
+    """A site file's predicate rules. Each may name the page's label, or the name that it is given."""
+
+    def __init__(self, rules: PredicateRules) -> None:
+        self._drop = set(map(match_key, rules.drop))
+        self._rename = {match_key(label): name for label, name in rules.rename.items()}
+        self._relations = {match_key(label): name for label, name in rules.relations.items()}
+
+    def predicate(self, label: str) -> str | None:
+        """None for a label that is dropped."""
+        name = self._rename.get(match_key(label), label) if self._rename else label
+        return None if self._drop and not self._drop.isdisjoint((match_key(label), match_key(name))) else name
+
+    def relation(self, label: str, predicate: str) -> str | None:
+        if not self._relations:
+            return None
+        return self._relations.get(match_key(label)) or self._relations.get(match_key(predicate))
+
+
+@dataclass
+class Extracted:
+    """Rows for the extract stage's tables of the same names."""
+
+    facts: pa.Table | None = None
+    pages: list[tuple[object, ...]] = field(default_factory=list)
+    failed: list[tuple[str, str]] = field(default_factory=list)
+
+
+class SiteExtractor:
+    """Sends each page to list extraction, detail extraction or neither."""
+
+    def __init__(self, site: Site, model: StoredModel | None, home: Path) -> None:
+        self._site = site
+        self._model = model
+        self.rules = Rules(site.predicates)
+        self._lists = list_extractor(site, home)
+        self.detail = load_method(site).extractor(model.data) if model and model.data is not None else None
+        self._recipe = recipe(site, model, self._lists)
+
+    def __call__(self, batch: Sequence[tuple[StoredPage, bytes]], schema: pa.Schema) -> Extracted:
+        result, rows = Extracted(), []
+        for stored, frame in batch:
+            try:
+                page = parse_stored(stored, frame)
+                kind, facts = self.facts(page)
+                rows += list(self._rows(page, stored["snapshot"], facts))
+            except Exception as error:  # One bad page never fails its site. The gate notices when many do.
+                result.failed.append((stored["page"], describe(error)))
+            else:
+                result.pages.append((stored["page"], kind, self._model and self._model.id, self._recipe, False))
+        result.facts = to_arrow(rows, schema)
+        return result
+
+    def facts(self, page: Page) -> tuple[str, list[Fact]]:
+        """The page's kind, and its facts at or above the threshold."""
+        if self._lists and (items := self._lists.extract(page)):
+            return "list", self._confident(items)
+        facts = self._confident(self.detail.extract(page)) if self.detail else []
+        return "detail" if facts else "other", facts
+
+    def _confident(self, facts: list[Fact]) -> list[Fact]:
+        return [fact for fact in facts if fact.confidence >= self._site.threshold and fact.predicate and fact.object]
+
+    def _rows(self, page: Page, snapshot: str, facts: list[Fact]) -> Iterator[tuple[object, ...]]:
+        places: set[tuple[object, ...]] = set()
+        repeats: Counter[tuple[str, str, str]] = Counter()
+        for position, fact in enumerate(facts):
+            if (predicate := self.rules.predicate(fact.predicate)) is None:
+                continue
+            subject = fact.subject or page.title or page.name
+            triple = subject, predicate, fact.object
+            if (place := (triple, fact.section, fact.item)) in places:
+                continue
+            places.add(place)
+            model = self._model if fact.item is None else None
+            yield (
+                fact_id(self._site.name, page.name, *triple, repeats[triple]),
+                *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object, fact.object_url),
+                self.rules.relation(fact.predicate, predicate) or fact.relation,
+                *_typed(fact.object, page.language),
+                *(round(fact.confidence, 4), fact.xpath, snapshot),
+                model.id if model else self._lists and self._lists.model_id,
+                *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model"),
+            )
+            repeats[triple] += 1
+
+
+def fact_id(site: str, page: str, subject: str, predicate: str, value: str, repeat: int = 0) -> str:
+    """Says nothing of where the fact stands, so it outlives a redesign or a reordering.
+
+    `repeat` tells apart the same triple in several sections or items of a page.
+    """
+    parts = "\0".join((site, page, subject, predicate, value, str(repeat)))
+    return hashlib.sha256(parts.encode()).hexdigest()[:32]
+
+
+def list_extractor(site: Site, home: Path) -> ListExtractor | None:
+    return None if site.kind == "detail" else ListExtractor(site.lists.relative_to(home))
+
+
+def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None) -> str:
+    """Stands for everything but the page that decides its rows. While it holds, an unchanged page is not read."""
+    rules = site.predicates.model_dump()
+    return fingerprint(installed_version(), model and model.id, lists and lists.model_id, site.threshold, rules)
+
+
+def describe(error: Exception) -> str:
+    return str(error) if isinstance(error, OpenCeresError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,149 @@
+"""Whether the stored model still fits the site, judged by trying it on some of the pages that changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from openceres.detail.templates import Templates, signature
+from openceres.kb.database import Connection, dicts
+from openceres.page.document import Page
+from openceres.page.fact import Fact
+from openceres.page.text import match_key
+from openceres.pipeline.context import Run, view_version
+from openceres.pipeline.extraction import SiteExtractor
+from openceres.pipeline.methods import TRAITS
+from openceres.pipeline.model import StoredModel
+from openceres.pipeline.packs import parse_stored
+from openceres.pipeline.sampling import spread
+from openceres.pipeline.wording import count
+
+_TRIED_PAGES = 60
+# Shorter values turn up on a page by chance.
+_TELLING_LENGTH = 4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`pages` showed the misfit, so they belong in the new sample."""
+
+    learn: bool
+    reason: str
+    pages: Sequence[str] = ()
+    odd_labels: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Published:
+    subject: str
+    label: str
+    object: str
+
+
+def judge(run: Run, db: Connection) -> Verdict:
+    """`db` is the run's crawl file."""
+    site, model, counts = run.site, run.base_model, run.record.stages["crawl"].counts
+    if site.kind == "list":
+        return Verdict(False, "list pages need no learning")
+    if run.options.relearn:
+        return Verdict(True, "relearning was asked for")
+    if model is None:
+        same = run.base and run.base.approach == site.approach and counts["pages"] == counts.get("unchanged")
+        return Verdict(False, "no page changed") if same else Verdict(True, "the site has no model yet")
+    if model.inputs != run.learning_inputs:
+        return Verdict(True, "the seeds, the method or the learning settings changed")
+    if model.site_pages < TRAITS[site.method].sample_pages and counts["pages"] >= 2 * model.site_pages:
+        return Verdict(True, f"the model was learned from only {count(model.site_pages, 'page')}")
+    untried = "SELECT page FROM pages WHERE change <> 'unchanged' OR model IS DISTINCT FROM ?"
+    names = spread(name for (name,) in db.execute(untried, [model.id]).fetchall())[:_TRIED_PAGES]
+    return _try_model(run, db, model, names) if names else Verdict(False, "no page changed")
+
+
+def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -> Verdict:
+    view_version(db, run.store, run.base)
+    published = defaultdict(list)
+    current = "FROM old_spans WHERE until IS NULL AND item IS NULL AND confidence >= ? AND page IN (SELECT unnest(?))"
+    query = f"SELECT page, subject, label, object {current}"
+    for name, *fact in db.execute(query, [run.site.threshold, names]).fetchall():
+        published[name].append(Published(*fact))
+    trial = Trial(SiteExtractor(run.site, model, run.home.root), Templates.from_data(model.templates))
+    for stored in dicts(db, "FROM stored_pages WHERE page IN (SELECT unnest(?)) ORDER BY page", [names]):
+        frame = run.packs.frame(stored)
+        try:
+            trial.add(parse_stored(stored, frame), published[stored["page"]], stored["change"] == "new")
+        except Exception:  # The extract stage reports this page.
+            continue
+    return trial.verdict(set(model.odd_labels), run.record.stages["crawl"].counts["pages"])
+
+
+@dataclass
+class Trial:
+    """The evidence, each kind with the pages that gave it."""
+
+    extractor: SiteExtractor
+    templates: Templates
+    tried: int = 0
+    strange: list[str] = field(default_factory=list)
+    lost: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    unfamiliar: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, page: Page, published: Sequence[Published], is_new: bool) -> None:
+        kind, facts = self.extractor.facts(page)
+        if kind == "list":
+            return
+        self.tried += 1
+        # A page that never had facts, such as an index, may change its looks as it likes.
+        if (is_new or published) and self.templates.assign(signature(page)) is None:
+            self.strange.append(page.name)
+        for label in lost_labels(page, published, facts):
+            self.lost[label].append(page.name)
+        if self.extractor.detail and (is_new or published):
+            for label in self.extractor.detail.unfamiliar_labels(page):
+                self.unfamiliar[label].append(page.name)
+
+    def verdict(self, settled: set[str], site_pages: int) -> Verdict:
+        recurring = min(2, site_pages)
+        odd = sorted(label for label, pages in self.unfamiliar.items() if len(pages) >= recurring)
+        odd = [label for label in odd if label not in settled]
+        if self.lost:
+            label = max(sorted(self.lost), key=lambda label: len(self.lost[label]))
+            reason = f'the model no longer finds "{label}" on {count(len(self.lost[label]), "page")} that show it'
+        elif len(self.strange) >= recurring:
+            reason = f"{count(len(self.strange), 'page')} of a new template"
+        elif odd:
+            reason = f'the label "{odd[0]}" is new'
+        else:
+            return Verdict(False, f"the stored model fits the {count(self.tried, 'changed page')} tried")
+        witnesses = [*self.lost.values(), self.strange, *(self.unfamiliar[label] for label in odd)]
+        return Verdict(True, reason, sorted({page for pages in witnesses for page in pages}), odd)
+
+
+def lost_labels(page: Page, published: Iterable[Published], facts: Sequence[Fact]) -> set[str]:
+    """The labels of published facts that the page still shows and the model now misses.
+
+    A value that gave way to another under the same label is a change of the site, and no sign of misfit.
+    """
+    published = list(published)
+    found = {(fact.predicate, fact.object) for fact in facts}
+    before = {(fact.label, fact.object) for fact in published}
+    values = {fact.object for fact in facts}
+    replaced = Counter(label for label, _ in found - before)
+    texts = {match_key(field.text) for field in page.fields}
+    text = match_key(" ".join(field.text for field in page.fields))
+    lost = set()
+    for fact in published:
+        if (fact.label, fact.object) in found or (key := match_key(fact.object)) not in text:
+            continue
+        labelled = match_key(fact.label) in text
+        if not labelled and fact.object in values:
+            continue
+        if replaced[fact.label]:
+            replaced[fact.label] -= 1
+        elif labelled or (key in texts and len(key) >= _TELLING_LENGTH):
+            lost.add(fact.label)
+    if published and facts and _subject_slipped(page, published[0].subject, facts[0].subject, texts):
+        lost.add("the subject")
+    return lost
+
+
+def _subject_slipped(page: Page, before: str, now: str, texts: set[str]) -> bool:
+    return before != now and match_key(before) in texts and match_key(before) in match_key(page.title)

@@ -1,0 +1,38 @@
+"""The methods for detail pages, and what each needs from the pipeline."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from openceres.detail.method import Method, MethodOptions
+from openceres.pipeline.site import MethodName, Site
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A method that `borrows_seeds` also learns from the KB and from the site's own published facts."""
+
+    path: str
+    sample_pages: int
+    rendered_pages: int = 0
+    needs_labels: bool = True
+    borrows_seeds: bool = False
+    ungated_stages: tuple[str, ...] = ()
+
+
+TRAITS: dict[MethodName, Traits] = {
+    "full": Traits("openceres.detail.full.method:FullMethod", 120, 16, needs_labels=False, borrows_seeds=True),
+    "paper": Traits("openceres.detail.paper.method:PaperMethod", 60, 30),
+    "ceres": Traits("openceres.detail.paper.ceres:CeresMethod", 120),
+    "colon": Traits(
+        "openceres.detail.paper.colon:ColonMethod",
+        60,
+        needs_labels=False,
+        ungated_stages=("align", "propagate", "train"),
+    ),
+}
+
+
+def load_method(site: Site) -> Method:
+    module, _, name = TRAITS[site.method].path.partition(":")
+    method: Method = getattr(import_module(module), name)(MethodOptions(site.lexicon, site.embedding_model))
+    return method

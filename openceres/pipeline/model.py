@@ -1,0 +1,42 @@
+"""A site's detail model as it is stored: the method's own data, and what tells whether it still fits."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from openceres.errors import InputError
+
+MODEL_FORMAT = 1
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """`data` is None where the sample held nothing to learn.
+
+    `inputs` is a fingerprint of the seeds and learning settings. `odd_labels` have called for relearning once, and do
+    not again.
+    """
+
+    id: str
+    inputs: str
+    site_pages: int
+    templates: dict[str, Any]
+    odd_labels: list[str]
+    data: dict[str, Any] | None
+
+    def to_json(self) -> str:
+        return json.dumps({"format": MODEL_FORMAT, **asdict(self)})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        fields = json.loads(text)
+        if (found := fields.pop("format")) > MODEL_FORMAT:
+            raise InputError(
+                f"The site's model has format {found}, and this OpenCeres reads up to {MODEL_FORMAT}. Upgrade it."
+            )
+        return cls(**fields)

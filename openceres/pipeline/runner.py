@@ -1,0 +1,71 @@
+"""A whole run in one process, with the same stages and gates as the DAG."""
+
+import sys
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+
+from openceres.pipeline import steps
+from openceres.pipeline.gates import Validate, load_validator
+from openceres.pipeline.home import Home
+from openceres.pipeline.records import STAGES, GateOutcome, RunOptions, RunRecord, StageOutcome, new_run_id
+from openceres.pipeline.site import Site
+from openceres.pipeline.workers import Worker
+
+
+class Watcher:
+    """Is told how a run goes. This one does nothing about it."""
+
+    def started(self, stage: str) -> None: ...
+
+    def advanced(self, stage: str, done: int, total: int | None) -> None: ...
+
+    def finished(self, stage: str, outcome: StageOutcome) -> None: ...
+
+
+def run_site(home: Home, site: Site, options: RunOptions | None = None, watcher: Watcher | None = None) -> RunRecord:
+    """Great Expectations takes seconds to import, so gates are judged in another process while the stages go on.
+
+    No stage before `publish` changes anything published, and `publish` waits for all the verdicts.
+    """
+    watcher = watcher or Watcher()
+    pending: deque[tuple[str, Future[GateOutcome]]] = deque()
+    with ThreadPoolExecutor(1) as judge, _validator() as validate:
+        run = steps.begin(home, site, new_run_id(), options)
+
+        def collect_verdicts(wait: bool) -> None:
+            while pending and (wait or pending[0][1].done()):
+                stage, verdict = pending.popleft()
+                steps.conclude(run, stage, verdict.result())
+
+        with steps.recording_failure(run):
+            for stage in STAGES:
+                watcher.started(stage)
+                collect_verdicts(wait=stage == "publish")
+                run.progress = partial(watcher.advanced, stage)
+                try:
+                    watcher.finished(stage, steps.execute(run, stage))
+                except Exception:
+                    # An earlier gate that fails explains the trouble better.
+                    collect_verdicts(wait=True)
+                    raise
+                gate = steps.measure(run, stage)
+                decide = partial(gate.judge, validate, run.options.accept_held) if gate else _nothing_to_check
+                pending.append((stage, judge.submit(decide)))
+                collect_verdicts(wait=not isinstance(validate, Worker) or stage == "publish")
+    return run.record
+
+
+def _nothing_to_check() -> GateOutcome:
+    return GateOutcome(skipped=True)
+
+
+@contextmanager
+def _validator() -> Iterator[Validate]:
+    if "great_expectations" in sys.modules:
+        yield load_validator()
+    else:
+        with Worker(load_validator) as worker:
+            yield worker

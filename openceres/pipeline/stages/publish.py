@@ -1,0 +1,79 @@
+"""Publish: merge the run into the site's history, make that version current, and bring kb.duckdb up to it."""
+
+from openceres.kb.database import attach, run_script, scalar, script
+from openceres.kb.file import read_kb
+from openceres.pipeline.context import Run, view_version
+from openceres.pipeline.publishing import Release, build_version
+from openceres.pipeline.reading import update_kb
+from openceres.pipeline.records import StageOutcome
+from openceres.pipeline.versions import Version, current_version, newest_first
+from openceres.pipeline.wording import count
+
+
+def run_stage(run: Run) -> StageOutcome:
+    version = _published_before(run)
+    while version is None:
+        version = _attempt(run)
+    counts = {"version": version.number, "facts": version.facts, "added": version.added, "retired": version.retired}
+    with run.write("publish") as db:
+        attach(db, "merged", run.store.local_copy(run.record.file_key("publish")))
+        db.execute("INSERT INTO delta FROM merged.delta; INSERT INTO verification FROM merged.verification")
+        if scalar(db, "SELECT version_mismatches FROM verification"):
+            return StageOutcome(summary="the new version differs from what was extracted, and was not published")
+        update_kb(run.home, version)
+        db.execute("UPDATE verification SET kb_mismatches = ?", [_kb_mismatches(run, version)])
+    change = f"{version.added:,} added, {version.retired:,} retired"
+    summary = f"version {version.number}: {count(version.facts, 'fact')}, {change}"
+    return StageOutcome(summary=summary, counts=counts)
+
+
+def _published_before(run: Run) -> Version | None:
+    """A retry finds the version of its first attempt, so publishing twice changes nothing."""
+    for version in newest_first(run.store, run.site.name):
+        if version.number <= (run.record.base or 0):
+            break
+        if version.run_id == run.record.run_id and version.extraction == _extraction(run):
+            return version
+    return None
+
+
+def _attempt(run: Run) -> Version | None:
+    """None when another run of the site published meanwhile. The next attempt builds on that run's version."""
+    model = run.model()
+    release = Release(
+        site=run.site.name,
+        run_id=run.record.run_id,
+        extraction=_extraction(run),
+        approach=run.site.approach,
+        model=model.id if model else None,
+        model_json=model.to_json().encode() if model else None,
+        pages_read=_pages_read(run),
+        replay=run.record.is_replay,
+    )
+    with run.write("publish", "crawl", "extract") as db:
+        run_script(db, "publish/seen_by_run")
+        version = build_version(run.home, db, current_version(run.store, run.site.name), release)
+        sound = not scalar(db, "SELECT version_mismatches FROM verification")
+    if sound and version.claim(run.store):
+        return version
+    run.store.delete_folder(version.folder)
+    return None if sound else version
+
+
+def _extraction(run: Run) -> str:
+    """Tells apart the extractions of one run, whose extract stage may be run again."""
+    return run.record.stages["extract"].finished_at.isoformat()
+
+
+def _pages_read(run: Run) -> int:
+    """The next run's page count is held against this, so a crawl cut short must not lower it."""
+    with run.read("crawl") as db:
+        return int(scalar(db, "SELECT (SELECT count(*) FROM pages) + unreached FROM about"))
+
+
+def _kb_mismatches(run: Run, version: Version) -> int | None:
+    with read_kb(run.home.kb_path) as db:
+        if scalar(db, "SELECT version FROM sites WHERE site = ?", [version.site]) > version.number:
+            return None
+        view_version(db, run.store, version)
+        return int(scalar(db, script("publish/compare_with_kb"), [version.site]))

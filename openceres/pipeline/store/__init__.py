@@ -1,0 +1,1 @@
+"""Internal. Where pages, stage files and versions are kept: a folder or an S3 bucket."""

@@ -1,0 +1,25 @@
+-- A gate's query gives a row per measure: its name, its value (null where it does not apply), whether the default
+-- limit is excused because the numbers are too small to judge, and a detail for the message.
+
+WITH counts AS (
+    SELECT
+        (SELECT count(*) FROM pages) AS pages,
+        (SELECT count(*) FROM left_out WHERE outcome = 'failed') AS failed,
+        (SELECT max(copies) FROM (SELECT count(*) AS copies FROM pages GROUP BY snapshot)) AS copies,
+        (
+            SELECT format('{} {}: {}, such as {}', count(*), outcome, reason, min(page))
+            FROM left_out GROUP BY outcome, reason ORDER BY outcome, count(*) DESC, reason LIMIT 1
+        ) AS example,
+        *
+    FROM about
+)
+SELECT 'pages', pages, false, example FROM counts
+UNION ALL
+SELECT 'failed_share', failed / nullif(pages + failed, 0), failed < 3 AND pages > 0, example FROM counts
+UNION ALL
+SELECT 'same_body_share', copies / nullif(pages, 0), copies < 3, format('{} of {} pages', copies, pages) FROM counts
+UNION ALL
+SELECT
+    'pages_ratio', (pages + unreached) / nullif(last_pages_read, 0), last_pages_read - pages - unreached < 3,
+    format('{} now, {} then', pages, last_pages_read)
+FROM counts;

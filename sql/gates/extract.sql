@@ -1,0 +1,84 @@
+WITH then_by_page AS (
+    SELECT page, count(*) AS facts FROM baseline GROUP BY page
+),
+compared AS (
+    SELECT
+        count(*) AS pages,
+        sum(then_by_page.facts) AS facts_then,
+        sum(coalesce(now.facts, 0)) AS facts_now,
+        count(*) FILTER (now.facts IS NULL) AS emptied,
+        min(page) FILTER (now.facts IS NULL) AS emptied_example
+    FROM then_by_page
+    LEFT JOIN (SELECT page, count(*) AS facts FROM facts GROUP BY page) AS now USING (page)
+),
+-- A predicate is common when at least half of the compared pages had it.
+worst_fill AS (
+    SELECT label, count(DISTINCT page) AS pages_then, count(DISTINCT page) FILTER (filled) AS pages_now
+    FROM baseline
+    GROUP BY label
+    HAVING 2 * pages_then >= (SELECT pages FROM compared)
+    ORDER BY pages_now / pages_then, label
+    LIMIT 1
+),
+items AS (
+    SELECT
+        page,
+        bool_or(label = 'product_name') AS named,
+        bool_or(label = 'purchase_link') AS linked
+    FROM facts
+    WHERE item IS NOT NULL
+    GROUP BY page, item
+),
+counts AS (
+    SELECT
+        (SELECT count(*) FROM facts) AS facts,
+        (SELECT count(*) FROM pages) AS pages,
+        (SELECT count(*) FROM failed) AS failed,
+        (SELECT min(page || ': ' || reason) FROM failed) AS failure,
+        (SELECT count(*) FROM pages WHERE kind = 'list') AS list_pages,
+        *
+    FROM about
+)
+-- A site of list pages may rightly have none.
+SELECT 'triples', facts, kind = 'list' AND pages > 0 AND NOT site_had_facts, format('from {} pages', pages) FROM counts
+UNION ALL
+SELECT 'unread_share', failed / nullif(pages + failed, 0), failed < 3, failure FROM counts
+UNION ALL
+SELECT 'duplicate_triples', count(*) - count(DISTINCT id), false, NULL FROM facts
+UNION ALL
+SELECT 'incomplete_triples', count(*), false, min(page)
+FROM facts
+WHERE NOT coalesce(
+    subject <> '' AND predicate <> '' AND object <> '' AND confidence BETWEEN 0 AND 1 AND xpath <> ''
+    AND snapshot <> '' AND model <> '',
+    false
+)
+UNION ALL
+SELECT
+    'triples_per_page_ratio', facts_now / facts_then, facts_then - facts_now < 10,
+    format('{:.1f} now, {:.1f} then', facts_now / pages, facts_then / pages)
+FROM compared
+UNION ALL
+SELECT
+    'emptied_share', emptied / nullif(pages, 0), emptied < 3,
+    format('{} of {} pages, such as {}', emptied, pages, emptied_example)
+FROM compared
+UNION ALL
+SELECT
+    'fill_drop', greatest(0, 1 - pages_now / pages_then), pages_then - pages_now < 4,
+    format('"{}" is on {} pages, and was on {}', label, pages_now, pages_then)
+FROM worst_fill
+UNION ALL
+SELECT
+    'retired_share', avg((NOT kept)::INTEGER), count(*) FILTER (NOT kept) < 20,
+    format('{} of {} facts', count(*) FILTER (NOT kept), count(*))
+FROM baseline
+UNION ALL
+SELECT 'items_per_page', count(*) / nullif(count(DISTINCT page), 0), count(DISTINCT page) < 3, NULL FROM items
+UNION ALL
+SELECT 'named_share', avg(named::INTEGER), (SELECT list_contains(dropped, 'product_name') FROM about), NULL FROM items
+UNION ALL
+SELECT
+    'linked_share', avg(linked::INTEGER),
+    count(*) < 30 OR (SELECT list_contains(dropped, 'purchase_link') FROM about), NULL
+FROM items;

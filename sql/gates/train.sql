@@ -1,0 +1,2 @@
+SELECT 'agreement', agreed / nullif(held_out, 0), held_out < 20 OR pages < 4, format('{} of {}', agreed, held_out)
+FROM model, about;

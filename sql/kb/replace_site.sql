@@ -1,0 +1,25 @@
+-- Replaces one site's rows by those of `spans`, a version's history.
+
+DELETE FROM triples WHERE site = getvariable('site');
+DELETE FROM absences WHERE site = getvariable('site');
+DELETE FROM sites WHERE site = getvariable('site');
+
+INSERT INTO absences
+SELECT getvariable('site'), id, until, lead(since) OVER (PARTITION BY id ORDER BY since) AS returned_at
+FROM spans
+QUALIFY returned_at IS NOT NULL;
+
+-- Spans are stored in page order, and exports rely on `triples` keeping it.
+INSERT INTO triples
+SELECT
+    id, getvariable('site'), page, item, subject, predicate, section, object, object_url, relation, number, unit, date,
+    confidence, xpath, snapshot, model, first_seen, last_seen, until
+FROM spans
+WHERE is_latest;
+
+INSERT INTO sites
+SELECT
+    getvariable('site'), getvariable('version'), getvariable('run_id'), getvariable('published_at'),
+    getvariable('pages'), count(*)
+FROM spans
+WHERE until IS NULL;

@@ -1,0 +1,54 @@
+-- kb.duckdb. It is derived from the sites' current versions in the store. All times are UTC.
+
+CREATE TABLE kb_format AS SELECT 1 AS format;
+
+-- One row per fact ever published.
+CREATE TABLE triples (
+    id VARCHAR NOT NULL,
+    site VARCHAR NOT NULL,
+    page VARCHAR NOT NULL,
+    item INTEGER,
+    subject VARCHAR NOT NULL,
+    predicate VARCHAR NOT NULL,
+    section VARCHAR[],
+    object VARCHAR NOT NULL,
+    object_url VARCHAR,
+    relation VARCHAR,
+    number DOUBLE,
+    unit VARCHAR,
+    date DATE,
+    confidence DOUBLE,
+    xpath VARCHAR,
+    snapshot VARCHAR,
+    model VARCHAR,
+    first_seen TIMESTAMP NOT NULL,
+    last_seen TIMESTAMP NOT NULL,
+    retired_at TIMESTAMP
+);
+
+-- A fact that retired and came back keeps its one row in `triples`, and the gap is noted here.
+CREATE TABLE absences (
+    site VARCHAR NOT NULL,
+    id VARCHAR NOT NULL,
+    retired_at TIMESTAMP NOT NULL,
+    returned_at TIMESTAMP NOT NULL
+);
+
+-- The version of each site that this file holds.
+CREATE TABLE sites (
+    site VARCHAR NOT NULL,
+    version INTEGER NOT NULL,
+    run_id VARCHAR NOT NULL,
+    published_at TIMESTAMP NOT NULL,
+    pages BIGINT NOT NULL,
+    facts BIGINT NOT NULL
+);
+
+CREATE VIEW current_triples AS SELECT * FROM triples WHERE retired_at IS NULL;
+
+CREATE MACRO triples_as_of(moment) AS TABLE
+SELECT *
+FROM triples
+WHERE first_seen <= moment::TIMESTAMP
+    AND (retired_at IS NULL OR retired_at > moment::TIMESTAMP)
+    AND id NOT IN (SELECT id FROM absences WHERE retired_at <= moment::TIMESTAMP AND returned_at > moment::TIMESTAMP);

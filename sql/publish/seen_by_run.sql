@@ -1,0 +1,17 @@
+-- What a run saw, from its crawl and extract files, in the form that merge.sql takes.
+
+CREATE TEMP VIEW seen_facts AS FROM extract.facts;
+CREATE TEMP VIEW seen_blobs AS FROM crawl.blobs;
+
+CREATE TEMP VIEW seen_pages AS
+SELECT
+    fetched.* EXCLUDE (change, kind, model, recipe), done.kind, done.model, done.recipe,
+    CASE WHEN replayed_to IS NULL THEN began_at ELSE fetched.seen_at END AS decided_at
+FROM crawl.pages AS fetched
+JOIN extract.pages AS done USING (page)
+CROSS JOIN crawl.about
+UNION ALL BY NAME
+SELECT page, coalesce(replayed_to, began_at) AS decided_at
+FROM crawl.left_out
+CROSS JOIN crawl.about
+WHERE outcome = 'gone';

@@ -1,0 +1,25 @@
+-- The pages that this run read. `change` is new, changed or unchanged. `kind`, `model` and `recipe` tell how the
+-- page's published facts were extracted.
+CREATE TABLE pages (
+    page VARCHAR, url VARCHAR, snapshot VARCHAR, charset VARCHAR, etag VARCHAR, last_modified VARCHAR, notes VARCHAR,
+    captured_at TIMESTAMP, style_sheets STRUCT(href VARCHAR, snapshot VARCHAR)[], seen_at TIMESTAMP, change VARCHAR,
+    kind VARCHAR, model VARCHAR, recipe VARCHAR
+);
+
+-- Where each page's and style sheet's bytes lie.
+CREATE TABLE blobs (
+    snapshot VARCHAR, pack VARCHAR, start BIGINT, length BIGINT, size BIGINT, url VARCHAR, charset VARCHAR
+);
+
+-- `outcome` is gone, skipped or failed.
+CREATE TABLE left_out (page VARCHAR, outcome VARCHAR, reason VARCHAR);
+
+CREATE TABLE seeds (subject VARCHAR, predicate VARCHAR, object VARCHAR);
+
+-- `unreached` counts the known pages that a crawl cut short did not get to.
+CREATE TABLE about (
+    began_at TIMESTAMP, replayed_to TIMESTAMP, cut_short VARCHAR, unreached BIGINT, last_pages_read BIGINT
+);
+
+CREATE VIEW stored_pages AS
+SELECT pages.*, pack, start, length, size FROM pages JOIN blobs USING (snapshot);

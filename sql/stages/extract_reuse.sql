@@ -1,0 +1,12 @@
+-- Takes over the facts of the pages that are unchanged and were extracted with the same models and rules.
+
+INSERT INTO pages
+SELECT page, kind, model, recipe, true
+FROM crawl.pages
+WHERE change = 'unchanged' AND recipe = getvariable('recipe') AND NOT getvariable('reextract');
+
+INSERT INTO facts BY NAME
+SELECT * EXCLUDE (since, last_seen, until, first_seen, is_latest)
+FROM old_spans
+SEMI JOIN pages USING (page)
+WHERE until IS NULL;

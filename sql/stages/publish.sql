@@ -1,0 +1,8 @@
+-- `change` is added or retired.
+CREATE TABLE delta (
+    change VARCHAR, id VARCHAR, page VARCHAR, item INTEGER, subject VARCHAR, predicate VARCHAR, object VARCHAR,
+    confidence DOUBLE
+);
+
+-- Facts that differ between extraction and the version's file, and between that file and kb.duckdb.
+CREATE TABLE verification (version_mismatches BIGINT, kb_mismatches BIGINT);
