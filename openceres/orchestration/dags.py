@@ -1,0 +1,146 @@
+"""Builds a DAG for each site file. Airflow does this every half minute, so nothing heavy may be imported here."""
+
+import logging
+import zlib
+from datetime import datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from airflow.sdk import DAG, Asset, BaseOperator, Param, TriggerRule, get_parsing_context
+from croniter import croniter
+
+from openceres.errors import InputError
+from openceres.orchestration.failures import FailureHandler
+from openceres.orchestration.names import BROWSER_POOL, DAG_PREFIX, KB_ASSET, dag_id_of, site_asset_of
+from openceres.orchestration.operators import GateOperator, SiteFileOperator, StageOperator
+from openceres.pipeline.home import Home
+from openceres.pipeline.records import STAGES
+from openceres.pipeline.site import Site
+from openceres.pipeline.site_file import load_site, load_sites
+
+log = logging.getLogger(__name__)
+
+# Airflow runs nothing before a DAG's start date, and a backfill may reach back to the first web page.
+_START = datetime(1991, 1, 1)
+_NIGHT_MINUTES = 5 * 60
+_ABOUT = """\
+Keeps the facts of the site `{name}` current. Each stage is followed by its gate, and a failed gate leaves the
+published facts as they were. The learning tasks are skipped while the stored model fits.
+
+The **OpenCeres** tab shows what a run found. The settings are in `sites/{name}.yaml`.
+"""
+
+
+def build_dags(home: Home | None = None) -> dict[str, DAG]:
+    """By DAG id. A broken site file gives a DAG that fails with the reason, and leaves the others alone."""
+    home = home or Home.locate()
+    sites, broken = _sites_to_build(home)
+    dags = {}
+    for site in sites:
+        try:
+            dags[dag_id_of(site.name)] = _site_dag(home, site)
+        except InputError as error:
+            broken[home.site_path(site.name)] = error
+    for path, problem in broken.items():
+        log.warning("%s", problem)
+        if dag_id_of(path.stem) not in dags:
+            dags[dag_id_of(path.stem)] = _broken_site_dag(path.stem, problem)
+    return dags
+
+
+def nightly(site: str) -> str:
+    """A time between midnight and five that depends on the name alone, so adding a site moves no other."""
+    hour, minute = divmod(zlib.crc32(site.encode(errors="replace")) % _NIGHT_MINUTES, 60)
+    return f"{minute} {hour} * * *"
+
+
+def _sites_to_build(home: Home) -> tuple[list[Site], dict[Path, InputError]]:
+    """A worker needs only the DAG of its task."""
+    if wanted := get_parsing_context().dag_id:
+        try:
+            return [load_site(home, wanted.removeprefix(DAG_PREFIX))], {}
+        except InputError:
+            pass
+    return load_sites(home)
+
+
+def _site_dag(home: Home, site: Site) -> DAG:
+    dag = _dag(site.name, _schedule(home, site), ["openceres"], _parameters())
+    dag.doc_md = _ABOUT.format(name=site.name)
+    shared: dict[str, Any] = {
+        "dag": dag,
+        "home": home,
+        "site": site.name,
+        # Skipped learning tasks must not skip the rest, while a failure still reaches the last task and the run.
+        "trigger_rule": TriggerRule.NONE_FAILED,
+        "retries": site.retries,
+        "retry_delay": timedelta(seconds=30),
+        "retry_exponential_backoff": 2,
+        "max_retry_delay": timedelta(minutes=30),
+        "execution_timeout": timedelta(minutes=site.time_limit_minutes),
+        "on_failure_callback": FailureHandler(home, site),
+    }
+    assets = [Asset(site_asset_of(site.name)), Asset(KB_ASSET)]
+    tasks: list[BaseOperator] = []
+    for stage in STAGES:
+        pool = BROWSER_POOL if _may_run_browser(site, stage) else None
+        outlets = assets if stage == STAGES[-1] else []
+        tasks.append(StageOperator(task_id=stage, stage=stage, pool=pool, **shared))
+        tasks.append(GateOperator(task_id=f"check_{stage}", stage=stage, outlets=outlets, **shared))
+    for task, following in pairwise(tasks):
+        task.set_downstream(following)
+    return dag
+
+
+def _broken_site_dag(name: str, problem: InputError) -> DAG:
+    dag = _dag(name, nightly(name), ["openceres", "broken site file"], {})
+    SiteFileOperator(task_id="read_site_file", problem=str(problem), dag=dag)
+    return dag
+
+
+def _dag(name: str, schedule: str | None, tags: list[str], params: dict[str, Param]) -> DAG:
+    # Without catch-up, Airflow starts the last run that was due at once: a new site does not wait for the night.
+    return DAG(
+        dag_id_of(name),
+        schedule=schedule,
+        start_date=_START,
+        catchup=False,
+        is_paused_upon_creation=False,
+        max_active_runs=1,
+        tags=tags,
+        params=params,
+        auto_register=False,
+    )
+
+
+def _schedule(home: Home, site: Site) -> str | None:
+    if site.schedule == "nightly":
+        return nightly(site.name)
+    # Airflow would report a bad cron line against the DAG file, and stop every site in it.
+    if site.schedule and not site.schedule.startswith("@"):
+        try:
+            croniter(site.schedule).get_next()
+        except ValueError:
+            problem = f"{site.schedule!r} is not a cron line that ever comes due, such as '30 2 * * *'"
+            raise InputError(f"{home.site_path(site.name)}: schedule: {problem}") from None
+    return site.schedule
+
+
+def _may_run_browser(site: Site, stage: str) -> bool:
+    return (stage == "render" and site.render) or (
+        stage == "crawl" and site.is_live and site.crawl.javascript != "never"
+    )
+
+
+def _parameters() -> dict[str, Param]:
+    return {
+        "relearn": Param(False, "Learn a new model, even if the stored one fits.", type="boolean", title="Relearn"),
+        "reextract": Param(False, "Extract from the stored pages, and fetch none.", type="boolean", title="Re-extract"),
+        "page_limit": Param(
+            None, "Read at most this many pages.", type=["null", "integer"], minimum=1, title="Page limit"
+        ),
+        "accept_held": Param(
+            False, "Publish the run that a gate held back last.", type="boolean", title="Accept the held run"
+        ),
+    }

@@ -1,0 +1,49 @@
+"""What happens when a task has failed for good. The tasks form a chain, so this is once for a run."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from airflow.sdk import BaseNotifier
+
+from openceres.errors import InputError, OpenCeresError
+from openceres.pipeline.home import Home
+from openceres.pipeline.records import fail_run
+from openceres.pipeline.site import Notifier, Site
+
+if TYPE_CHECKING:
+    from airflow.sdk import Context
+
+log = logging.getLogger("airflow.task.openceres")
+
+
+@dataclass(frozen=True)
+class FailureHandler:
+    home: Home
+    site: Site
+
+    def __call__(self, context: Context) -> None:
+        task = context["ti"].task_id
+        reason = str(context.get("exception") or f"The task {task} was stopped, or its worker was lost.")
+        try:
+            fail_run(self.home.store, self.site.name, context["run_id"], reason)
+        except OpenCeresError as error:
+            log.warning("The failure could not be recorded. %s", error)
+        for settings in self.site.notify:
+            try:
+                _notifier(settings)({**context, "exception": reason})
+            except Exception as error:  # One notifier's fault must not silence the others.
+                log.warning("%s did not notify: %s", settings.notifier, error)
+        if self.site.notify:
+            log.error("%s", reason)
+
+
+def _notifier(settings: Notifier) -> BaseNotifier:
+    """Imported only now: providers are too heavy for DAG parsing."""
+    kind = resolve_name(settings.notifier)
+    if not (isinstance(kind, type) and issubclass(kind, BaseNotifier)):
+        raise InputError("it is not an Airflow notifier")
+    return kind(**settings.options)

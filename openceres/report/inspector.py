@@ -1,0 +1,64 @@
+"""What the page inspector shows: a stored page, outlined, beside its facts."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+
+from openceres.errors import InputError, OpenCeresError
+from openceres.kb.database import connect, dicts
+from openceres.page.document import Page
+from openceres.page.fact import Fact
+from openceres.pipeline.context import view_version
+from openceres.pipeline.home import Home
+from openceres.pipeline.inspection import RunView, stored_page
+from openceres.pipeline.versions import current_version
+from openceres.report.outline import outlined
+from openceres.report.paging import Row
+
+_MOST_FACTS = 2_000
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """`html` is inert, and still belongs in a sandboxed frame only. `facts` are the first of `fact_count`."""
+
+    name: str
+    html: str
+    facts: Sequence[Row]
+    fact_count: int
+
+
+def inspect_page(run: RunView, name: str) -> Inspection:
+    """A page as the run read it."""
+    found = []
+    if run.record.ran("crawl"):
+        with run.connect("crawl") as crawl:
+            found = dicts(crawl, "SELECT snapshot FROM pages WHERE page = ?", [name])
+    if not found:
+        raise InputError(f"Run {run.record.run_id} of {run.record.site} read no page {name}.")
+    return _inspection(name, run.stored_page(found[0]["snapshot"]), run.facts(name), run.style_sheets(name))
+
+
+def inspect_source(home: Home, fact: Row) -> Inspection:
+    """The snapshot that a published fact cites, with the facts that cite it too. It outlives the run's files."""
+    site, name, snapshot = fact["site"], fact["page"], fact["snapshot"]
+    version = current_version(home.store, site)
+    with connect(None) as db:
+        view_version(db, home.store, version)
+        query = "FROM old_spans WHERE page = ? AND snapshot = ? AND is_latest ORDER BY position"
+        facts = dicts(db, query, [name, snapshot])
+    style_sheets = []
+    with suppress(OpenCeresError):
+        style_sheets = RunView(home, site, version.run_id).style_sheets(name) if version else []
+    return _inspection(name, stored_page(home, site, snapshot), facts, style_sheets)
+
+
+def _inspection(name: str, page: Page, rows: Sequence[Row], style_sheets: Iterable[tuple[str, bytes]]) -> Inspection:
+    shown = rows[:_MOST_FACTS]
+    css = {href: sheet.decode("utf-8-sig", "replace") for href, sheet in style_sheets}
+    return Inspection(name, outlined(page, [_as_fact(row) for row in shown], css), shown, len(rows))
+
+
+def _as_fact(row: Row) -> Fact:
+    """The page shows the label, whatever the site file renames the predicate to."""
+    return Fact(**{field.name: row[field.name] for field in fields(Fact)} | {"predicate": row["label"]})

@@ -1,0 +1,93 @@
+"""Fills the templates. Everything is escaped, so page text stays text, and a page needs no other file."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from openceres.pipeline.store.base import utc_now
+from openceres.report.outline import COLOURS
+
+_UNITS = (("day", timedelta(days=1)), ("hour", timedelta(hours=1)), ("minute", timedelta(minutes=1)))
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def render_message(title: str, text: str, href: str | None = None, action: str = "") -> str:
+    return render("message.html", title=title, text=text, href=href, action=action)
+
+
+@cache
+def content_policy() -> str:
+    """Allows the views' own script and nothing from any host. Frames of stored pages inherit it."""
+    digest = base64.b64encode(hashlib.sha256(_asset("views.js").encode()).digest()).decode()
+    return (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:; "
+        "frame-src data:; form-action 'self'; base-uri 'none'"
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        style=_asset("views.css"), script=_asset("views.js"), policy=content_policy(), outline_colours=COLOURS
+    )
+    environment.filters.update(
+        number=_number, plural=_plural, seconds=_seconds, moment=_moment, ago=_ago, trend_points=_trend_points
+    )
+    return environment
+
+
+def _asset(name: str) -> str:
+    return (resources.files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if abs(value) >= 100 or float(value).is_integer() else f"{value:.3g}"
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _seconds(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def _moment(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"
+
+
+def _ago(moment: datetime) -> str:
+    age = utc_now() - moment
+    return next((f"{_plural(age // span, unit)} ago" for unit, span in _UNITS if age >= span), "just now")
+
+
+def _trend_points(values: Sequence[int], width: int, height: int) -> list[tuple[float, float]]:
+    """The scale spans at least a fifth of the largest value, so that a small change looks small."""
+    low, high = min(values), max(values)
+    span, middle = max(high - low, high / 5, 1), (high + low) / 2
+    step = width / max(len(values) - 1, 1)
+    return [
+        (round(width - step * (len(values) - 1 - position), 1), round(height * (0.5 - (value - middle) / span), 1))
+        for position, value in enumerate(values)
+    ]

@@ -1,0 +1,88 @@
+"""What the run view shows."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+from openceres.errors import InputError
+from openceres.pipeline.home import Home
+from openceres.pipeline.inspection import RunView
+from openceres.pipeline.records import STAGES, RunRecord, list_runs
+from openceres.report.paging import Slice
+
+_FUNNEL_LABELS = {
+    "pages": "Pages read",
+    "sampled": "Pages sampled",
+    "rendered": "Pages rendered",
+    "candidates": "Candidate pairs",
+    "seed_labels": "Labels at the start",
+    "labels": "Labels after propagation",
+    "triples": "Facts extracted",
+    "facts": "Facts published",
+}
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """Where each of the view's long tables starts."""
+
+    left_out: int = 0
+    added: int = 0
+    retired: int = 0
+
+
+@dataclass(frozen=True)
+class StageRow:
+    """`state` is done, skipped, held, failed, running or unreached."""
+
+    name: str
+    state: str
+    summary: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    record: RunRecord
+    left_out: Slice
+    added: Slice
+    retired: Slice
+
+    @property
+    def funnel(self) -> list[tuple[str, int, float]]:
+        """Each step's label, count and bar. The counts span orders of magnitude, so the bars are logarithmic."""
+        counts = self.record.funnel
+        longest = math.log1p(max([1, *counts.values()]))
+        return [(_FUNNEL_LABELS.get(name, name), count, math.log1p(count) / longest) for name, count in counts.items()]
+
+    @property
+    def stages(self) -> list[StageRow]:
+        record, rows = self.record, []
+        stopped_at = next((name for name in STAGES if name not in record.gates or not record.gates[name].passed), None)
+        for name in STAGES:
+            outcome = record.stages.get(name)
+            state = "unreached" if outcome is None else "skipped" if outcome.skipped else "done"
+            if name == stopped_at and record.status in ("held", "failed", "running"):
+                state = record.status
+            summary, seconds = (outcome.summary, outcome.seconds) if outcome else ("", 0.0)
+            rows.append(StageRow(name, state, summary, seconds))
+        return rows
+
+
+def open_run(home: Home, site: str, run_id: str | None = None) -> RunView:
+    """The given run, else the site's latest."""
+    if run_id is None:
+        latest = list_runs(home.store, site, 1)
+        if not latest:
+            raise InputError(f"Site {site} has no run yet. `openceres site list` shows the sites of this home.")
+        run_id = latest[0].run_id
+    return RunView(home, site, run_id)
+
+
+def summarize(run: RunView, size: int, offsets: Offsets) -> RunSummary:
+    return RunSummary(
+        run.record,
+        Slice.fetch(run.failed_pages, size, offsets.left_out),
+        Slice.fetch(partial(run.delta, "added"), size, offsets.added),
+        Slice.fetch(partial(run.delta, "retired"), size, offsets.retired),
+    )
