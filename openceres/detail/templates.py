@@ -51,9 +51,13 @@ class Templates:
 
     def assign(self, signature: bytes) -> int | None:
         """The template that the page is most like, or None where it is like none."""
+        best = self.nearest(signature)
+        return best if best is not None and _alike(int.from_bytes(signature), self.cores[best]) else None
+
+    def nearest(self, signature: bytes) -> int | None:
+        """The template that the page is most like, however little."""
         bits = int.from_bytes(signature)
-        best = max(range(len(self.cores)), key=lambda n: _similarity(bits, self.cores[n]), default=None)
-        return best if best is not None and _alike(bits, self.cores[best]) else None
+        return max(range(len(self.cores)), key=lambda n: _similarity(bits, self.cores[n]), default=None)
 
     def __len__(self) -> int:
         return len(self.cores)
@@ -87,21 +91,29 @@ def cluster(signatures: Iterable[bytes]) -> Templates:
     return Templates(tuple(sorted(sizes, key=lambda core: (-sizes[core], core))))
 
 
+def core_of(signatures: Iterable[bytes]) -> int:
+    """The core of pages that are known to share a template."""
+    return _majority(Counter(map(int.from_bytes, signatures)))
+
+
 def _densest_core(unplaced: list[int], pages: Counter[int]) -> int:
     """Comparing a fixed number of probes, not all pairs of pages, keeps clustering linear."""
     probes = unplaced[:: -(-len(unplaced) // _PROBES)]
     centre = max(probes, key=lambda a: sum(pages[b] * _similarity(a, b) for b in probes if _alike(a, b)))
-    members = [bits for bits in probes if _alike(bits, centre)]
+    core = _majority({bits: pages[bits] for bits in probes if _alike(bits, centre)})
+    return core if _alike(core, centre) else centre
+
+
+def _majority(pages: Mapping[int, int]) -> int:
     votes: Counter[int] = Counter()
-    for member in members:
-        rest = member
+    for bits, count in pages.items():
+        rest = bits
         while rest:
             lowest = rest & -rest
-            votes[lowest] += pages[member]
+            votes[lowest] += count
             rest ^= lowest
-    voters = sum(pages[member] for member in members)
-    core = sum(bit for bit, count in votes.items() if 2 * count >= voters)
-    return core if _alike(core, centre) else centre
+    voters = sum(pages.values())
+    return sum(bit for bit, count in votes.items() if 2 * count >= voters)
 
 
 @lru_cache(maxsize=8192)

@@ -1,0 +1,1 @@
+"""Internal. The method of the OpenCeres paper (Lockard, Shiralkar and Dong, NAACL 2019), and two of its baselines."""
