@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 from pathlib import PurePosixPath
-from typing import IO
+from typing import Protocol
 
 from openceres.page.document import MAX_PAGE_BYTES
 
@@ -34,9 +34,13 @@ class TooLargeError(Exception):
         super().__init__(f"larger than {limit // 2**20} MB")
 
 
-def read_bounded(stream: IO[bytes] | io.BufferedIOBase, limit: int = MAX_PAGE_BYTES, step: int = 2**18) -> bytes:
+class _Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+def read_bounded(stream: _Readable, limit: int = MAX_PAGE_BYTES) -> bytes:
     chunks, size = [], 0
-    while chunk := stream.read(step):
+    while chunk := stream.read(2**18):
         size += len(chunk)
         if size > limit:
             raise TooLargeError(limit)
@@ -61,19 +65,13 @@ def decompress(data: bytes, content_encoding: str, limit: int) -> bytes:
     encoding = content_encoding.strip().lower()
     if encoding not in ("br", "deflate", "zstd") or data.lstrip().startswith(b"<"):
         return gunzip(data, limit)
-    # Scrapy's bounded decoders are reached through its middleware. The import is slow, and seldom needed.
-    from scrapy import Request
-    from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-    from scrapy.exceptions import IgnoreRequest
-    from scrapy.http import Response
+    from urllib3 import HTTPResponse, exceptions
 
-    request = Request("data:,", meta={"download_maxsize": limit, "download_warnsize": 0})
     try:
-        response = Response(request.url, headers={"Content-Encoding": encoding}, body=data)
-        return HttpCompressionMiddleware().process_response(request, response).body
-    except IgnoreRequest as error:
-        raise TooLargeError(limit) from error
-    except Exception as error:
+        return read_bounded(
+            HTTPResponse(io.BytesIO(data), {"Content-Encoding": encoding}, preload_content=False), limit
+        )
+    except exceptions.DecodeError as error:
         raise OSError(f"damaged {encoding} data") from error
 
 

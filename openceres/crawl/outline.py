@@ -59,6 +59,8 @@ def read_outline(body: bytes, url: str | None, charset: str | None) -> Outline:
         refresh = None
     refreshes_to = page.resolve(refresh[1]) if refresh else None
     scripts = [tag.get("src", "") for tag in root.iter("script") if tag.get("type", "").lower() in _RUNNABLE]
+    # A shadow root written out in HTML needs the browser as much as one that a script attaches.
+    scripts += ["" for tag in root.iter("template") if tag.get("shadowrootmode")]
     etree.strip_elements(root, *UNREAD_TAGS, with_tail=False)
     heading = next(root.iter("h1"), next(root.iter("h2"), None))
     heading_text = "" if heading is None else " ".join(_lines(heading))

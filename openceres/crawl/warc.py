@@ -48,6 +48,8 @@ def read_warcs(
     files: Sequence[Path], settings: CrawlSettings, known: Mapping[str, Validators], as_of: date | None
 ) -> Iterator[CrawlEvent]:
     patterns, damage = Patterns(settings), list[Failed]()
+    # Days are replayed in any order, so what is known now does not tell which pages were known then.
+    replay = as_of is not None
     latest, sheets = _index(files, frozenset(settings.drop_parameters), as_of, damage)
     if damage and not latest:
         raise InputError(f"{damage[0].name}: {damage[0].reason}. Copy or download it again.")
@@ -57,7 +59,7 @@ def read_warcs(
         if reason := patterns.refusal(url):
             yield Skipped(url, reason)
         elif capture.status in (301, 308, 404, 410):
-            yield no_page(url, f"HTTP {capture.status}", url in known)
+            yield no_page(url, f"HTTP {capture.status}", replay or url in known)
         elif capture.status != 200:
             yield (Skipped if capture.status < 400 else Failed)(url, f"HTTP {capture.status}")
         elif capture.place is None:
@@ -69,7 +71,10 @@ def read_warcs(
         if captures := wanted.pop(place, None):
             page = _read_page(record, captures[0][0])
             for url, at in captures:
-                yield _event(replace(page, name=url), at, url in known, _is_cut(record), library)
+                if isinstance(page, Captured) and _is_cut(record) and url in known:
+                    yield Failed(url, "the capture was cut short")
+                else:
+                    yield _event(replace(page, name=url), at, replay or url in known, library)
     yield Finished(exhaustive=False)
 
 
@@ -161,11 +166,9 @@ def _read_page(record: Any, url: str) -> Captured | Skipped | Failed:
     return Captured(url, body, charset=content.charset_of(content_type))
 
 
-def _event(page: Captured | Skipped | Failed, at: datetime, known: bool, cut: bool, sheets: SheetLibrary) -> CrawlEvent:
+def _event(page: Captured | Skipped | Failed, at: datetime, known: bool, sheets: SheetLibrary) -> CrawlEvent:
     if not isinstance(page, Captured):
         return page
-    if cut and known:
-        return Failed(page.name, "the capture was cut short")
     if verdict := judge_stored(page.body, page.name, page.charset):
         return verdict.event(page.name, known)
     return replace(page, url=page.name, captured_at=at, style_sheets=sheets.for_page(page.body, page.name))

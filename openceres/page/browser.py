@@ -97,7 +97,7 @@ class Browser:
 
     @property
     def tab_socket(self) -> str:
-        """The tab's DevTools WebSocket, for events. There is none with `--remote-debugging-pipe`."""
+        """The tab's DevTools WebSocket, for events."""
         address = self._driver.capabilities["goog:chromeOptions"]["debuggerAddress"].replace("localhost", "127.0.0.1")
         return f"ws://{address}/devtools/page/{self._driver.current_window_handle}"
 

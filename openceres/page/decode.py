@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from w3lib.encoding import html_body_declared_encoding, html_encoding, read_bom, resolve_encoding, to_unicode
 
 _REPLACEMENT = "\ufffd"
-_ESCAPE = b"\x1b"
 # Stray bytes, such as a character cut in half by a teaser, do not disprove an encoding that reads the rest.
 _TOLERATED_DAMAGE = 0.1
 _DETECTION_BYTES = 2**18
@@ -22,14 +21,15 @@ def decode(body: bytes, charset: str | None = None) -> str:
         return to_unicode(body[len(mark or b"") :], encoding)
     if wide := _unmarked_utf16(body):
         return to_unicode(body, wide)
-    # Text in a legacy encoding is next to never valid UTF-8. ISO-2022-JP is, and has escapes.
-    if _ESCAPE not in body or not body.isascii():
-        try:
-            return body.decode()
-        except UnicodeDecodeError:
-            text = body.decode(errors="replace")
-            if _damage(text) <= _TOLERATED_DAMAGE:
-                return text
+    # Text in a legacy encoding is next to never valid UTF-8, but for ISO-2022-JP.
+    if b"\x1b" in body and b"\x1b$B" in body and body.isascii():
+        return to_unicode(body, "iso-2022-jp")
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        text = body.decode(errors="replace")
+    if _damage(text) <= _TOLERATED_DAMAGE:
+        return text
     for declared in _declarations(body, charset):
         text = to_unicode(body, declared)
         if _damage(text) <= _TOLERATED_DAMAGE and not _belied(body, text, declared):
@@ -72,6 +72,6 @@ def _belied(body: bytes, text: str, declared: str) -> bool:
 
 
 def _detect(body: bytes) -> str:
-    """Firefox's detector, shown the lines that are not plain ASCII and none of the page's declarations."""
-    pieces = (piece for piece in body.replace(b">", b"<").split(b"<") if not piece.isascii() or _ESCAPE in piece)
+    """Firefox's detector, shown the pieces that are not plain ASCII and none of the page's declarations."""
+    pieces = (piece for piece in body.replace(b">", b"<").split(b"<") if not piece.isascii())
     return html_encoding(None, b" ".join(pieces)[:_DETECTION_BYTES])

@@ -12,7 +12,7 @@ from openceres.page.marking import MARK, marked_html
 
 PAGES_PER_BROWSER = 200
 
-_OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--remote-debugging-pipe")
+_OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server")
 # The policy outlives `document.open`, so it holds for every page written into the tab.
 _LOCK_DOWN = """document.write(`<meta http-equiv="Content-Security-Policy"
     content="default-src 'none'; style-src 'unsafe-inline'; font-src data:">`); document.close()"""

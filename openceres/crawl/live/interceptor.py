@@ -43,7 +43,7 @@ class Interceptor:
                 if event.get("method") == "Fetch.requestPaused":
                     method, parameters = self._answer(event["params"])
                     self._send(method, {"requestId": event["params"]["requestId"], **parameters})
-        self._socket.shutdown()
+        self._socket.close(timeout=0)
 
     def _answer(self, paused: dict[str, Any]) -> tuple[str, dict[str, object]]:
         request = paused["request"]

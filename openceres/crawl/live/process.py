@@ -47,7 +47,7 @@ def crawl_in_subprocess(job: Job) -> Generator[CrawlEvent, None, None]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), *sys.path]))},
             process_group=0,
         )
         assert process.stdin and process.stdout

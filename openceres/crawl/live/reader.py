@@ -25,6 +25,7 @@ from openceres.page.document import UnreadablePageError, parse_page
 _TRIALS_PER_GROUP = 2
 _TRIALS_PER_CRAWL = 12
 _EMPTY_VALUE = re.compile(rb"<(dd|td)\b[^<>]{0,200}>\s*</\1>", re.IGNORECASE)
+_EMPTY_SLOT = re.compile(rb""" id=["']?([A-Za-z_-]+)["']?(?: [^<>]{0,200})?>\s*</""")
 _FILE_NAME = re.compile(r"[^/]*$")
 
 
@@ -116,7 +117,11 @@ class PageReader:
             return served
         if page.moves_to and _is_blank(served.outline):
             return replace(served, moves_to=page.moves_to)
-        if scripts_add_facts(parse_page(reply.body, charset=served.charset), parse_page(page.body)):
+        as_served, as_rendered = parse_page(reply.body, charset=served.charset), parse_page(page.body)
+        fills_a_blank = _is_blank(served.outline) and any(
+            f.text not in served.outline.lines for f in as_rendered.fields
+        )
+        if fills_a_blank or scripts_add_facts(as_served, as_rendered):
             self._needs_browser[group] = True
             return replace(self._reading_of(reply.url, page), scripts=group)
         if page.trouble and (was_rendered or _is_blank(served.outline)):
@@ -145,10 +150,11 @@ class PageReader:
 
 
 def _group(url: str, served: Reading) -> str:
-    """Bundles are renamed at every release, so only their folders count."""
+    """Bundles are renamed at every release, so only their folders count. Empty elements wait for a script."""
     folders = sorted({urls.mask_digits(_FILE_NAME.sub("", src.partition("?")[0])) for src in served.outline.scripts})
     place = urls.origin(url) + urls.mask_digits(urls.path_of(urls.section(url)))
-    return short_hash(repr((place, folders, _is_blank(served.outline), _looks_unfinished(served))))
+    slots = sorted(set(_EMPTY_SLOT.findall(served.body)))
+    return short_hash(repr((place, folders, slots, _is_blank(served.outline), _looks_unfinished(served))))
 
 
 def _is_blank(outline: Outline) -> bool:

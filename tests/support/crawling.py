@@ -1,0 +1,79 @@
+"""Small sites to crawl, and a crawl's events sorted for assertions."""
+
+import time
+
+import psutil
+import pytest
+
+from openceres.crawl.events import Captured, Failed, Finished, Gone, Skipped, Unchanged, Validators
+from openceres.crawl.settings import CrawlSettings
+from openceres.crawl.source import crawl
+from openceres.page.browser import NoBrowserError, find_browser
+from openceres.page.document import parse_page
+
+
+def _missing_browser():
+    try:
+        find_browser()
+    except NoBrowserError:
+        return True
+    return False
+
+
+needs_browser = pytest.mark.skipif(_missing_browser(), reason="Chromium and chromedriver are not installed")
+
+
+def detail(name, body="", head=""):
+    return (
+        f"<!doctype html><title>{name}</title>{head}<h1>{name}</h1>"
+        f"<dl><dt>Maker<dd>{name} Works<dt>Colour<dd>green<dt>Weight<dd>2 kg</dl>{body}"
+    )
+
+
+def links(*paths):
+    return "".join(f'<a href="{path}">more</a> ' for path in paths)
+
+
+class Crawl:
+    """Names are given without `base`. `known` is what the next crawl would be told."""
+
+    def __init__(self, source, known=None, *, base="", page_limit=None, as_of=None, browser=None, **settings):
+        self.known = dict(known or {})
+        options = {"page_limit": page_limit, "as_of": as_of, "browser": browser}
+        *self.events, self.finished = crawl(str(source), CrawlSettings(**settings), dict(self.known), **options)
+        assert isinstance(self.finished, Finished)
+        assert len({event.name for event in self.events}) == len(self.events), "a page was reported twice"
+
+        def of(kind):
+            return {event.name.removeprefix(base): event for event in self.events if isinstance(event, kind)}
+
+        self.captured, self.unchanged = of(Captured), set(of(Unchanged))
+        self.skipped, self.failed, self.gone = (
+            {name: event.reason for name, event in of(kind).items()} for kind in (Skipped, Failed, Gone)
+        )
+        self.known |= {page.name: page.validators or Validators() for page in self.captured.values()}
+        for name in self.gone:
+            self.known.pop(base + name, None)
+
+    def texts(self, name):
+        page = self.captured[name]
+        return [field.text for field in parse_page(page.body, charset=page.charset).fields]
+
+
+def crawl_server(server, start="/", known=None, **options):
+    return Crawl(server.url(start), known, base=server.url(""), **options)
+
+
+def wait_until_ended(processes, seconds=30):
+    """Returns those that still run."""
+
+    def runs(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + seconds
+    while (running := list(filter(runs, processes))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return running
