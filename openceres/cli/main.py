@@ -45,18 +45,23 @@ def _show_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _before_any_command(
+def _global_options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    from openceres.cli.terminal import Notices
+    pass
 
-    logger = logging.getLogger("openceres")
-    logger.handlers, logger.propagate = [Notices(logging.WARNING)], False
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from openceres.cli.terminal import messages, plain
+
+        messages.print(plain(f"Note: {record.getMessage()}", "yellow"))
 
 
 def main() -> None:
     # Unwinding, where the default would just die, closes the browser and records how the run ended.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    logging.getLogger("openceres").handlers = [_Notices(logging.WARNING)]
     try:
         app(prog_name="openceres")
     except HeldBackError as error:

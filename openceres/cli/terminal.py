@@ -1,6 +1,5 @@
 """Writing to the terminal. Page text is never read as markup, and its control characters never reach the screen."""
 
-import logging
 import re
 from collections.abc import Iterable, Sequence
 
@@ -34,8 +33,3 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         table.add_row(*(plain("" if cell is None else cell) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=_WIDTH_OF_A_PIPE)).print(table)
-
-
-class Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        messages.print(plain(f"Note: {record.getMessage()}", "yellow"))

@@ -65,8 +65,8 @@ def run_script(db: Connection, name: str, **variables: object) -> None:
 
 
 def scalar(db: Connection, query: str, parameters: Sequence[object] = ()) -> Any:
-    row = db.execute(query, parameters).fetchone()
-    return row[0] if row else None
+    rows = db.execute(query, parameters).fetchall()
+    return rows[0][0] if rows else None
 
 
 def dicts(db: Connection, query: str, parameters: Sequence[object] | Mapping[str, object] = ()) -> list[dict[str, Any]]:

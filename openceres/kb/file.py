@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,25 +13,35 @@ import pyarrow as pa
 from filelock import FileLock
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.kb.database import Connection, connect, literal, run_script, scalar, schema_of, view_parquet
+from openceres.kb.database import Connection, attach, connect, literal, run_script, scalar, schema_of, view_parquet
 
 KB_FORMAT = 1
 
 
 def read_kb(path: Path) -> Connection:
+    db = connect(None)
     try:
-        db = connect(path, read_only=True)
-    except duckdb.Error as error:
-        raise OpenCeresError(
-            f"{path} cannot be opened: {error}\nIf a program has it open for writing, close that, and open it "
-            "read-only from now on. If it is damaged, delete it: the next command builds it again from the store."
-        ) from None
-    try:
+        attach_kb(db, "kb", path)
+        db.execute("USE kb")
         _check_format(db, path)
     except BaseException:
         db.close()
         raise
     return db
+
+
+def attach_kb(db: Connection, name: str, path: Path) -> None:
+    try:
+        attach(db, name, path)
+    except duckdb.Error as error:
+        if "lock" not in str(error).replace(str(path), "").lower().split():
+            raise OpenCeresError(
+                f"{path} cannot be opened: {error}\n"
+                "If it is damaged, delete it: the next command builds it again from the store."
+            ) from None
+        # DuckDB opens files for writing unless told otherwise, and an analyst's session must not stop the night's runs.
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".reading-") as folder:
+            attach(db, name, Path(shutil.copy(path, folder)))
 
 
 def held_versions(path: Path) -> dict[str, tuple[int, str]]:

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from openceres.detail.method import SamplePage
 from openceres.detail.seed_index import Seed
-from openceres.kb.database import Connection, attach, run_script, scalar
+from openceres.kb.database import Connection, run_script, scalar
+from openceres.kb.file import attach_kb
 from openceres.pipeline.context import Run, view_version
 from openceres.pipeline.methods import TRAITS
 from openceres.pipeline.reading import catch_up
@@ -57,7 +58,7 @@ def _seed_views(run: Run, names: Iterable[str] = ()) -> Iterator[Connection]:
     borrows = TRAITS[run.site.method].borrows_seeds and run.site.kb_seeds
     with run.read("crawl") as db:
         if borrows and run.keep("kb", lambda: catch_up(run.home)):
-            attach(db, "knowledge", run.home.kb_path)
+            attach_kb(db, "knowledge", run.home.kb_path)
             db.execute("CREATE TEMP VIEW published AS FROM knowledge.triples WHERE retired_at IS NULL")
         else:
             db.execute("CREATE TEMP TABLE published (site TEXT, subject TEXT, relation TEXT, object TEXT)")

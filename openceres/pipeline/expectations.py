@@ -14,6 +14,7 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
+from great_expectations.expectations.core.expect_column_values_to_be_between import ExpectColumnValuesToBeBetween
 
 from openceres.errors import OpenCeresError
 
@@ -25,13 +26,7 @@ def validate(stage: str, observed: Mapping[str, float], limits: Mapping[str, flo
     need not fit in memory.
     """
     batch = _batch_definition().get_batch({"dataframe": pd.DataFrame([observed])})
-    suite = gx.ExpectationSuite(
-        name=stage,
-        expectations=[
-            gx.expectations.ExpectColumnValuesToBeBetween(column=name, **{f"{name[:3]}_value": limit})
-            for name, limit in limits.items()
-        ],
-    )
+    suite = gx.ExpectationSuite(stage, [_expectation(name, limit) for name, limit in limits.items()])
     verdicts = {}
     for result in batch.validate(suite).results:
         name = result.expectation_config.kwargs["column"]
@@ -40,6 +35,12 @@ def validate(stage: str, observed: Mapping[str, float], limits: Mapping[str, flo
             raise OpenCeresError(f"Great Expectations could not check {name}: {result.exception_info}")
         verdicts[name] = bool(result.success)
     return verdicts
+
+
+def _expectation(name: str, limit: float) -> ExpectColumnValuesToBeBetween:
+    if name.startswith("min_"):
+        return ExpectColumnValuesToBeBetween(column=name, min_value=limit)
+    return ExpectColumnValuesToBeBetween(column=name, max_value=limit)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from openceres.detail.templates import Templates, signature
@@ -66,12 +67,16 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     for name, *fact in db.execute(query, [run.site.threshold, names]).fetchall():
         published[name].append(Published(*fact))
     trial = Trial(SiteExtractor(run.site, model, run.home.root), Templates.from_data(model.templates))
-    for stored in dicts(db, "FROM stored_pages WHERE page IN (SELECT unnest(?)) ORDER BY page", [names]):
-        frame = run.packs.frame(stored)
-        try:
-            trial.add(parse_stored(stored, frame), published[stored["page"]], stored["change"] == "new")
-        except Exception:  # The extract stage reports this page.
-            continue
+    named = "page IN (SELECT unnest(?))"
+    before = (
+        f"SELECT old_pages.*, pack, start, length, size FROM old_pages JOIN old_blobs USING (snapshot) WHERE {named}"
+    )
+    earlier = {stored["page"]: stored for stored in dicts(db, before, [names])}
+    for now in dicts(db, f"FROM stored_pages WHERE {named} ORDER BY page", [names]):
+        frames = [(stored, run.packs.frame(stored)) for stored in (now, earlier.get(now["page"])) if stored]
+        # The extract stage reports a page that cannot be read.
+        with suppress(Exception):
+            trial.add(published[now["page"]], *(parse_stored(*frame) for frame in frames))
     return trial.verdict(set(model.odd_labels), run.record.stages["crawl"].counts["pages"])
 
 
@@ -86,19 +91,22 @@ class Trial:
     lost: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     unfamiliar: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, page: Page, published: Sequence[Published], is_new: bool) -> None:
+    def add(self, published: Sequence[Published], page: Page, before: Page | None = None) -> None:
+        """What was odd about the page `before` it changed is no news, or a changed token could cause relearning."""
         kind, facts = self.extractor.facts(page)
         if kind == "list":
             return
         self.tried += 1
-        # A page that never had facts, such as an index, may change its looks as it likes.
-        if (is_new or published) and self.templates.assign(signature(page)) is None:
-            self.strange.append(page.name)
         for label in lost_labels(page, published, facts):
             self.lost[label].append(page.name)
-        if self.extractor.detail and (is_new or published):
-            for label in self.extractor.detail.unfamiliar_labels(page):
+        if self._is_strange(page) and not (before and self._is_strange(before)):
+            self.strange.append(page.name)
+        if (detail := self.extractor.detail) and (labels := detail.unfamiliar_labels(page)):
+            for label in labels - (detail.unfamiliar_labels(before) if before else set()):
                 self.unfamiliar[label].append(page.name)
+
+    def _is_strange(self, page: Page) -> bool:
+        return self.templates.assign(signature(page)) is None
 
     def verdict(self, settled: set[str], site_pages: int) -> Verdict:
         recurring = min(2, site_pages)

@@ -18,8 +18,8 @@ def fingerprint(*parts: object) -> str:
 class StoredModel:
     """`data` is None where the sample held nothing to learn.
 
-    `inputs` is a fingerprint of the seeds and learning settings. `odd_labels` have called for relearning once, and do
-    not again.
+    `inputs` is a fingerprint of the seeds and learning settings. `odd_labels` are unfamiliar to the model although it
+    was learned with them in view, so they call for no relearning.
     """
 
     id: str

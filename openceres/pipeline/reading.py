@@ -36,10 +36,11 @@ def open_kb(home: Home) -> Connection:
 def querying(home: Home, sql: str) -> Iterator[pa.RecordBatchReader]:
     with open_kb(home) as db:
         try:
-            result = db.sql(sql) if db.extract_statements(sql) else None
-            if result is None:
-                raise InputError("The query gives no rows to show. Try: FROM current_triples LIMIT 10")
-            yield result.to_arrow_reader(10_000)
+            if not db.extract_statements(sql):
+                raise InputError("The query is empty. Try: FROM current_triples LIMIT 10")
+            # A statement such as COPY has no result.
+            result: duckdb.DuckDBPyRelation | None = db.sql(sql)
+            yield pa.table({}).to_reader() if result is None else result.to_arrow_reader(10_000)
         except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
             raise InputError(f"{error}\nThe KB is read-only. Its facts are in current_triples and triples.") from None
         except duckdb.Error as error:

@@ -37,7 +37,7 @@ class RunOptions(BaseModel):
 
     relearn: bool = False
     reextract: bool = False
-    page_limit: int | None = Field(None, ge=1)
+    page_limit: int | None = Field(default=None, ge=1)
     accept_held: bool = False
     as_of: date | None = None
 

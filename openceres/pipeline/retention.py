@@ -46,7 +46,7 @@ def _delete_older_version_files(store: Store, site: str, kept: list[Version]) ->
 
 
 def _delete_unused_packs(home: Home, site: str, runs: list[RunRecord], versions: list[Version]) -> None:
-    store, used = home.store, set()
+    store, used = home.store, set[str]()
     oldest_run = min(run.started_at for run in runs)
     old_packs = [entry.key for entry in store.entries(packs_folder(site)) if entry.modified < oldest_run]
     unused = {PurePosixPath(key).stem: key for key in old_packs}

@@ -49,7 +49,7 @@ class Site(_Section):
     kind: Kind = "auto"
     method: MethodName = "full"
 
-    threshold: float = Field(0.5, ge=0, le=1)
+    threshold: float = Field(default=0.5, ge=0, le=1)
     predicates: PredicateRules = PredicateRules()
     lexicon: dict[str, tuple[str, ...]] = {}
     embedding_model: str | None = None
@@ -57,14 +57,14 @@ class Site(_Section):
     render: bool = True
     browser: str | None = None
 
-    crawl: CrawlSettings = Field(default_factory=CrawlSettings)
-    lists: ListSettings = Field(default_factory=ListSettings)
+    crawl: CrawlSettings = CrawlSettings.model_validate({})
+    lists: ListSettings = ListSettings.model_validate({})
     gates: GateLimits = GateLimits()
-    keep_runs: int = Field(30, ge=2)
+    keep_runs: int = Field(default=30, ge=2)
 
     schedule: str | None = "nightly"
-    retries: int = Field(3, ge=0)
-    time_limit_minutes: int = Field(360, ge=1)
+    retries: int = Field(default=3, ge=0)
+    time_limit_minutes: int = Field(default=360, ge=1)
     notify: tuple[Notifier, ...] = ()
 
     @property

@@ -16,7 +16,7 @@ CREATE TABLE left_out (page VARCHAR, outcome VARCHAR, reason VARCHAR);
 
 CREATE TABLE seeds (subject VARCHAR, predicate VARCHAR, object VARCHAR);
 
--- `unreached` counts the known pages that a crawl cut short did not get to.
+-- `unreached` counts the known pages of which the crawl said nothing, as when it was cut short.
 CREATE TABLE about (
     began_at TIMESTAMP, replayed_to TIMESTAMP, cut_short VARCHAR, unreached BIGINT, last_pages_read BIGINT
 );

@@ -53,5 +53,5 @@ INSERT INTO left_out SELECT page, 'gone', 'no longer in the source' FROM unnamed
 INSERT INTO about
 SELECT
     getvariable('began_at'), getvariable('replayed_to'), getvariable('cut_short'),
-    count(*) FILTER (getvariable('cut_short') IS NOT NULL), getvariable('last_pages_read')
+    count(*) FILTER (NOT getvariable('exhaustive')), getvariable('last_pages_read')
 FROM unnamed;

@@ -32,12 +32,12 @@ def run_stage(run: Run) -> StageOutcome:
     learned = ["propagate"] if run.record.ran("propagate") else []
     with run.write("extract", "crawl", *learned) as db:
         view_version(db, run.store, run.base)
-        current = recipe(site, model, list_extractor(site, run.home.root))
-        run_script(db, "stages/extract_reuse", recipe=current, reextract=run.options.reextract)
+        lists = list_extractor(site, run.home.root)
+        run_script(db, "stages/extract_reuse", recipe=recipe(site, model, lists), reextract=run.options.reextract)
         _extract_the_rest(run, db, model)
         if learned:
             run_script(db, "stages/extract_origins")
-        _note_baseline(run, db)
+        _note_baseline(run, db, lists.model_id if lists else None)
         return _outcome(run, db)
 
 
@@ -90,13 +90,13 @@ def _batches(run: Run, pages: pa.Table) -> Iterator[Batch]:
         yield batch
 
 
-def _note_baseline(run: Run, db: Connection) -> None:
+def _note_baseline(run: Run, db: Connection, list_model: str | None) -> None:
     site, rules = run.site, Rules(run.site.predicates)
     labels = [row[0] for row in db.execute("SELECT DISTINCT label FROM old_spans WHERE until IS NULL").fetchall()]
     dropped = sorted({label for label in (*labels, PRODUCT_NAME, PURCHASE_LINK) if rules.predicate(label) is None})
     comparable = run.base is not None and run.base.approach == site.approach and not run.record.is_replay
     if comparable:
-        run_script(db, "stages/extract_baseline", threshold=site.threshold, dropped=dropped)
+        run_script(db, "stages/extract_baseline", threshold=site.threshold, dropped=dropped, list_model=list_model)
     insert(db, "about", [(site.kind, bool(run.base and run.base.facts), dropped)])
 
 

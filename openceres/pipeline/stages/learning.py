@@ -16,6 +16,8 @@ from openceres.pipeline.model import StoredModel, fingerprint
 from openceres.pipeline.records import StageOutcome
 from openceres.pipeline.wording import count
 
+_CHECKED_PAGES = 20
+
 
 def candidates(run: Run) -> StageOutcome:
     pairs = _method(run).candidates(_sample(run))
@@ -58,13 +60,16 @@ def train(run: Run) -> StageOutcome:
         data, held_out, agreed = trained.model, trained.held_out, trained.agreed
     with run.read("render") as db:
         [about] = dicts(db, "FROM about")
-    earlier = run.base_model.odd_labels if run.base_model else []
+    odd_labels = {*about["odd_labels"], *(run.base_model.odd_labels if run.base_model else ())}
+    if data is not None:
+        extractor = _method(run).extractor(data)
+        odd_labels.update(*(extractor.unfamiliar_labels(entry.page) for entry in _sample(run)[:_CHECKED_PAGES]))
     model = StoredModel(
         id=f"{run.site.method}-{fingerprint(data)}",
         inputs=run.learning_inputs,
         site_pages=about["site_pages"],
         templates=json.loads(about["templates"]),
-        odd_labels=sorted({*earlier, *about["odd_labels"]}),
+        odd_labels=sorted(odd_labels),
         data=data,
     )
     with _output(run, "train") as db:
