@@ -1,0 +1,131 @@
+"""Applies a site's model to a page, from the DOM alone."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from openceres.detail.full.anchors import Anchor, anchors_at
+from openceres.detail.full.layout import Layout, common_ancestor
+from openceres.detail.full.objects import Value, values_of
+from openceres.detail.full.placeholders import is_blank
+from openceres.detail.full.profile import SiteProfile
+from openceres.detail.full.propagation import KEPT_SCORE
+from openceres.detail.full.readings import Reading, Rule, is_plausible, rule_of
+from openceres.detail.full.regions import Region, regions_of
+from openceres.detail.full.sections import Sections
+from openceres.detail.full.strings import is_separator
+from openceres.detail.full.subjects import Subject, SubjectModel
+from openceres.detail.full.verdicts import Verdict, Verdicts
+from openceres.errors import InputError
+from openceres.page.document import Page
+from openceres.page.fact import Fact
+
+MODEL_FORMAT = 1
+
+
+class FullExtractor:
+    def __init__(self, model: Mapping[str, Any]) -> None:
+        if model["format"] > MODEL_FORMAT:
+            raise InputError("This site's model was made by a newer OpenCeres. Upgrade OpenCeres to use it.")
+        self._profile = SiteProfile.from_json(model["profile"])
+        self._subjects = SubjectModel(**model["subjects"])
+        self._verdicts = Verdicts(Verdict(Rule(*rule), *rest) for rule, *rest in model["verdicts"])
+        self._relations: Mapping[str, str] = model["relations"]
+        self._placeholders: Mapping[str, list[str]] = model["placeholders"]
+        self._label_starts = frozenset(model["label_starts"])
+        self._open_places = {(path.count("/"), path.rpartition("/")[2]) for path in self._verdicts.open_paths}
+
+    def extract(self, page: Page) -> list[Fact]:
+        layout = Layout(page, self._profile)
+        accepted, values, labels = self._without_conflicts(layout)
+        if not accepted:
+            return []
+        subject = self._subjects.find(layout)
+        sections = Sections(layout, subject.text, values, labels)
+        facts: dict[tuple[str, str], Fact] = {}
+        for confidence, reading in sorted(accepted, key=lambda scored: scored[1].anchor.start):
+            for fact in self._facts(page, subject, reading, confidence, sections.of(reading.anchor.start)):
+                earlier = facts.get((fact.predicate, fact.object))
+                if earlier is None or earlier.confidence < fact.confidence:
+                    facts[fact.predicate, fact.object] = fact
+        return list(facts.values())
+
+    def unfamiliar_labels(self, page: Page) -> set[str]:
+        layout = Layout(page, self._profile)
+        anchors = (anchor for field in page.fields for anchor in anchors_at(layout, field))
+        marked = (anchor for anchor in anchors if anchor.colon and not layout.share(anchor.label))
+        unknown = {anchor.label for anchor in marked if anchor.label not in self._verdicts.labels}
+        return unknown | {
+            rule.label for rule, _, _ in self._places(layout) if not self._verdicts.knows(rule) and self._is_kept(rule)
+        }
+
+    def _is_kept(self, rule: Rule) -> bool:
+        return self._verdicts.confidence(rule) >= 0.5
+
+    def _places(self, layout: Layout) -> Iterator[tuple[Rule, Anchor, Region]]:
+        starts, places, labels = self._label_starts, self._open_places, self._verdicts.labels
+        for field in layout.fields:
+            text, node = field.text, field.node
+            is_open = (node.depth, node.tag) in places and layout.path(node) in self._verdicts.open_paths
+            if is_open or text in starts or ":" in text or "：" in text:
+                for anchor in anchors_at(layout, field):
+                    if (is_open or anchor.label in labels) and is_plausible(layout, anchor, field):
+                        for region in regions_of(layout, anchor):
+                            yield rule_of(layout, anchor, region.kind), anchor, region
+
+    def _without_conflicts(self, layout: Layout) -> tuple[list[tuple[float, Reading]], set[int], set[int]]:
+        """The surest reading takes its fields first, so that no text is both a label and a value, or two values."""
+        scored = []
+        for rule, anchor, region in self._places(layout):
+            confidence = self._verdicts.confidence(rule)
+            if confidence >= KEPT_SCORE and (found := values_of(layout, anchor, region)):
+                scored.append((confidence, Reading(anchor, region, found)))
+        accepted = []
+        values: set[int] = set()
+        labels: dict[int, Anchor] = {}
+        for confidence, reading in sorted(scored, key=lambda pair: (-pair[0], -pair[1].anchor.end)):
+            anchor = reading.anchor
+            own = range(anchor.start, anchor.end)
+            if any(i in values or (i in labels and not (anchor.rest and labels[i] != anchor)) for i in own):
+                continue
+            free = [v for v in reading.values if not any(i in values or i in labels for i in _spanned(v, anchor))]
+            if free:
+                accepted.append((confidence, reading._replace(values=free)))
+                labels.update(dict.fromkeys(own, anchor))
+                values.update(index for value in free for index in _spanned(value, anchor))
+        return accepted, values, set(labels)
+
+    def _facts(
+        self, page: Page, subject: Subject, reading: Reading, confidence: float, section: tuple[str, ...]
+    ) -> Iterator[Fact]:
+        label = reading.anchor.label
+        label_xpath = page.xpath(page.fields[reading.anchor.start].node.element)
+        subject_xpath = page.xpath(subject.field.node.element) if subject.field else None
+        for value in reading.values:
+            if is_blank(value.text) or value.text in self._placeholders.get(label, ()):
+                continue
+            holder = common_ancestor(value.fields[0].node, value.fields[-1].index)
+            yield Fact(
+                subject=subject.text,
+                predicate=label,
+                object=value.text,
+                confidence=round(confidence, 3),
+                xpath=page.xpath(holder.element),
+                section=section,
+                object_url=_link_of(page, value),
+                relation=self._relations.get(label),
+                label_xpath=label_xpath,
+                subject_xpath=subject_xpath,
+            )
+
+
+def _spanned(value: Value, anchor: Anchor) -> list[int]:
+    return [field.index for field in value.fields if field.index != anchor.start]
+
+
+def _link_of(page: Page, value: Value) -> str | None:
+    """The value's one link, where that makes up much of it. A link inside a sentence is not the sentence's."""
+    links = [(page.link_of(field), len(field.text)) for field in value.fields if not is_separator(field.text)]
+    linked = [(url, size) for url, size in links if url]
+    if len({url for url, _ in linked}) == 1 and 3 * sum(size for _, size in linked) >= len(value.text):
+        return linked[0][0]
+    return None

@@ -1,0 +1,79 @@
+"""Spreads evidence between the rules of a site that look alike."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from openceres.detail.full.pairs import by_rule, prior_of
+from openceres.detail.full.readings import Rule
+from openceres.detail.method import Label, Pair
+from openceres.page.box import Box
+
+# In log odds: what agreeing with seeds adds to a rule, and to the rules that look like it.
+_SEED_EVIDENCE = 3.0
+_SEEDED_PEER_EVIDENCE = 1.0
+# How far a rule moves up toward its peers. One seen on few pages has little evidence of its own, and moves further.
+_PULL, _RARE_PULL = 0.15, 0.4
+KEPT_SCORE = 0.2
+
+
+def propagate_labels(
+    pairs: Sequence[Pair], aligned: Sequence[Label], boxes: Mapping[str, Mapping[int, Box]]
+) -> list[Label]:
+    """Every pair whose rule ends up plausible. `boxes` go by page, for the rendered ones."""
+    rules = by_rule(pairs)
+    if not rules:
+        return []
+    known = {label.pair: label for label in aligned}
+    pages = np.array([len({pair.page for pair in members}) for members in rules.values()], float)
+    seeded = np.array([_seed_strength(members, known) for members in rules.values()])
+    priors = np.clip([prior_of(members[0]) for members in rules.values()], 0.01, 0.99)
+    odds = np.log(priors / (1 - priors))
+
+    groups = _peer_groups(rules, boxes)
+    weight = groups @ (groups.T @ pages)
+    pull = np.where(pages <= 2, _RARE_PULL, _PULL)
+    odds += pull * (groups @ (groups.T @ (pages * odds)) / weight - odds)
+    peer_seeded = np.minimum(groups @ (groups.T @ seeded), 1.0)
+    odds += np.maximum(_SEED_EVIDENCE * seeded, _SEEDED_PEER_EVIDENCE * peer_seeded)
+
+    relations = {pairs[label.pair].label: label.relation for label in aligned if label.relation}
+    return [
+        Label(pair.id, known[pair.id].origin if pair.id in known else "propagation", score, relations.get(pair.label))
+        for members, score in zip(rules.values(), (1 / (1 + np.exp(-odds))).round(3).tolist(), strict=True)
+        if score >= KEPT_SCORE
+        for pair in members
+    ]
+
+
+def _seed_strength(members: Sequence[Pair], known: Mapping[int, Label]) -> float:
+    """Near 1 where seeds confirm the rule on several pages. A card that happens to repeat a value gets little."""
+    confirmed = [pair for pair in members if pair.id in known and known[pair.id].origin != "layout"]
+    pages = {pair.page for pair in confirmed}
+    if not pages:
+        return 0.0
+    places = {(pair.page, pair.label_field) for pair in members if pair.page in pages}
+    return len(pages) / (len(pages) + 1) * len({(pair.page, pair.label_field) for pair in confirmed}) / len(places)
+
+
+def _peer_groups(rules: Mapping[Rule, Sequence[Pair]], boxes: Mapping[str, Mapping[int, Box]]) -> sparse.csr_array:
+    """Rules by group. Two rules are joined as strongly as they share groups, without a matrix of all pairs of rules."""
+    columns: dict[Hashable, int] = defaultdict(lambda: len(columns))
+    entries = [
+        (row, columns[group])
+        for row, (rule, members) in enumerate(rules.items())
+        for group in _looks(rule, members, boxes)
+    ]
+    return sparse.csr_array((np.ones(len(entries)), tuple(zip(*entries, strict=True))), (len(rules), len(columns)))
+
+
+def _looks(rule: Rule, members: Sequence[Pair], boxes: Mapping[str, Mapping[int, Box]]) -> Iterator[Hashable]:
+    yield rule[1:]
+    for pair in members:
+        rendered = boxes.get(pair.page, {})
+        if (label := rendered.get(pair.label_field)) and (value := rendered.get(pair.value_field)):
+            edge = label.right if label.align in ("right", "end") else label.left
+            yield rule.kind, rule.colon, round(edge), label.font, label.size, label.weight, value.size, value.weight
+            return

@@ -1,0 +1,79 @@
+"""Trains the full method's prior on labelled sites."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.neural_network import MLPClassifier
+
+from openceres.detail.full.placeholders import is_blank
+from openceres.detail.full.prior import Prior
+from openceres.detail.full.survey import describe_rules, survey_site
+from openceres.detail.method import SamplePage
+from openceres.evaluation.gold import Gold
+
+# Doubtful regions are mostly reviews, cards and compound tables: not facts, but less surely so.
+_DOUBTFUL_WEIGHT = 0.3
+_TRUE_RULE_WEIGHT = 1.5
+_NETWORKS, _UNITS, _DRAWS, _DECAY = 4, 16, 100_000, 2.0
+
+
+class Examples(NamedTuple):
+    """A row per rule. `precision` is the share of the rule's triples that are right."""
+
+    names: list[str]
+    rows: NDArray[np.float32]
+    precision: NDArray[np.float64]
+    weights: NDArray[np.float64]
+
+
+def examples_of(sample: Sequence[SamplePage], gold: Gold, weight: float = 1.0) -> Examples:
+    """The true rules of a sample weigh `weight` in all, so that a site with many facts counts as one site."""
+    survey = survey_site(sample)
+    precision, weights = [], []
+    for rule, sightings in survey.sightings.items():
+        triples = {(page, v.text) for page, reading in sightings for v in reading.values if not is_blank(v.text)}
+        right = sum(gold.pages[sample[page].page.name].holds(rule.label, value) for page, value in triples)
+        precision.append(right / max(len(triples), 1))
+        size = (len(triples) * len({page for page, _ in sightings})) ** 0.5
+        weights.append(size * (_DOUBTFUL_WEIGHT if not right and gold.ignores(rule.label) else 1.0))
+    scale = weight / max(float(np.dot(precision, weights)), 3.0 * len(sample))
+    return Examples(*describe_rules(survey), np.array(precision), scale * np.array(weights))
+
+
+def fit_prior(examples: Iterable[Examples]) -> Prior:
+    """Several small networks, whose mean log odds vary less from site to site than any one's, joined into one."""
+    parts = [part for part in examples if len(part.rows)]
+    rows = np.vstack([part.rows for part in parts])
+    precision = np.concatenate([part.precision for part in parts])
+    weights = np.concatenate([part.weights for part in parts])
+    centre = np.average(rows, axis=0, weights=weights)
+    spread = np.sqrt(np.average((rows - centre) ** 2, axis=0, weights=weights)) + 0.2
+    networks = [_fit_network((rows - centre) / spread, precision, weights, seed) for seed in range(_NETWORKS)]
+    hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
+    hidden_bias = np.concatenate([network.intercepts_[0] for network in networks]) - centre @ hidden
+    output = np.concatenate([network.coefs_[1][:, 0] for network in networks]) / _NETWORKS
+    return Prior(
+        {
+            "format": 1,
+            "hidden": dict(zip(parts[0].names, hidden.round(4).tolist(), strict=True)),
+            "hidden_bias": hidden_bias.round(4).tolist(),
+            "output": output.round(4).tolist(),
+            "output_bias": round(float(np.mean([network.intercepts_[1][0] for network in networks])), 4),
+        }
+    )
+
+
+def _fit_network(
+    rows: NDArray[np.float64], precision: NDArray[np.float64], weights: NDArray[np.float64], seed: int
+) -> MLPClassifier:
+    """Draws its examples by weight, each right as often as its rule is."""
+    rng = np.random.default_rng(seed)
+    balanced = weights * (1 + (_TRUE_RULE_WEIGHT - 1) * precision)
+    drawn = rng.choice(len(rows), _DRAWS, p=balanced / balanced.sum())
+    right = rng.random(_DRAWS) < (_TRUE_RULE_WEIGHT * precision * weights)[drawn] / balanced[drawn]
+    network = MLPClassifier((_UNITS,), alpha=_DECAY, learning_rate_init=0.003, batch_size=400, random_state=seed)
+    for _ in range(3):
+        network.partial_fit(rows[drawn], right, classes=[False, True])
+    return network

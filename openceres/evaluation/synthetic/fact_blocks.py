@@ -1,0 +1,165 @@
+"""The ways in which made-up sites state facts."""
+
+from collections.abc import Callable, Sequence
+
+from openceres.evaluation.synthetic.writer import Attribute, Block, Draft, Writer, link
+
+Row = tuple[str, str]
+
+# Each is the wrapper of all pairs and the markup of one. {l} and {v} are classes of the label and the value.
+_PLAIN_LAYOUTS = (
+    ("table", "<tr><th{l}>{label}</th><td{v}>{value}</td></tr>"),
+    ("table", "<tr><th{l}>{label}</th><td{v}>{value}</td></tr>"),
+    ("table", "<tr><td{l}>{label}</td><td{v}>{value}</td></tr>"),
+    ("table", "<tr><td>{label}</td><td>{value}</td></tr>"),
+    ("table", "<tr><td><b>{label}</b></td><td{v}>{value}</td></tr>"),
+    ("table", "<tr><th><a href='/help'>{label}</a></th><td>{value}</td></tr>"),
+    ("dl", "<dt{l}>{label}</dt><dd{v}>{value}</dd>"),
+    ("dl", "<div><dt{l}>{label}</dt><dd{v}><span>{value}</span></dd></div>"),
+    ("ul", "<li><strong>{label}</strong> {value}</li>"),
+    ("ul", "<li><span{l}>{label}</span> <span{v}>{value}</span></li>"),
+    ("ul", "<li><span{l}>{label}</span> {value}</li>"),
+    ("ul", "<li>{label} <b>{value}</b></li>"),
+    ("ul", "<li><div{l}>{label}</div><div{v}>{value}</div></li>"),
+    ("ul", "<li>{label}</li><ul><span{v}>{value}</span></ul>"),
+    ("div", "<div><div{l}>{label}</div><div{v}>{value}</div></div>"),
+    ("div", "<div><div><span{l}>{label}</span></div><div><p{v}>{value}</p></div></div>"),
+    ("div", "<div{l}>{label}</div><div{v}>{value}</div>"),
+    ("div", "<div><label>{label}</label><span{v}>{value}</span></div>"),
+    ("div", "<div><h4{l}>{label}</h4>{value}</div>"),
+    ("div", "<h5{l}>{label}</h5><p{v}>{value}</p>"),
+    ("div", "<p><b>{label}</b><br>{value}</p>"),
+    ("p", "<b>{label}</b> {value}<br>"),
+)
+_COLON_LAYOUTS = (
+    ("ul", "<li>{label} {value}</li>"),
+    ("div", "<p>{label} {value}</p>"),
+    ("div", "{label} {value}<br>"),
+    ("div", "<span>{label} {value}</span> "),
+    ("p", "<strong>{label}</strong> {value} | "),
+    ("div", "<p><strong>{label}</strong> {value}</p>"),
+)
+_FIGURE_LAYOUTS = (
+    ("ul", "<li><b>{value}</b> <span{l}>{label}</span></li>"),
+    ("div", "<div><div{v}>{value}</div><div{l}>{label}</div></div>"),
+    ("div", "<a href='/x'><strong>{value}</strong> {label}</a>"),
+    ("div", "<div>{value}<small{l}>{label}</small></div>"),
+)
+
+
+def pair_markup(writer: Writer, layouts: Sequence[tuple[str, str]] = ()) -> Callable[[Sequence[Row]], str]:
+    """One layout for labels with values. Facts and their look-alikes draw from the same ones."""
+    rng = writer.rng
+    colon = ":" if not layouts and rng.random() < 0.5 else ""
+    tag, pattern = rng.choice(layouts or _PLAIN_LAYOUTS + (_COLON_LAYOUTS * 2 if colon else ()))
+    own, classes = (
+        writer.css("specs", "details", "box", "list"),
+        (writer.css("label", "left"), writer.css("value", "r")),
+    )
+    two_a_row = tag == "table" and rng.random() < 0.2
+
+    def markup(rows: Sequence[Row]) -> str:
+        pairs = [pattern.format(label=label + colon, value=value, l=classes[0], v=classes[1]) for label, value in rows]
+        if two_a_row:
+            pairs = ["".join(pairs[i : i + 2]).replace("</tr><tr>", "") for i in range(0, len(pairs), 2)]
+        return f"<{tag}{own}>{''.join(pairs)}</{tag}>"
+
+    return markup
+
+
+def heading_markup(writer: Writer) -> str:
+    """A heading's markup, with `{}` for its text."""
+    css, colon = writer.css("title", "heading", "hd"), writer.rng.choice(("", "", "", ":"))
+    tag = writer.rng.choice(("h2", "h2", "h3", "h3", "h4", "div", "strong", "span"))
+    heading = f"<{tag}{css}>{{}}{colon}</{tag}>"
+    return writer.rng.choice((heading, heading, f"<div>{heading}</div>"))
+
+
+def _stated(draft: Draft, attributes: Sequence[Attribute]) -> list[Row]:
+    rows = []
+    for attribute in attributes:
+        if draft.rng.random() < attribute.presence:
+            values = attribute.draw(draft.rng)
+            draft.state(attribute.label, values)
+            rows.append((attribute.label, attribute.html(values)))
+    return rows
+
+
+def pairs(writer: Writer) -> Block:
+    """Labels with values, in one group or several, which may repeat their labels."""
+    rng, markup, heading = writer.rng, pair_markup(writer), heading_markup(writer)
+    count = rng.choice((1, 1, 1, 2, 4))
+    groups = [[writer.attribute() for _ in range(rng.choice((1, 2, 3, 5, 8, 14)))] for _ in range(count)]
+    if count > 1 and rng.random() < 0.15:
+        groups = [[writer.attribute("number") for _ in range(3)]] * count
+    titles = [heading.format(writer.label()) if count > 1 or rng.random() < 0.5 else "" for _ in groups]
+    return lambda draft: "".join(t + markup(_stated(draft, group)) for t, group in zip(titles, groups, strict=True))
+
+
+def figures(writer: Writer) -> Block:
+    markup = pair_markup(writer, _FIGURE_LAYOUTS)
+    attributes = [writer.attribute(writer.rng.choice(("number", "measure"))) for _ in range(writer.rng.randint(2, 5))]
+    return lambda draft: markup(_stated(draft, attributes))
+
+
+def header_row(writer: Writer) -> Block:
+    kinds = ("number", "measure", "category", "date")
+    attributes = [writer.attribute(writer.rng.choice(kinds)) for _ in range(writer.rng.randint(2, 7))]
+    cell = writer.rng.choice(("th", "th", "td"))
+
+    def block(draft: Draft) -> str:
+        rows = _stated(draft, attributes)
+        labels, values = "".join(f"<{cell}>{a}</{cell}>" for a, _ in rows), "".join(f"<td>{b}</td>" for _, b in rows)
+        return f"<table><tr>{labels}</tr><tr>{values}</tr></table>"
+
+    return block
+
+
+def byline(writer: Writer) -> Block:
+    """A word and a name, as in "by Ann Lee", or a name and its role."""
+    word, name = writer.words(1, 1).lower()[: writer.rng.randint(2, 7)], writer.attribute("name")
+    pattern = writer.rng.choice(
+        ("<p>{0} {1}</p>", "<h3>{0} {1}</h3>", "<div><span>{0}</span> {1}</div>", "<p>{1} ({0})</p>")
+    )
+
+    def block(draft: Draft) -> str:
+        values = name.draw(draft.rng)
+        draft.state(word, values)
+        return pattern.format(word, link(values[0]))
+
+    return block
+
+
+def headed(writer: Writer) -> Block:
+    """Headings, each over prose, a list or a roster."""
+    heading, wrapped = heading_markup(writer), writer.rng.random() < 0.6
+    sections = [_section(writer, heading) for _ in range(writer.rng.randint(1, 4))]
+    return lambda draft: "".join(f"<div>{s(draft)}</div>" if wrapped else s(draft) for s in sections)
+
+
+def _section(writer: Writer, heading: str) -> Block:
+    rng, css = writer.rng, writer.css("text", "content", "features")
+    kind = rng.choice(("prose", "prose", "tags", "tags", "names", "phrase", "roster"))
+    attribute = writer.attribute("names" if kind == "roster" else kind)
+    linked = rng.random() < {"tags": 0.3, "names": 0.7, "roster": 1.0}.get(kind, 0.0)
+    picture = rng.choice(("", "<img src='x'>"))
+
+    def block(draft: Draft) -> str:
+        if draft.rng.random() > attribute.presence:
+            return ""
+        repeats = draft.rng.randint(2, 6) if kind in ("phrase", "roster") else 1
+        values = [value for _ in range(repeats) for value in attribute.draw(draft.rng)]
+        draft.state(attribute.label, values)
+        shown = [link(value) if linked else value for value in values]
+        if kind == "prose":
+            body = f"<p{css}>{values[0]}</p>"
+        elif kind == "roster":
+            rows = (
+                f"<tr><td>{picture}{name}</td><td><i>{writer.words(1, 2, draft.rng)}</i></td></tr>" for name in shown
+            )
+            body = f"<table{css}>{''.join(rows)}</table>"
+        else:
+            body = f"<ul{css}>{''.join(f'<li>{item}</li>' for item in shown)}</ul>"
+        return heading.format(attribute.label) + body
+
+    return block

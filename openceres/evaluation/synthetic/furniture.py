@@ -1,0 +1,103 @@
+"""The parts of made-up sites that look like facts and are not."""
+
+from openceres.evaluation.synthetic.fact_blocks import heading_markup, pair_markup
+from openceres.evaluation.synthetic.writer import Block, Draft, Writer, link
+
+
+def _listed(items: list[str]) -> str:
+    return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>"
+
+
+def menu(writer: Writer) -> Block:
+    rng, heading = writer.rng, heading_markup(writer)
+    tag = rng.choice(("div", "div", "nav"))
+    groups = "".join(
+        heading.format(writer.label()) + _listed([link(writer.words(1, 2)) for _ in range(rng.randint(1, 8))])
+        for _ in range(rng.randint(1, 4))
+    )
+    html = f"<{tag}{writer.css('nav', 'menu', 'links')}>{groups}</{tag}>"
+    return lambda _: html
+
+
+def notice(writer: Writer) -> Block:
+    """The same on every page: a blurb, the publisher's address, or labels that lead to actions."""
+    rng = writer.rng
+    rows = [(writer.label(), writer.words(1, 4)) for _ in range(rng.randint(1, 3))]
+    html = rng.choice(
+        (
+            heading_markup(writer).format(writer.label()) + f"<p>{writer.prose(2)}</p>",
+            pair_markup(writer)([(label, f"{value} {rng.randint(1, 9999)}") for label, value in rows]),
+            pair_markup(writer)([(label, link(value)) for label, value in rows]),
+            f"<p>{writer.words(2, 6)} {link(writer.words(1, 3))} {writer.words(1, 5).lower()}.</p>",
+        )
+    )
+    return lambda _: html
+
+
+def form(writer: Writer) -> Block:
+    rows = [(writer.label(), f"<input name='q'> {writer.words(0, 3)}") for _ in range(writer.rng.randint(1, 4))]
+    html = f"<form>{pair_markup(writer)(rows)}<button>{writer.words(1, 2)}</button></form>"
+    return lambda _: html
+
+
+def headlines(writer: Writer) -> Block:
+    """Links to other pages, which differ from page to page."""
+    title, css = heading_markup(writer).format(writer.label()), writer.css("related", "news", "promo", "box")
+    pool = [writer.words(3, 10) for _ in range(writer.rng.choice((6, 15, 200)))]
+    count = writer.rng.randint(3, 6)
+    return lambda draft: f"<div{css}>{title}{_listed([link(text) for text in draft.rng.sample(pool, count)])}</div>"
+
+
+def records(writer: Writer) -> Block:
+    """Cards about other entities, or comments, each with the same labels."""
+    rng, markup = writer.rng, pair_markup(writer)
+    title = heading_markup(writer).format(writer.label())
+    attributes = [writer.attribute() for _ in range(rng.randint(0, 4))]
+    are_comments, fewest = rng.random() < 0.4, rng.choice((0, 2, 4))
+    css = writer.css("comments", "reviews") if are_comments else writer.css("related", "similar", "cards")
+    tag, name_tag, picture = rng.choice(("div", "li", "article")), rng.choice(("h3", "h4", "div")), rng.random() < 0.7
+
+    def record(draft: Draft) -> str:
+        name = writer.words(1, 5, draft.rng)
+        head = f"<b>{name}</b>" if are_comments else f"{'<img src=x>' * picture}<{name_tag}>{link(name)}</{name_tag}>"
+        text = f"<p>{writer.prose(draft.rng.randint(1, 3), draft.rng)}</p>" if are_comments else ""
+        return f"<{tag}>{head}{markup([(a.label, a.html(a.draw(draft.rng))) for a in attributes])}{text}</{tag}>"
+
+    return lambda d: (
+        f"<div{css}>{title}<div>{''.join(record(d) for _ in range(fewest + d.rng.randint(0, 3)))}</div></div>"
+    )
+
+
+def statistics(writer: Writer) -> Block:
+    rng = writer.rng
+    cell, columns = rng.choice(("th", "th", "td")), [writer.label() for _ in range(rng.randint(3, 8))]
+    names, fixed = [writer.label() for _ in range(rng.randint(2, 8))], rng.random() < 0.5
+    head = f"{heading_markup(writer).format(writer.label())}<table><tr>{''.join(f'<{cell}>{c}</{cell}>' for c in columns)}</tr>"
+
+    def row(draft: Draft, name: str) -> str:
+        numbers = "".join(f"<td>{draft.rng.randint(0, 300)}</td>" for _ in columns[1:])
+        return f"<tr><td>{name if fixed else writer.words(1, 3, draft.rng)}</td>{numbers}</tr>"
+
+    return lambda draft: f"{head}{''.join(row(draft, name) for name in names)}</table>"
+
+
+def article(writer: Writer) -> Block:
+    """Free text, whose headings and colons are the author's and not the template's."""
+
+    def paragraph(draft: Draft) -> str:
+        rng = draft.rng
+        lead = rng.choice(("<h2>{}</h2><p>", "<p>{}: ", "<p><b>{}</b> ", "<p>{} ")).format(writer.words(2, 7, rng))
+        return f"{lead}{writer.prose(rng.randint(1, 3), rng)}</p>"
+
+    return lambda draft: "".join(paragraph(draft) for _ in range(draft.rng.randint(1, 5)))
+
+
+def trail(writer: Writer) -> Block:
+    """Breadcrumbs, or the way to the previous and the next page."""
+    home, lead, ahead = writer.words(1, 1), writer.words(1, 3), writer.words(1, 1)
+    css = writer.css("breadcrumb", "pagination", "crumbs")
+    if writer.rng.random() < 0.6:
+        return lambda d: f"<div{css}>{lead}: {link(home)} &gt; {link(writer.words(1, 2, d.rng))} &gt; {d.subject}</div>"
+    return lambda d: (
+        f"<nav{css}>{''.join(link(f'<span>{w}</span> {writer.words(2, 5, d.rng)}') for w in (home, ahead))}</nav>"
+    )

@@ -1,0 +1,61 @@
+"""Puts made-up sites together."""
+
+from random import Random
+
+from openceres.detail.method import SamplePage
+from openceres.evaluation.gold import TOPIC_KEY, Gold, gold_page
+from openceres.evaluation.synthetic import fact_blocks, furniture
+from openceres.evaluation.synthetic.writer import Block, Draft, Writer
+from openceres.page.document import parse_page
+
+_FACTS = {fact_blocks.pairs: 6, fact_blocks.headed: 4, fact_blocks.figures: 1, fact_blocks.header_row: 1}
+_AMID_FACTS = (furniture.records, furniture.records, furniture.statistics, furniture.headlines, furniture.article)
+_AROUND_FACTS = (
+    furniture.menu,
+    furniture.menu,
+    furniture.notice,
+    furniture.notice,
+    furniture.form,
+    furniture.headlines,
+)
+
+
+def made_up_site(seed: int) -> tuple[list[SamplePage], Gold]:
+    rng = Random(seed)
+    writer = Writer(rng)
+    blocks, site_name = _template(writer), writer.words(1, 2)
+    sample, gold = [], {}
+    for number in range(rng.choice((1, 2, 3, 5, 8, 10, 10, 10, 10, 16))):
+        draft = Draft(rng, writer.words(1, 4))
+        body = "".join(block(draft) for block in blocks)
+        page = parse_page(f"<title>{draft.subject} | {site_name}</title><body>{body}".encode(), f"{number}.html")
+        sample.append(SamplePage(page))
+        gold[page.name] = gold_page({TOPIC_KEY: [draft.subject], **draft.facts})
+    return sample, Gold(gold)
+
+
+def _template(writer: Writer) -> list[Block]:
+    rng = writer.rng
+    facts = [fact_blocks.pairs(writer), *(make(writer) for make in rng.choices([*_FACTS], [*_FACTS.values()], k=3))]
+    others = [rng.choice(_AMID_FACTS + _AROUND_FACTS)(writer) for _ in range(rng.randint(1, 5))]
+    # Facts tend to come first, but not always.
+    ranked = [(rng.random(), block) for block in facts] + [(0.3 + rng.random(), block) for block in others]
+    content = [_boxed(writer, block) for _, block in sorted(ranked, key=lambda pair: pair[0])]
+    if rng.random() < 0.3:
+        content.insert(0, fact_blocks.byline(writer))
+    content.insert(rng.choice((0, 0, 0, 0, 1)), lambda draft: f"<h1>{draft.subject}</h1>")
+    if rng.random() < 0.5:
+        content.insert(rng.choice((0, 0, len(content))), furniture.trail(writer))
+    return [
+        _boxed(writer, *(rng.choice(_AROUND_FACTS)(writer) for _ in range(rng.randint(0, 4))), names=("header", "nav")),
+        _boxed(writer, *content),
+        _boxed(
+            writer, *(rng.choice(_AROUND_FACTS)(writer) for _ in range(rng.randint(0, 5))), names=("footer", "side")
+        ),
+    ]
+
+
+def _boxed(writer: Writer, *blocks: Block, names: tuple[str, ...] = ()) -> Block:
+    depth = writer.rng.randint(1, 3)
+    opening = f"<div{writer.css(*names)}>" + "<div>" * (depth - 1)
+    return lambda draft: opening + "".join(block(draft) for block in blocks) + "</div>" * depth

@@ -1,0 +1,88 @@
+"""Nonsense words, values and class names for a made-up site."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from random import Random
+
+_SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvw" for vowel in ("a", "e", "i", "o", "u", "ar", "en")]
+_CASELESS = [chr(0x0628 + a) + chr(0x0641 + b) for a in range(18) for b in range(8)]
+
+
+@dataclass
+class Draft:
+    """One page being written, and the facts that it states."""
+
+    rng: Random
+    subject: str
+    facts: dict[str, list[str]] = field(default_factory=dict)
+
+    def state(self, label: str, values: list[str]) -> None:
+        self.facts.setdefault(label, []).extend(values)
+
+
+Block = Callable[[Draft], str]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    label: str
+    draw: Callable[[Random], list[str]]
+    linked: bool
+    presence: float
+
+    def html(self, values: list[str], separator: str = ", ") -> str:
+        return separator.join(link(value) if self.linked else value for value in values)
+
+
+def link(text: str) -> str:
+    return f'<a href="/x">{text}</a>'
+
+
+class Writer:
+    """`rng` makes the choices that hold for the whole site. Text drawn from it is the template's."""
+
+    def __init__(self, rng: Random) -> None:
+        self.rng = rng
+        self._syllables = _CASELESS if rng.random() < 0.15 else _SYLLABLES
+        self._naming = rng.choice(("meaningful", "meaningful", "hashed", "none"))
+
+    def words(self, low: int, high: int, rng: Random | None = None) -> str:
+        rng = rng or self.rng
+        made = ("".join(rng.choices(self._syllables, k=rng.randint(2, 3))) for _ in range(rng.randint(low, high)))
+        return " ".join(made).capitalize()
+
+    def prose(self, sentences: int, rng: Random | None = None) -> str:
+        return " ".join(self.words(6, 16, rng) + "." for _ in range(sentences))
+
+    def label(self) -> str:
+        text = self.words(1, self.rng.choice((1, 1, 2, 2, 3, 5)))
+        return self.rng.choices((text, text.lower(), f"{text} {self.rng.randint(2, 2020)}"), (20, 1, 1))[0]
+
+    def css(self, *names: str) -> str:
+        """A class attribute, which some sites name for its purpose, some hash and some leave out."""
+        if self._naming == "none":
+            return ""
+        telling = self._naming == "meaningful" and names and self.rng.random() < 0.7
+        return f' class="{self.rng.choice(names) if telling else "".join(self.rng.choices("bcjkqxz", k=6))}"'
+
+    def attribute(self, kind: str | None = None) -> Attribute:
+        rng = self.rng
+        unit, top = self.words(1, 1).lower()[:3], rng.choice((5, 100, 100_000))
+        options = [self.words(1, rng.choice((1, 2, 4))) for _ in range(rng.choice((2, 4, 8, 20)))]
+        skew = [1 / (rank + 1) for rank in range(len(options))]
+        kinds: dict[str, Callable[[Random], list[str]]] = {
+            "number": lambda r: [f"{r.randint(0, top):,}"],
+            "measure": lambda r: [f"{r.randint(1, top)} {unit}"],
+            "price": lambda r: [f"${r.randint(1, top)}.99"],
+            "date": lambda r: [f"{r.choice(options)[:8]} {r.randint(1, 28)}, {r.randint(1950, 2020)}"],
+            "category": lambda r: r.choices(options, skew),
+            "constant": lambda r: options[:1],
+            "name": lambda r: [self.words(2, 3, r)],
+            "phrase": lambda r: [self.words(3, 9, r)],
+            "prose": lambda r: [self.prose(r.randint(1, 4), r)],
+            "names": lambda r: [self.words(2, 3, r) for _ in range(r.randint(1, 5))],
+            "tags": lambda r: r.sample(options, r.randint(1, min(5, len(options)))),
+        }
+        kind = kind or rng.choices(list(kinds), (3, 4, 1, 2, 6, 1, 3, 1, 1, 1, 1))[0]
+        linked = kind in ("names", "tags") or (kind in ("category", "name") and rng.random() < 0.3)
+        return Attribute(self.label(), kinds[kind], linked, rng.choice((1.0, 1.0, 1.0, 0.9, 0.6, 0.3, 0.08)))
