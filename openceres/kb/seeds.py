@@ -7,6 +7,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,6 +22,7 @@ from openceres.kb.seed_text import decode_text, read_delimited
 _SCHEMA = pa.schema([("subject", pa.string()), ("predicate", pa.string()), ("object", pa.string())])
 _RDF_EXTENSIONS = (".nt", ".nq", ".ttl")
 _INVISIBLE = r"[\x00-\x08\x0e-\x1b\x{ad}\x{200b}\x{200e}\x{200f}\x{feff}]"
+_ROWS_AT_ONCE = 20_000
 _FORMATS = "CSV, TSV, JSONL, Parquet, xlsx or N-Triples"
 
 _log = logging.getLogger(__name__)
@@ -83,16 +85,17 @@ def _read_within_limit(file: io.BufferedIOBase) -> bytes:
     return data.getvalue()
 
 
-def _tidy(triples: Iterable[Triple], notes: list[str]) -> pa.Table:
-    subjects, predicates, objects = [], [], []
-    for subject, predicate, value in triples:
-        subjects.append(subject)
-        predicates.append(predicate)
-        objects.append(value)
+def _tidy(triples: Iterator[Triple], notes: list[str]) -> pa.Table:
+    batches = []
     try:
-        table = pa.table([_clean(subjects), _one_spelling(_clean(predicates)), _clean(objects)], schema=_SCHEMA)
+        while rows := list(islice(triples, _ROWS_AT_ONCE)):
+            batches.append(
+                pa.record_batch([_clean(row[column] for row in rows) for column in range(3)], schema=_SCHEMA)
+            )
     except UnicodeEncodeError as error:
         raise SeedFileError(f"{error.object!a} holds half of a surrogate pair. Mend that value.") from None
+    table = pa.Table.from_batches(batches, _SCHEMA)
+    table = table.set_column(1, "predicate", _one_spelling(table["predicate"].combine_chunks()))
     complete = table.filter((pc.field("subject") != "") & (pc.field("predicate") != "") & (pc.field("object") != ""))
     if left_out := table.num_rows - complete.num_rows:
         notes.append(f"left out {left_out:,} of {table.num_rows:,} facts that lack a subject, predicate or object.")
@@ -101,7 +104,7 @@ def _tidy(triples: Iterable[Triple], notes: list[str]) -> pa.Table:
     return distinct.sort_by("row_min").select(_SCHEMA.names)
 
 
-def _clean(values: list[str]) -> pa.Array:
+def _clean(values: Iterable[str]) -> pa.Array:
     composed = pa.array([unicodedata.normalize("NFC", value) for value in values], pa.string())
     visible = pc.replace_substring_regex(composed, _INVISIBLE, "")
     return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(visible)), " ")
