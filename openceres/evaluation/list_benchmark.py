@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from openceres.errors import InputError
-from openceres.lists.classifier import has_keyword, headline
-from openceres.lists.items import Item, LabelledPage
+from openceres.lists import cues
+from openceres.lists.items import Item, LabelledPage, Offer, Passage
 from openceres.lists.lines import Line, Outline, domain_of, passage_of
+from openceres.lists.screen import headline
 from openceres.page.document import Page, parse_page
 from openceres.page.text import match_key
 
@@ -26,7 +27,7 @@ def read_list_benchmark(folder: Path) -> list[LabelledPage]:
         pages = []
         for row in rows:
             page = parse_page((folder / row["file"]).read_bytes(), row["file"])
-            if row["file"].startswith("other/") and row["kind"] == "article" and has_keyword(headline(page)):
+            if row["file"].startswith("other/") and row["kind"] == "article" and cues.ROUND_UP.search(headline(page)):
                 continue
             labels = gold[Path(row["file"]).name]["items"] if row["file"].startswith("roundups/") else []
             pages.append(LabelledPage(domain_of(row["url"]), page, locate_items(page, labels)))
@@ -46,33 +47,39 @@ def locate_items(page: Page, labels: Sequence[Mapping[str, Any]]) -> list[Item]:
     ends = [line.index for line in names[1:]] + [len(keys)]
     items = []
     for label, name, end in zip(labels, names, ends, strict=True):
-        paragraphs = [match_key(paragraph) for paragraph in label["review"]]
-        review = [line for line in outline.lines[name.index + 1 : end] if _is_part(keys[line.index], paragraphs)]
+        lines = outline.lines[name.index + (not name.is_prose) : end]
         links = [link for link in outline.links if link.href in label["links"] and name.index - 3 <= link.line < end]
-        items.append(
-            Item(
-                passage_of(name.fields, text=label["name"]),
-                tuple(passage_of(line.fields) for line in review),
-                tuple(link.offer() for link in links),
-            )
-        )
+        # A label that has no place on the page still counts against recall.
+        review, nowhere = [], (page.root, range(0))
+        for text in label["review"]:
+            key = match_key(text)
+            fields = [field for line in lines if _is_part(keys[line.index], key) for field in line.fields]
+            review.append(passage_of(fields, text=text) if fields else Passage(text, *nowhere))
+        offers = [link.offer() for link in links]
+        offers += [Offer(href, *nowhere) for href in label["links"] if all(link.href != href for link in links)]
+        items.append(Item(passage_of(name.fields, text=label["name"]), tuple(review), tuple(offers)))
     return items
 
 
-def _is_part(key: str, paragraphs: Sequence[str]) -> bool:
-    return any(key == p or (len(key) > 40 and key in p) or (len(p) > 0.6 * len(key) and p in key) for p in paragraphs)
+def _is_part(line: str, paragraph: str) -> bool:
+    within = len(line) > 50 and line in paragraph
+    return within or (len(paragraph) > 0.4 * len(line) and paragraph in line)
 
 
 def _name_line(outline: Outline, keys: Sequence[str], label: Mapping[str, Any], after: int) -> Line:
     """Summaries and captions repeat a name. The item's own is the most prominent one shortly before its review."""
     wanted = match_key(label["name_field"])
-    lines = [line for line in outline.lines[after:] if keys[line.index] == wanted]
+    lines = [line for line in outline.lines[after:] if _shows_name(line, keys[line.index], wanted)]
     lines = lines or [line for line in outline.lines[after:] if wanted in keys[line.index]]
     if not lines:
         raise ValueError(f"{outline.page.name} does not show {label['name_field']!r}")
-    longest = [max(map(match_key, label["review"]), key=len)] if label["review"] else []
+    longest = max(map(match_key, label["review"]), key=len, default="")
     review = max((line.index for line in outline.lines[after:] if _is_part(keys[line.index], longest)), default=None)
     if review is not None:
-        before = [line for line in lines if line.index < review] or lines
+        before = [line for line in lines if line.index <= review] or lines
         lines = [line for line in before if line.index >= before[-1].index - 12]
     return min(lines, key=lambda line: (line.setting.level or 7, line.index))
+
+
+def _shows_name(line: Line, key: str, wanted: str) -> bool:
+    return key == wanted or (line.bold > 0 and match_key(line.fields[0].text) == wanted)

@@ -1,16 +1,27 @@
 """Evidence on which lines of an item are its review, and which of its links sell it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log
 from statistics import median
 
 from openceres.lists import cues
 from openceres.lists.lines import Line, Link, Outline, domain_of, words_of
-from openceres.lists.model import Features
+from openceres.lists.model import Features, signs, site_feature
 from openceres.lists.segments import Segment
 
+REVIEW_SIGNS = signs(
+    favour="length prose full_stop sentences paragraph style_volume style_spread against_longest names_product",
+    against="""lead_in labelled list_marks capitals linked bold in_list in_table italic caption facts_class aside hidden
+    pointer short_with_link small_print short_with_price repeated under_odd_heading overrun""",
+)
+LINK_SIGNS = signs(
+    favour="""leaves external redirect shop_path tracking paid sells button in_name named named_in_target repeated
+    slot_spread host_spread first_out""",
+    against="""not_a_shop pointer caption aside inline inline_unnamed inline_other_words names_other_item shared
+    shared_widely stays_while_others_leave""",
+)
 _LABELLED = re.compile(r"[^.:|]{2,30}[:|：]")
 _LIST_MARKS = re.compile(r": | \| | • |：")
 
@@ -18,12 +29,12 @@ _LIST_MARKS = re.compile(r": | \| | • |：")
 def review_candidates(segments: Sequence[Segment]) -> list[list[tuple[Line, Features]]]:
     """For each item, the lines that could be a paragraph of its review."""
     bodies = [each.body for each in segments]
-    volume: Counter[str] = Counter()
+    volume: dict[str, float] = defaultdict(float)
     for body in bodies:
         prose = [line for line in body if line.is_prose]
         total = sum(line.length for line in prose)
         for line in prose:
-            volume[line.style] += line.length / total / len(bodies)  # type: ignore[assignment]
+            volume[line.style] += line.length / total / len(bodies)
     styles = Counter(style for body in bodies for style in {line.style for line in body})
     texts = Counter(text for body in bodies for text in {line.text for line in body})
     sizes = [sum(line.length for line in body if line.is_prose) for body in bodies]
@@ -58,6 +69,7 @@ def _paragraph_features(line: Line) -> dict[str, float]:
     text, roles, words = line.text, line.setting.roles, line.words or [""]
     return {
         "length": log(min(line.length, 400) / 100),
+        site_feature(line.style): True,
         "prose": line.is_prose,
         "full_stop": bool(cues.SENTENCE_END.search(text[-4:])),
         "sentences": min(3, len(cues.SENTENCE_END.findall(text))) / 3,
@@ -131,6 +143,8 @@ def _slot(outline: Outline, link: Link) -> tuple[str, str, bool, bool]:
 def _link_features(link: Link, line: Line) -> dict[str, float]:
     roles = line.setting.roles
     return {
+        site_feature(f"a.{link.element.get('class', '')} in {line.style}"): True,
+        site_feature(domain_of(link.href) or "/".join(link.href.split("/")[:2])): True,
         "leaves": link.leaves,
         "external": link.external,
         "redirect": bool(cues.REDIRECT_PATH.search(link.href)),

@@ -1,78 +1,55 @@
-"""Is this a multi-product page? A cheap screen, then evidence for a linear classifier."""
+"""Is this a multi-product page? A linear classifier judges by its headline and by the items that it would yield."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from math import log
 from statistics import mean
 
 from openceres.lists import cues
+from openceres.lists.declared import declared_in
 from openceres.lists.items import Item
-from openceres.lists.lines import Outline, domain_of, is_followable
-from openceres.lists.model import Features
-from openceres.page.document import Page
+from openceres.lists.lines import Line, Outline
+from openceres.lists.model import Features, ListModel, signs
+from openceres.lists.screen import counts_in, headline
 
 MIN_ITEMS = 2
-_COUNT = re.compile(
-    r"(?:^|\b(?:the|these|top|our|my|die|les|los|las|os|as|de|i|le) )(\d{1,2}) \w|(\d{1,2})[選款选]", re.I
+HEADLINE_FEATURES = ("keyword", "count", "count_agrees")
+SIGNS = signs(
+    favour="""keyword count count_agrees items confidence with_review with_offer with_both commercial priced
+    declared review_share""",
+    against="product_page same_offer",
 )
 
 
-def headline(page: Page) -> str:
-    """The title and the main heading, a line each."""
-    heading = next(page.root.iter("h1"), None)
-    text = "" if heading is None else " ".join("".join(map(str, heading.itertext())).split())
-    return f"{page.title[:300]}\n{text[:300]}"
+def is_list(outline: Outline, items: Sequence[Item], model: ListModel) -> bool:
+    return len(items) >= MIN_ITEMS and model.page.probabilities([page_features(outline, items)])[0] >= 0.5
 
 
-def has_keyword(text: str) -> bool:
-    """The paper's keyword check: a word such as "best", or a count of things."""
-    return bool(cues.ROUND_UP.search(text) or _counts(text))
-
-
-def _counts(text: str) -> set[int]:
-    return {int(match[1] or match[2]) for line in text.splitlines() for match in _COUNT.finditer(line)}
-
-
-def may_be_list(page: Page) -> bool:
-    """Costs a fraction of a parse, because every page of every site comes through here."""
-    return has_keyword(headline(page)) or _has_sections_that_sell(page)
-
-
-def _has_sections_that_sell(page: Page) -> bool:
-    """Whether three headings of a level are each followed by a link of their own that leaves the site."""
-    if sum(1 for _ in page.root.iter("h2", "h3", "h4")) < 3:
-        return False
-    own = domain_of(page.base_url)
-    selling: Counter[str] = Counter()
-    waiting: set[str] = set()
-    seen = set()
-    for element in page.root.iter("h2", "h3", "h4", "a"):
-        if element.tag != "a":
-            waiting.add(str(element.tag))
-        elif waiting and is_followable(href := element.get("href", "")) and href not in seen:
-            away = "//" in href[:8] and not (own and own in href[:60])
-            if (away or cues.REDIRECT_PATH.search(href)) and not cues.NOT_A_SHOP.search(href):
-                seen.add(href)
-                selling.update(waiting)
-                waiting.clear()
-    return max(selling.values(), default=0) >= 3
-
-
-def page_features(outline: Outline, items: Sequence[Item], declared: Sequence[str]) -> Features:
-    """The page is judged by its headline, and by the items that it would yield."""
+def page_features(outline: Outline, items: Sequence[Item]) -> Features:
     text = headline(outline.page)
     prose = sum(line.length for line in outline.lines if line.is_prose)
     reviews = [sum(len(paragraph.text) for paragraph in item.review) for item in items]
+    offers = Counter(href for item in items for href in {offer.href for offer in item.offers})
+    own_offer = [any(offers[offer.href] == 1 for offer in item.offers) for item in items]
+    commercial = {link.element for link in outline.links if offers[link.href] == 1 and link.leaves and link.commercial}
     return {
         "keyword": bool(cues.ROUND_UP.search(text)),
-        "count": bool(_counts(text)),
-        "count_agrees": len(items) in _counts(text),
-        "product_page": "product" in (outline.page.meta("og:type") or "") or len(declared) == 1,
+        "count": bool(counts_in(text)),
+        "count_agrees": any(abs(count - len(items)) <= count / 5 for count in counts_in(text)),
+        "product_page": "product" in (outline.page.meta("og:type") or "") or len(outline.declared) == 1,
         "items": log(min(len(items), 6)),
-        "confidence": mean(item.name.confidence for item in items),
+        "confidence": mean(item.name.confidence for item in items) ** 0.5,
         "with_review": mean(bool(item.review) for item in items),
-        "with_offer": mean(bool(item.offers) for item in items),
-        "with_both": mean(bool(item.review and item.offers) for item in items),
+        "with_offer": mean(own_offer),
+        "same_offer": mean(bool(item.offers) and not own for item, own in zip(items, own_offer, strict=True)),
+        "declared": mean(bool(item.review and declared_in(item.name.text, outline.declared)) for item in items),
+        "commercial": mean(any(offer.element in commercial for offer in item.offers) for item in items),
+        "priced": mean(any(cues.PRICE.search(line.text) for line in _opening(outline, item)) for item in items),
+        "with_both": mean(bool(item.review) and own for item, own in zip(items, own_offer, strict=True)),
         "review_share": min(1.0, sum(reviews) / max(1, prose)),
     }
+
+
+def _opening(outline: Outline, item: Item) -> Sequence[Line]:
+    first = outline.line_at(item.name.fields.start)
+    return outline.lines[first : first + 12]

@@ -29,8 +29,8 @@ BUY = _any_of(
     compra prezzo offerta kopen koop prijs bekijk köp køb kjøp pris kup cena купить цена 購入 価格 見る 购买 購買 구매"""
 )
 POINTER = _any_of(
-    r"""read(?:_(?:our|my|the))?(?:_\w+)?_(?:more|full|review) full_review learn_more see_also related our_review
-    check_out_(?:our|my) weiterlesen mehr_dazu testbericht lire_(?:aussi|notre) leer_más leggi lees_meer"""
+    r"""read(?:_(?:our|my|the))?(?:_\w+)?_(?:more|full|review) full_review learn_more
+    see_also related our_review check_out_(?:our|my) weiterlesen mehr_dazu testbericht lire_(?:aussi|notre) leer_más leggi lees_meer"""
 )
 GUIDE = _any_of(
     r"""how what why who which when where should faqs? questions? guide tips conclusion verdict thoughts summary pros
@@ -39,7 +39,9 @@ GUIDE = _any_of(
     wie warum fazit ratgeber kaufberatung fragen comment pourquoi cómo qué guía conclusión come perché conclusioni
     como hoe waarom conclusie как 選び方 まとめ"""
 )
-ALSO_RAN = _any_of(r"others? honou?rable competition also_(?:tested|considered) more rest weitere autres otr[oa]s")
+ALSO_RAN = _any_of(
+    r"other honou?rable (?:the_)?competition also_(?:tested|considered) more additional weitere autres otr[oa]s"
+)
 SMALL_PRINT = _any_of(
     r"""commissions? affiliate disclosure disclaimer copyright rights_reserved newsletter subscribe sign_up cookies
     (?:photo|image)s?(?:_credits?|_by|_source) credit: courtesy getty advertisement provision werbung"""

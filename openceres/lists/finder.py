@@ -1,33 +1,26 @@
 """The default extractor: starts, then segments, then attributes, then a verdict on the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from openceres.lists.attributes import link_candidates, review_candidates
-from openceres.lists.classifier import MIN_ITEMS, may_be_list, page_features
+from openceres.lists.classifier import is_list
+from openceres.lists.declared import as_declared, declared_in
 from openceres.lists.items import Item, Offer, Passage
-from openceres.lists.lines import Line, Outline, passage_of
-from openceres.lists.model import ListModel
+from openceres.lists.lines import Line, Link, Outline, passage_of
+from openceres.lists.model import Features, ListModel
 from openceres.lists.names import Heading, bare_names
 from openceres.lists.segments import Segment, segment
-from openceres.lists.starts import Start, candidate_starts, choose_starts
-from openceres.page.document import Page
+from openceres.lists.selection import choose_starts
+from openceres.lists.starts import Start
 
 THRESHOLD = 0.5
 
 
-def find_items(page: Page, model: ListModel) -> list[Item]:
-    """No items for a page that is not a list."""
-    if not may_be_list(page):
-        return []
-    outline = Outline(page)
-    declared: list[str] = []
-    starts = likely_starts(outline, candidate_starts(outline, declared), model)
-    if len(starts) < MIN_ITEMS:
-        return []
-    items = read_items(outline, segment(outline, starts), model)
-    [is_list] = model.page.probabilities([page_features(outline, items, declared)])
-    if is_list < THRESHOLD:
+def items_among(outline: Outline, candidates: Sequence[Start], model: ListModel) -> list[Item]:
+    """No items for a page that is not a list. On one that is, every item is more likely than not."""
+    items = read_items(outline, segment(outline, likely_starts(outline, candidates, model)), model)
+    if not is_list(outline, items, model):
         return []
     return [replace(item, name=replace(item.name, confidence=0.5 + item.name.confidence / 2)) for item in items]
 
@@ -45,21 +38,35 @@ def read_items(outline: Outline, segments: Sequence[Segment], model: ListModel) 
         scores = model.review.probabilities([features for _, features in lines])
         kept = [(line, score) for (line, _), score in zip(lines, scores, strict=True) if score >= THRESHOLD]
         reviews.append(tuple(_paragraph(each.start, line, score) for line, score in kept))
-    offers: list[tuple[Offer, ...]] = []
-    for links in link_candidates(outline, segments):
-        scores = model.link.probabilities([features for _, features in links])
-        offers.append(tuple(link.offer(p) for (link, _), p in zip(links, scores, strict=True) if p >= THRESHOLD))
+    offers = [
+        tuple(_offers(outline, each.start, links, model))
+        for each, links in zip(segments, link_candidates(outline, segments), strict=True)
+    ]
     names = bare_names([Heading(each.start.fields, _context(each)) for each in segments])
     return [
         Item(passage_of(each.start.fields, each.start.probability, name), review, links)
-        for each, name, review, links in zip(segments, names, reviews, offers, strict=True)
+        for each, name, review, links in zip(
+            segments, as_declared(names, outline.declared), reviews, offers, strict=True
+        )
     ]
+
+
+def _offers(
+    outline: Outline, start: Start, links: Sequence[tuple[Link, Features]], model: ListModel
+) -> Iterator[Offer]:
+    product = declared_in(start.text, outline.declared)
+    scores = model.link.probabilities([features for _, features in links])
+    for (link, _), score in zip(links, scores, strict=True):
+        if product and outline.page.resolve(link.href) in product.urls:
+            yield link.offer()
+        elif score >= THRESHOLD:
+            yield link.offer(score)
 
 
 def _paragraph(start: Start, line: Line, confidence: float) -> Passage:
     if line is not start.line:
         return passage_of(line.fields, confidence)
-    rest = passage_of(line.fields[len(start.fields) :], confidence)
+    rest = passage_of(line.fields[start.fields[-1].index + 1 - line.fields[0].index :], confidence)
     text = rest.text.lstrip(" :：–—-.,")
     return replace(rest, text=line.text if text[:1].islower() and text == rest.text else text)
 

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from lxml.etree import _Element
 
 from openceres.lists import cues
+from openceres.lists.declared import declared_products
 from openceres.lists.items import Offer, Passage
 from openceres.page.document import Page
 from openceres.page.fields import BLOCK_TAGS, HEADING_TAGS, UNREAD_TAGS, Field, Node, join_text
@@ -97,6 +98,12 @@ class Link:
         """Whether it reads like a buy button."""
         return bool(cues.BUY.search(self.text) or cues.PRICE.search(self.text))
 
+    @property
+    def commercial(self) -> bool:
+        """Whether it is more than a reference."""
+        shapes = cues.REDIRECT_PATH, cues.SHOP_PATH, cues.TRACKING
+        return self.sells or self.paid or any(shape.search(self.href) for shape in shapes)
+
     def offer(self, confidence: float = 1.0) -> Offer:
         return Offer(self.href, self.element, self.fields, confidence)
 
@@ -136,8 +143,9 @@ class Outline:
 
     def __init__(self, page: Page) -> None:
         self.page = page
+        self.declared = declared_products(page)
         self._settings: dict[Node, Setting] = {page.tree: Setting(page.tree)}
-        self._anchors: dict[_Element, Node] = {}
+        self._nodes: dict[_Element, Node] = {}
         self.order = {element: position for position, element in enumerate(page.root.iter())}
         rows = [list(row) for _, row in groupby(page.fields, attrgetter("line"))]
         self.lines = [self._line(index, row) for index, row in enumerate(rows)]
@@ -146,6 +154,10 @@ class Outline:
 
     def line_at(self, field_index: int) -> int:
         return bisect_right(self._first_fields, field_index) - 1
+
+    def fields_in(self, element: _Element) -> list[Field]:
+        node = self._nodes.get(element)
+        return self.page.fields[node.start : node.end] if node else []
 
     def setting_of(self, node: Node) -> Setting:
         unknown = []
@@ -160,8 +172,7 @@ class Outline:
 
     def _inherit(self, node: Node, outer: Setting) -> Setting:
         tag, roles = node.tag, set()
-        if tag == "a":
-            self._anchors[node.element] = node
+        self._nodes[node.element] = node
         if tag in _BOLD:
             roles.add("bold")
         elif tag in ("li", "td", "th", "figcaption", "blockquote", "button", "em", "i"):
@@ -199,7 +210,7 @@ class Outline:
             if not is_followable(href := element.get("href", "").strip()):
                 continue
             order = self.order[element]
-            if node := self._anchors.get(element):
+            if node := self._nodes.get(element):
                 line, fields, text = self.line_at(node.start), range(node.start, node.end), self.page.text_of(node)
             elif next(element.iterancestors(*UNREAD_TAGS), None) is None:
                 line, fields = max(0, bisect_right(positions, order - 1) - 1), range(0)

@@ -1,4 +1,4 @@
-"""The list models as data. Applying them takes numpy alone."""
+"""The list models as data."""
 
 from __future__ import annotations
 
@@ -6,18 +6,29 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import tanh
 from pathlib import Path
 from typing import Literal, Self
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
 from openceres.errors import InputError
 
 SHIPPED = Path(__file__).with_name("weights.json")
 
+SITE_PREFIX = "site:"
+
 Features = Mapping[str, float]
+
+
+def signs(*, favour: str, against: str) -> dict[str, int]:
+    """The features that can only speak for a label, and those that can only speak against it."""
+    return dict.fromkeys(favour.split(), 1) | dict.fromkeys(against.split(), -1)
+
+
+def site_feature(name: str) -> str:
+    """A class name or a host. Only a model retrained for known sites weighs these, so none is ever shipped."""
+    return SITE_PREFIX + name
 
 
 class Scorer(BaseModel):
@@ -29,9 +40,9 @@ class Scorer(BaseModel):
     weights: dict[str, FiniteFloat]
 
     def probabilities(self, rows: Sequence[Features]) -> list[float]:
-        weights = self.weights.items()
-        sums = np.array([sum([row.get(name, 0.0) * weight for name, weight in weights]) for row in rows])
-        return [float(p) for p in 0.5 + 0.5 * np.tanh((sums + self.bias) / 2)]
+        weight = self.weights.get
+        sums = [sum([value * weight(name, 0.0) for name, value in row.items() if value]) for row in rows]
+        return [0.5 + 0.5 * tanh((total + self.bias) / 2) for total in sums]
 
 
 class ListModel(BaseModel):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from openceres.lists import cues
 from openceres.lists.lines import words_of
@@ -15,10 +16,12 @@ _SCORE = r"\d+(?:[.,]\d)? ?/ ?(?:5|10|100)\b"
 _TRAILER = re.compile(
     rf"(?: ?[(\[][^()\[\]]*(?:{_PRICE}|{_SCORE}|(?i:{cues.AWARD.pattern}))[^()\[\]]*[)\]]"
     rf"|,? (?:(?:for|from|at|only|now|für|ab|à|por|da|voor) )?{_PRICE}(?: ?[-–] ?{_PRICE})?(?:/\w+| (?:at|from) \w+)?"
+    rf"|, {_PRICE}, [\w.&' ]{{2,25}}|, (?i:best|our|the best) [^,]{{3,40}}"
     r"| [Rr]eview)$"
 )
 _BYLINE = re.compile(r"(?:,? by)+ (?:[A-Z][\w.'’-]* ?){2,4}$")
-_EDGES = " :：,;-–—|•·*★"
+_EDGES = " :：,;-–—|•·*"
+_ORNAMENT = re.compile(r"^[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff ]+|[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]+$")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def parts_of(text: str) -> list[str]:
 
 
 def _trim(part: str) -> str:
-    part = cues.RANK.sub("", part.strip(), 1).strip(_EDGES)
+    part = cues.RANK.sub("", _ORNAMENT.sub("", part.strip()), 1).strip(_EDGES)
     while (shorter := _TRAILER.sub("", part).strip(_EDGES)) not in (part, ""):
         part = shorter
     return part
@@ -60,7 +63,10 @@ def likeness(part: str) -> float:
 
 def bare_names(headings: Sequence[Heading]) -> list[str]:
     """A page puts its hooks on one side of the names, so its headings vote on which part is the name."""
-    split = [parts_of(_marked_text(heading.fields)) for heading in headings]
+    texts = [_marked_text(heading.fields) for heading in headings]
+    if _counts_along(texts):
+        texts = [text.partition(" ")[2] for text in texts]
+    split = [parts_of(text) for text in texts]
     repeats = Counter(part for parts in split for part in set(parts))
     scores = [
         [likeness(part) + _echo(part, heading.context) - (repeats[part] > 1) * 0.5 for part in parts]
@@ -68,13 +74,23 @@ def bare_names(headings: Sequence[Heading]) -> list[str]:
     ]
     leads = [row[0] - max(row[1:]) for row in scores if len(row) > 1]
     first_is_usual = 0.1 + (0.7 * sum(leads) / len(leads) if leads else 0)
+    hooked = len(leads) > len(headings) / 2
     names = []
-    for parts, row in zip(split, scores, strict=True):
+    for text, parts, row in zip(texts, split, scores, strict=True):
         row[0] += max(-0.8, min(0.8, first_is_usual))
-        names.append(parts[row.index(max(row))])
+        # Where hooks are not the custom, a separator between two name-like parts is in the name: "Sky: Part Two".
+        whole = not hooked and len(parts) > 1 and "\n" not in text and min(map(likeness, parts)) > 0.6
+        names.append(_trim(text) if whole else parts[row.index(max(row))])
     if sum(bool(_BYLINE.search(name)) for name in names) > len(names) / 2:
         names = [_BYLINE.sub("", name) or name for name in names]
     return names
+
+
+def _counts_along(texts: Sequence[str]) -> bool:
+    """A bare number opens a rank only in a row of them: "7 Wonders" is a name."""
+    matches = [re.match(r"(\d{1,3}) \w", text) for text in texts]
+    numbers = [int(match[1]) for match in matches if match]
+    return len(numbers) == len(texts) > 1 and all(abs(a - b) == 1 for a, b in pairwise(numbers))
 
 
 def _marked_text(fields: Sequence[Field]) -> str:

@@ -30,7 +30,7 @@ class Segment:
 def segment(outline: Outline, starts: Sequence[Start]) -> list[Segment]:
     if not starts:
         return []
-    wrappers = _wrappers(starts)
+    wrappers = wrappers_of([start.line.node for start in starts])
     firsts = [_first_line(outline, start, wrapper) for start, wrapper in zip(starts, wrappers, strict=True)]
     container = wrappers[-1].parent or wrappers[-1]
     ends = [*firsts[1:], outline.line_at(container.end - 1) + 1]
@@ -40,15 +40,16 @@ def segment(outline: Outline, starts: Sequence[Start]) -> list[Segment]:
     ]
     _cut_at_wrappers(segments)
     _cut_at_headings(segments)
+    _cut_at_new_furniture(segments)
     _cut_after_closing_line(segments)
     _assign_links(outline, segments)
     return segments
 
 
-def _wrappers(starts: Sequence[Start]) -> list[Node]:
-    names = Counter(node for start in starts for node in start.line.node.lineage())
-    own = [[node for node in start.line.node.lineage() if names[node] == 1] for start in starts]
-    return [nodes[-1] if nodes else start.line.node for nodes, start in zip(own, starts, strict=True)]
+def wrappers_of(names: Sequence[Node]) -> list[Node]:
+    """For each name, the largest element that holds it and none of the others."""
+    holds = Counter(node for name in names for node in name.lineage())
+    return [[name, *(node for node in name.lineage() if holds[node] == 1)][-1] for name in names]
 
 
 def _first_line(outline: Outline, start: Start, wrapper: Node) -> int:
@@ -78,22 +79,42 @@ def _cut_at_wrappers(segments: Sequence[Segment]) -> None:
 def _cut_at_headings(segments: Sequence[Segment]) -> None:
     """An item ends at a heading as high as its own, unless items have that heading in common, like "Pros"."""
     texts = Counter(text for each in segments for text in {line.text for line in each.body if line.setting.level})
-    inner = Counter(level for each in segments[:-1] for level in _levels_within(each))
-    usual = [level for level, count in inner.items() if level and count >= max(1, (len(segments) - 1) / 3)]
+    inner = Counter(kind for each in segments[:-1] for kind in _headings_within(each))
+    usual = {kind for kind, count in inner.items() if count >= max(1, (len(segments) - 1) / 3)}
     for each in segments:
-        own = each.start.line.setting.level or min(usual, default=7) - 1
+        own = each.start.line.setting.level or min((level for level, _ in usual), default=7) - 1
         begun = False
         for line in each.body:
-            if begun and 0 < line.setting.level <= own and texts[line.text] < max(2, len(segments) / 3):
+            level = line.setting.level
+            shared = texts[line.text] >= max(2, len(segments) / 3)
+            nested = (level, line.style) in usual and line.setting.block.depth > each.start.line.setting.block.depth
+            if begun and 0 < level <= own and not shared and not nested:
                 each.lines = [kept for kept in each.lines if kept.index < line.index]
                 break
             begun = begun or line.is_prose or bool(line.links)
 
 
-def _levels_within(each: Segment) -> set[int]:
-    """A heading after the last prose leads into the next item."""
+def _headings_within(each: Segment) -> set[tuple[int, str]]:
+    """Their levels and styles. A heading after the last prose leads into the next item."""
     last = max((line.index for line in each.body if line.is_prose), default=0)
-    return {line.setting.level for line in each.body if line.index < last}
+    return {(line.setting.level, line.style) for line in each.body if line.setting.level and line.index < last}
+
+
+def _cut_at_new_furniture(segments: Sequence[Segment]) -> None:
+    """The last item ends at a subheading or a side box, if no other item has such a thing."""
+
+    def furniture(line: Line) -> set[str]:
+        return {*line.setting.roles & {"aside", "aside_class"}, *["heading"] * bool(line.setting.level)}
+
+    *others, last = segments
+    usual = {kind for each in others for line in each.body for kind in furniture(line)}
+    usual |= furniture(last.start.line) - {"heading"}
+    begun = False
+    for line in last.body if others else ():
+        if begun and furniture(line) - usual:
+            last.lines = [kept for kept in last.lines if kept.index < line.index]
+            return
+        begun = begun or line.is_prose
 
 
 def _cut_after_closing_line(segments: Sequence[Segment]) -> None:

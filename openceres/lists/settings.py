@@ -45,6 +45,8 @@ class ListSettings(BaseModel):
     def _one_model(self) -> Self:
         if self.model and self.markuplm:
             raise ValueError("`model` and `markuplm` each choose the extractor: keep one of them")
+        if self.markuplm and self.selectors.product_name:
+            raise ValueError("`markuplm` and a `product_name` selector each find the items: keep one of them")
         return self
 
     def relative_to(self, folder: Path) -> ListSettings:

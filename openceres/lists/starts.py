@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,14 +9,26 @@ from itertools import accumulate
 from math import log1p
 
 from openceres.lists import cues
+from openceres.lists.declared import declared_in
 from openceres.lists.lines import MAX_NAME_LENGTH, PROSE_LENGTH, Line, Outline, length_of, words_of
+from openceres.lists.model import signs, site_feature
 from openceres.lists.names import likeness, parts_of
 from openceres.page.fields import Field, join_text
 from openceres.page.text import match_key
 
 _SECTION_LINES = 60
-_SHARED = ("proper", "echo", "link_echo", "prose", "has_prose", "has_shop", "has_button", "ranked", "repeated", "guide")
-_OPENS_CLAUSE = re.compile(r"[:：–—(,.-]")
+_NEIGHBOURS = 3
+_EXPECTED = ("has_shop", "has_button", "ranked", "proper_echo", "link_echo", "alike")
+_SHARED = (*_EXPECTED, "proper", "echo", "prose", "has_prose", "repeated", "guide")
+SIGNS = signs(
+    favour="""heading heading_2_or_3 bold title_class product_class links_out ranked hooked capitals model_code proper
+    opens_proper echo proper_echo link_echo declared prose has_prose has_shop has_button shop_soon has_price peers
+    peers_proper peers_echo peers_link_echo peers_prose peers_has_prose peers_has_shop peers_has_button peers_ranked
+    peers_with_substance peers_coverage peers_proper_echo alike peers_alike""",
+    against="""heading_1 in_table aside caption hidden links_in award guide buy question label no_letters long in_title
+    also_ran summary repeated alone peers_repeated peers_guide lacks_has_shop lacks_has_button lacks_ranked
+    lacks_proper_echo lacks_link_echo lacks_alike""",
+)
 
 
 @dataclass(eq=False)
@@ -30,6 +41,7 @@ class Start:
     style: str
     run_in: bool = False
     probability: float = 0.0
+    shape: frozenset[str] = frozenset()
     features: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -38,13 +50,20 @@ class Start:
         self.words = words_of(self.name) or [self.name]
         self.vocabulary = frozenset(map(str.lower, self.words))
 
+    @classmethod
+    def at(cls, outline: Outline, fields: Sequence[Field]) -> Start:
+        """A name that is known rather than guessed."""
+        line = outline.lines[outline.line_at(fields[-1].index)]
+        run_in = fields[-1] is not line.fields[-1] and not line.setting.level
+        return cls(line, fields, join_text(fields), line.style, run_in, probability=1.0)
 
-def candidate_starts(outline: Outline, declared: Sequence[str] = ()) -> list[Start]:
-    """Each with its features. `declared` are the products that the page's markup names."""
-    evidence = _Evidence(outline, declared)
+
+def candidate_starts(outline: Outline) -> list[Start]:
+    """Each with its features."""
+    evidence = _Evidence(outline)
     styles: dict[str, list[tuple[Line, Sequence[Field]]]] = defaultdict(list)
     for line in outline.lines:
-        if fields := _name_fields(outline, line):
+        if line.text not in evidence.labels and (fields := _name_fields(outline, line)):
             styles[line.style + "~" * (len(fields) < len(line.fields))].append((line, fields))
     starts = []
     for style, members in styles.items():
@@ -55,9 +74,11 @@ def candidate_starts(outline: Outline, declared: Sequence[str] = ()) -> list[Sta
             section = evidence.section(line, end, run_in)
             if line.setting.level or (len(members) > 1 and evidence.has_substance(section)):
                 peers.append(start := Start(line, fields, join_text(fields), style, run_in))
+                start.shape = evidence.shape(line, section)
                 start.features = _look(start) | evidence.about(start, section)
-        _compare_peers(peers, len(members), evidence)
+        _compare_peers(peers, len(members))
         starts += peers
+    _mark_summaries(starts)
     return sorted(starts, key=lambda start: start.line.index)
 
 
@@ -89,6 +110,7 @@ def _look(start: Start) -> dict[str, float]:
         "bold": line.bold > 0.5 and not line.setting.level,
         "run_in": start.run_in,
         "in_list": "li" in roles,
+        site_feature(start.style): True,
         "in_table": "td" in roles,
         "aside": "aside" in roles or "aside_class" in roles,
         "caption": "caption" in roles,
@@ -117,23 +139,25 @@ def _look(start: Start) -> dict[str, float]:
 class _Evidence:
     """What the rest of the page says about a name."""
 
-    def __init__(self, outline: Outline, declared: Sequence[str]) -> None:
+    def __init__(self, outline: Outline) -> None:
         self.lines = lines = outline.lines
         prose = [line for line in lines if line.is_prose]
         self.common = {word for line in prose for word in line.words if word.islower()}
         self.spread = Counter(word for line in prose for word in line.vocabulary)
         self.prose_lines = len(prose)
         self.title = {word.lower() for word in words_of(outline.page.title)}
-        self.declared = [key for name in declared if len(key := match_key(name)) > 2]
+        self.declared = outline.declared
         self.prose_before = [0, *accumulate(line.length * line.is_prose for line in lines)]
-        self.shops_before = [0, *accumulate(any(link.leaves or link.sells for link in line.links) for line in lines)]
+        uses = Counter((line.style, line.text) for line in lines if not line.is_prose)
+        self.labels = {text for (_, text), count in uses.items() if count > 3 or (count > 1 and cues.GUIDE.match(text))}
         self.also_ran = list(accumulate(lines, _under_also_rans, initial=0))
 
     def section(self, line: Line, end: int, run_in: bool) -> range:
         """From the line to the next of its style, or to a heading above it in rank that comes after some prose."""
         end = min(end, line.index + _SECTION_LINES)
         for later in self.lines[line.index + 1 : end]:
-            if 0 < later.setting.level <= (line.setting.level or 2) and self._prose(line.index, later.index):
+            outranks = 0 < later.setting.level <= (line.setting.level or 2) and later.text not in self.labels
+            if outranks and self._prose(line.index, later.index):
                 end = later.index
                 break
         return range(line.index + (not run_in), end)
@@ -143,6 +167,17 @@ class _Evidence:
 
     def has_substance(self, section: range) -> bool:
         return self._prose(section.start, section.stop) > 0
+
+    def shape(self, name: Line, section: range) -> frozenset[str]:
+        """What a section is built of, other than plain paragraphs."""
+        parts = {
+            f"{line.style} {line.text in self.labels and line.text}"
+            for line in self.lines[section.start : section.stop]
+            if not line.is_prose
+        }
+        for line in self.lines[name.index : section.stop]:
+            parts |= {f"{line.style} {line.is_prose} {bool(link.fields)}" for link in line.links if link.leaves}
+        return frozenset(parts)
 
     def about(self, start: Start, section: range) -> dict[str, float]:
         lines = self.lines[section.start : section.stop]
@@ -161,15 +196,16 @@ class _Evidence:
             "echo": sum(word in review for word in start.words if not word.islower()) / len(start.words),
             "proper_echo": any(word.lower() in proper and word in review for word in start.words),
             "link_echo": any(len(word) > 2 and word in targets for word in rare & proper),
-            "declared": any(key in start.key or (len(start.key) > 5 and start.key in key) for key in self.declared),
+            "declared": len(self.declared) > 1 and declared_in(start.text, self.declared) is not None,
             "prose": log1p(min(1500, self._prose(section.start, section.stop)) / 100),
+            "coverage": self._prose(section.start, section.stop) / max(1, self.prose_before[-1]),
             "has_prose": bool(prose),
             "has_shop": bool(shops),
             "has_button": any(link.sells and (link.leaves or not self.lines[link.line].is_prose) for link in links),
             "shop_soon": bool(shops) and self._prose(start.line.index, shops[0].line) < 300,
             "has_price": any(cues.PRICE.search(line.text) for line in [start.line, *lines[:12]] if line.length < 120),
             "heading_next": next_heading == section.start < section.stop,
-            "also_ran": self.also_ran[start.line.index] > 0,
+            "also_ran": self.also_ran[start.line.index + 1] > 0,
         }
 
 
@@ -177,43 +213,38 @@ def _under_also_rans(level: int, line: Line) -> int:
     """The level of the heading, such as "Others we tested", that the next line stands under, or 0."""
     if not line.setting.level or 0 < level < line.setting.level:
         return level
-    return line.setting.level if cues.ALSO_RAN.search(line.text) else 0
+    return line.setting.level if cues.ALSO_RAN.match(line.text) else 0
 
 
-def _compare_peers(peers: Sequence[Start], styled: int, evidence: _Evidence) -> None:
+def _compare_peers(peers: Sequence[Start], styled: int) -> None:
     """A template makes all items alike, so each start is also judged by the others of its style."""
     if not peers:
         return
     repeats = Counter(start.key for start in peers)
-    for start in peers:
+    for position, start in enumerate(peers):
+        others = [peer.shape for peer in peers[max(0, position - 2) : position + 3] if peer is not start]
+        overlaps = [len(start.shape & shape) / max(1, len(start.shape | shape)) for shape in others]
+        start.features["alike"] = max(overlaps, default=0)
         start.features["repeated"] = repeats[start.key] > 1
-    shared = {f"peers_{name}": sum(start.features[name] for start in peers) / len(peers) for name in _SHARED}
-    shared["alone"] = len(peers) == 1
-    shared["peers"] = log1p(min(len(peers), 8))
-    shared["peers_with_substance"] = len(peers) / styled
-    for start in peers:
-        start.features |= shared
-        for name in ("has_shop", "has_button", "ranked"):
-            start.features[f"lacks_{name}"] = shared[f"peers_{name}"] * (not start.features[name])
+    coverage = sum(start.features.pop("coverage") for start in peers)
+    for position, start in enumerate(peers):
+        near = peers[max(0, position - _NEIGHBOURS) : position + _NEIGHBOURS + 1]
+        features = start.features
+        features |= {f"peers_{name}": sum(peer.features[name] for peer in near) / len(near) for name in _SHARED}
+        features |= {f"lacks_{name}": max(0, features[f"peers_{name}"] - features[name]) for name in _EXPECTED}
+        features["alone"] = len(peers) == 1
+        features["peers"] = log1p(min(len(peers), 8))
+        features["peers_with_substance"] = len(peers) / styled
+        features["peers_coverage"] = min(0.5, coverage) * 2
 
 
-def choose_starts(outline: Outline, candidates: Sequence[Start]) -> list[Start]:
-    """The likely starts of the strongest style, then those of other styles that name a further product."""
-    styles: dict[str, list[Start]] = defaultdict(list)
-    for start in candidates:
-        if start.probability >= 0.2:
-            styles[start.style].append(start)
-    if not styles:
-        return []
-    main = max(styles.values(), key=lambda peers: sum(start.probability for start in peers))
-    chosen = list(main)
-    for start in sorted(candidates, key=lambda start: -start.probability):
-        if start.probability >= 0.6 and start not in main and not any(_same(outline, start, c) for c in chosen):
-            chosen.append(start)
-    return sorted(chosen, key=lambda start: start.line.index)
-
-
-def _same(outline: Outline, one: Start, other: Start) -> bool:
-    shared = len(one.vocabulary & other.vocabulary) / min(len(one.vocabulary), len(other.vocabulary))
-    first, last = sorted((one.line.index, other.line.index))
-    return shared > 0.7 or not any(line.is_prose for line in outline.lines[first:last])
+def _mark_summaries(starts: Sequence[Start]) -> None:
+    """A name is a summary's where the page names the product again, in another style, and says more about it."""
+    by_opening: dict[str, list[Start]] = defaultdict(list)
+    for start in starts:
+        by_opening[start.key[:10]].append(start)
+    for namesakes in by_opening.values():
+        fullest = max(namesakes, key=lambda start: start.features["prose"])
+        for start in namesakes:
+            says_less = start.features["prose"] < fullest.features["prose"] - 0.5
+            start.features["summary"] = says_less and start.style != fullest.style

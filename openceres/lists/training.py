@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
-
-from openceres.lists.attributes import link_candidates, review_candidates
-from openceres.lists.classifier import MIN_ITEMS, page_features
+from openceres.lists import attributes, classifier, starts
 from openceres.lists.finder import likely_starts, read_items
 from openceres.lists.items import LabelledPage
 from openceres.lists.lines import Outline
 from openceres.lists.model import Features, ListModel, Scorer
+from openceres.lists.regression import Example, fit
 from openceres.lists.segments import segment
-from openceres.lists.starts import Start, candidate_starts
-from openceres.page.fields import join_text
+from openceres.lists.starts import Start
 
-Examples = list[tuple[Features, bool]]
+# A long page teaches no more than this many lines or links would, so that no one template decides the weights.
+_EXAMPLES_PER_PAGE = 60
+# Pages are collected by their headlines, so labelled lists have keywords more often than lists at large.
+_WITHOUT_KEYWORDS = 0.3
+_UNHEADED = 0.15
+_FOLDS = 3
+_CORRECTIONS_WEIGH = 10
 
 
 @dataclass
@@ -27,57 +29,95 @@ class Lesson:
 
     labelled: LabelledPage
     outline: Outline
-    declared: Sequence[str]
     candidates: Sequence[Start]
-    names: Examples = field(default_factory=list)
-    reviews: Examples = field(default_factory=list)
-    links: Examples = field(default_factory=list)
+    weight: float
+    names: list[Example] = field(default_factory=list)
+    reviews: list[Example] = field(default_factory=list)
+    links: list[Example] = field(default_factory=list)
 
     @classmethod
-    def of(cls, labelled: LabelledPage) -> Lesson:
-        outline, declared = Outline(labelled.page), []
-        lesson = cls(labelled, outline, declared, candidate_starts(outline, declared))
-        items = {outline.line_at(item.name.fields.start): item for item in labelled.items}
-        lesson.names = [(start.features, start.line.index in items) for start in lesson.candidates]
+    def of(cls, labelled: LabelledPage, weight: float = 1.0) -> Lesson:
+        outline = Outline(labelled.page)
+        lesson = cls(labelled, outline, starts.candidate_starts(outline), weight)
+        items = {outline.line_at(item.name.fields[-1]): item for item in labelled.items}
+        # Turning a page down is the page classifier's job: a shop's product names still look like names.
+        name_weight = weight if items else weight / 5
+        lesson.names = [Example(each.features, each.line.index in items, name_weight) for each in lesson.candidates]
+        lesson.names += _unheaded(lesson.candidates, set(items), weight)
         known = {start.line.index: start for start in lesson.candidates}
-        lines = [outline.lines[index] for index in sorted(items)]
-        starts = [
-            known.get(line.index) or Start(line, line.fields, join_text(line.fields), line.style) for line in lines
-        ]
-        segments = segment(outline, starts)
-        for each, paragraphs, links in zip(
-            segments, review_candidates(segments), link_candidates(outline, segments), strict=True
-        ):
+        names = {
+            line: labelled.page.fields[item.name.fields.start : item.name.fields.stop] for line, item in items.items()
+        }
+        segments = segment(outline, [known.get(line) or Start.at(outline, names[line]) for line in sorted(items)])
+        reviews: list[tuple[Features, bool]] = []
+        links: list[tuple[Features, bool]] = []
+        candidates = zip(
+            attributes.review_candidates(segments), attributes.link_candidates(outline, segments), strict=True
+        )
+        for each, (paragraphs, anchors) in zip(segments, candidates, strict=True):
             item = items[each.start.line.index]
             review = {index for paragraph in item.review for index in paragraph.fields}
             hrefs = {offer.href for offer in item.offers}
-            lesson.reviews += [(features, line.fields[-1].index in review) for line, features in paragraphs]
-            lesson.links += [(features, link.href in hrefs) for link, features in links]
+            reviews += [(features, line.fields[-1].index in review) for line, features in paragraphs]
+            links += [(features, link.href in hrefs) for link, features in anchors]
+        lesson.reviews, lesson.links = _weighed(reviews, weight), _weighed(links, weight)
         return lesson
 
 
-def train(lessons: Sequence[Lesson]) -> ListModel:
+def _unheaded(candidates: Sequence[Start], names: set[int], weight: float) -> list[Example]:
+    """The page again as if its names were not headings, since few labelled sites show that and many others do."""
+    styles = {start.style for start in candidates if start.line.index in names and start.line.setting.level}
+    plain = {"heading": False, "heading_2_or_3": False}
+    return [
+        Example(start.features | plain | {emphasis: True}, start.line.index in names, weight * _UNHEADED)
+        for start in candidates
+        if start.style in styles
+        for emphasis in ("bold", "title_class")
+    ]
+
+
+def _weighed(rows: Sequence[tuple[Features, bool]], weight: float) -> list[Example]:
+    return [Example(features, label, weight * min(1, _EXAMPLES_PER_PAGE / len(rows))) for features, label in rows]
+
+
+def retrain(pages: Sequence[LabelledPage], model: ListModel) -> ListModel:
+    """Every page counts for more when there are few, or the earlier weights would outweigh the corrections."""
+    weight = max(1.0, _CORRECTIONS_WEIGH / len(pages))
+    return train([Lesson.of(page, weight) for page in pages], prior=model)
+
+
+def train(lessons: Sequence[Lesson], prior: ListModel | None = None) -> ListModel:
+    """With a `prior` the weights move only as far as the lessons demand, so a few corrected pages are enough."""
+    reviews = [row for lesson in lessons for row in lesson.reviews]
+    links = [row for lesson in lessons for row in lesson.links]
     model = ListModel(
         page=Scorer(bias=0, weights={}),
-        name=_fit([lesson.names for lesson in lessons], 1.0),
-        review=_fit([lesson.reviews for lesson in lessons], 1.0),
-        link=_fit([lesson.links for lesson in lessons], 1.0),
+        name=_fit_names(lessons, prior),
+        review=fit(reviews, attributes.REVIEW_SIGNS, prior and prior.review),
+        link=fit(links, attributes.LINK_SIGNS, prior and prior.link),
     )
-    return model.model_copy(update={"page": _fit([_page_example(lesson, model) for lesson in lessons], 3.0)})
+    # Unless it is meant for these sites, the page classifier has to know how names score on an unseen one.
+    pages = []
+    sites = sorted({lesson.labelled.site for lesson in lessons})
+    for fold in range(_FOLDS):
+        unseen = set(sites[fold::_FOLDS])
+        others = [lesson for lesson in lessons if lesson.labelled.site not in unseen]
+        trial = model if prior else model.model_copy(update={"name": _fit_names(others, None)})
+        pages += [row for each in lessons if each.labelled.site in unseen for row in _page_examples(each, trial)]
+    return model.model_copy(update={"page": fit(pages, classifier.SIGNS, prior and prior.page, spread=2)})
 
 
-def _page_example(lesson: Lesson, model: ListModel) -> Examples:
-    starts = likely_starts(lesson.outline, lesson.candidates, model)
-    if len(starts) < MIN_ITEMS:
+def _fit_names(lessons: Sequence[Lesson], prior: ListModel | None) -> Scorer:
+    return fit([row for lesson in lessons for row in lesson.names], starts.SIGNS, prior and prior.name, spread=0.7)
+
+
+def _page_examples(lesson: Lesson, model: ListModel) -> list[Example]:
+    found = likely_starts(lesson.outline, lesson.candidates, model)
+    if len(found) < classifier.MIN_ITEMS:
         return []
-    items = read_items(lesson.outline, segment(lesson.outline, starts), model)
-    return [(page_features(lesson.outline, items, lesson.declared), bool(lesson.labelled.items))]
-
-
-def _fit(pages: Sequence[Examples], strength: float) -> Scorer:
-    examples = [example for page in pages for example in page]
-    names = sorted(examples[0][0])
-    rows = np.array([[features[name] for name in names] for features, _ in examples], dtype=float)
-    fitted = LogisticRegression(C=strength, solver="newton-cholesky").fit(rows, [label for _, label in examples])
-    weights = {name: round(float(weight), 3) for name, weight in zip(names, fitted.coef_[0], strict=True)}
-    return Scorer(bias=round(float(fitted.intercept_[0]), 3), weights=weights)
+    items = read_items(lesson.outline, segment(lesson.outline, found), model)
+    features = classifier.page_features(lesson.outline, items)
+    if not lesson.labelled.items:
+        return [Example(features, False, lesson.weight)]
+    plain = {**features, **dict.fromkeys(classifier.HEADLINE_FEATURES, 0.0)}
+    return [Example(features, True, lesson.weight), Example(plain, True, lesson.weight * _WITHOUT_KEYWORDS)]
