@@ -67,4 +67,5 @@ class Finished:
     cut_short: str | None = None
 
 
-CrawlEvent = Captured | Unchanged | Gone | Skipped | Failed | Finished
+PageEvent = Captured | Unchanged | Gone | Skipped | Failed
+CrawlEvent = PageEvent | Finished

@@ -19,6 +19,10 @@ _LABEL = re.compile(rf"[^\W\d][^{COLONS}]{{0,30}}[{COLONS}](?:\s|$)")
 _REFRESH = re.compile(r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _RUNNABLE = ("", "module", "text/javascript", "application/javascript")
 _FURNITURE = ("a", "nav", "header", "footer", "aside", "button", "label")
+# A menu or link that lacks its end tag swallows the rest of the page.
+_HOLDING_MORE_THAN = etree.XPath(
+    "(" + " | ".join(f"//{tag}[*]" for tag in _FURNITURE) + ")[string-length(normalize-space()) > $size]"
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,8 @@ def read_outline(body: bytes, url: str | None, charset: str | None) -> Outline:
     heading = next(root.iter("h1"), next(root.iter("h2"), None))
     heading_text = "" if heading is None else " ".join(_lines(heading))
     lines = _lines(root)
+    for unclosed in _HOLDING_MORE_THAN(root, size=max(sum(map(len, lines)) // 2, 1000)):
+        unclosed.tag = "div"
     etree.strip_elements(root, *_FURNITURE, with_tail=False)
     prose = _lines(root)
     return Outline(

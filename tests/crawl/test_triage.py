@@ -34,6 +34,7 @@ def test_verdicts(html, verdict):
     ("html", "verdict"),
     [
         (f"<h1>All films</h1>{links('/1', '/2')} | 1 | 2", Verdict.INDEX),
+        (f"<header>{links('/1', '/2')}<h1>An essay</h1>{'<p>It never closes its header.' * 50}", None),
         (f"<h1>A film</h1>Director {links('/1')} Genre {links('/2')}", None),
         (f"<h1>A film</h1><h3>Director</h3>{links('/1')}<h3>Genre</h3>{links('/2')}", None),
     ],

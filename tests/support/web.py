@@ -43,10 +43,11 @@ def link_page(paths):
 class WebServer:
     """`pages` maps a path with its query to text, bytes, a `Reply`, or a function from `Request` to one of those.
 
-    `fallback` answers every other path. With `etags`, pages carry an ETag and answer 304 while it holds.
+    `fallback` answers every other path. `tls` is an `ssl.SSLContext`.
+    With `etags`, pages carry an ETag and answer 304 while it holds.
     """
 
-    def __init__(self, pages=None, *, fallback=None, etags=True):
+    def __init__(self, pages=None, *, fallback=None, etags=True, tls=None):
         self.pages = dict(pages or {})
         self.fallback = fallback or Reply("Not found", 404)
         self.etags = etags
@@ -54,6 +55,9 @@ class WebServer:
         self.closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.site = self
+        self._scheme = "https" if tls else "http"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
 
     def __enter__(self):
@@ -66,7 +70,7 @@ class WebServer:
         self._server.server_close()
 
     def url(self, path="/"):
-        return f"http://127.0.0.1:{self.port}{path}"
+        return f"{self._scheme}://127.0.0.1:{self.port}{path}"
 
     def paths(self, status=None):
         """The paths requested so far, in order, or those that got this status."""

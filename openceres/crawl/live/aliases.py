@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from openceres.crawl import urls
-from openceres.crawl.events import Captured, CrawlEvent, Failed, Unchanged
+from openceres.crawl.events import Captured, Failed, PageEvent, Unchanged
 from openceres.crawl.live.notes import Notes
 from openceres.crawl.outline import Outline
 from openceres.crawl.triage import no_page
@@ -33,7 +33,7 @@ class Aliases:
         self._headings: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `settle`
 
-    def record(self, event: CrawlEvent, digest: str = "") -> None:
+    def record(self, event: PageEvent, digest: str = "") -> None:
         if isinstance(event, Captured | Unchanged):
             self._stored[urls.identity(event.name)] = digest
         elif isinstance(event, Failed):
@@ -56,7 +56,7 @@ class Aliases:
         pickle.dump(page, self._spool)
         return True
 
-    def settle(self, has_room: Callable[[], bool]) -> Iterator[CrawlEvent]:
+    def settle(self, has_room: Callable[[], bool]) -> Iterator[PageEvent]:
         with self._spool:
             self._spool.seek(0)
             for duplicate in self._duplicates:

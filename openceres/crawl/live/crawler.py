@@ -2,22 +2,22 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 from openceres.crawl import content, urls
-from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, Skipped, Unchanged, Validators
+from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, PageEvent, Skipped, Unchanged
 from openceres.crawl.live.addresses import AddressPolicy
 from openceres.crawl.live.aliases import Aliases
 from openceres.crawl.live.fetcher import MAX_REDIRECTS, Download, Fetcher, FetchError, ForbiddenError, Reply
 from openceres.crawl.live.frontier import Frontier, Visit
 from openceres.crawl.live.job import Job
-from openceres.crawl.live.notes import Notes
+from openceres.crawl.live.links import Links
+from openceres.crawl.live.notes import Notes, conditions_for
 from openceres.crawl.live.reader import PageReader, Reading
 from openceres.crawl.live.resources import MissingPages, SheetFetcher
-from openceres.crawl.live.traps import Traps, continues
 from openceres.crawl.scope import Patterns
-from openceres.crawl.triage import Verdict, is_listing, judge, no_page
+from openceres.crawl.triage import Verdict, judge, no_page
 from openceres.crawl.url_lists import MAX_LIST_BYTES, is_sitemap, read_url_list
 from openceres.errors import OpenCeresError
 from openceres.page.document import MAX_PAGE_BYTES, UnreadablePageError
@@ -41,8 +41,7 @@ class Crawler:
         self._sheets = SheetFetcher(self._fetcher, job.credentials.redact)
         self._missing = MissingPages(self._fetcher, self._reader.read_alike)
         self._aliases = Aliases(self._notes)
-        self._traps = Traps(job.settings.max_repeats)
-        self._follows = not job.listed if job.settings.follow_links is None else job.settings.follow_links
+        self._links = Links(job, self._frontier, following=bool(job.settings.follow_links))
         self._start: Visit | None = None
         self._stored = self._answered = 0
         self._outages: Counter[str] = Counter()
@@ -68,12 +67,13 @@ class Crawler:
         if not self._job.listed:
             self._frontier.claim(start)
             self._start = Visit(False, 0, 0, start)
+            self._follow_by_default(not _may_be_sitemap(start))
             await self._visit(self._start)
         for url, notes in self._notes.items():
             self._frontier.add_listed([url], notes.depth if notes else 1)
         self._frontier.add_listed(self._job.starts)
-        if self._follows and self._answered and start == urls.origin(start) + "/":
-            sitemaps = self._normalized((await self._fetcher.robots(start)).sitemaps)
+        if self._links.following and self._answered and start == urls.origin(start) + "/":
+            sitemaps = self._job.normalize_all((await self._fetcher.robots(start)).sitemaps)
             self._frontier.add_listed((url for url in sitemaps if url in self._frontier.hosts), 1)
 
     async def _visit_all(self) -> None:
@@ -96,11 +96,11 @@ class Crawler:
             self._frontier.cut_short = f"stopped at the limit of {limit:,} pages"
 
     def _reason_to_pass(self, visit: Visit) -> str | None:
-        if self._traps.stops(visit.url, visit.parent):
+        if self._links.traps.stops(visit.url, visit.parent):
             return "part of an endless calendar or facet (crawl.max_repeats)"
         if self._frontier.is_dead_end(visit):
             return "every page tried in its folder was missing"
-        return None if self._follows or _may_be_sitemap(visit.url) else self._patterns.refusal(visit.url)
+        return None if self._links.following or _may_be_sitemap(visit.url) else self._patterns.refusal(visit.url)
 
     async def _visit(self, visit: Visit) -> None:
         url, chain = visit.url, [visit.url]
@@ -127,11 +127,15 @@ class Crawler:
             if isinstance(error, FetchError) and error.transient:
                 self._outages[str(error)] += 1
             self._report(Failed(url, str(error)))
+        except Exception as error:  # One odd page never fails its site. The message might quote a secret.
+            self._report(Failed(url, f"could not be read ({type(error).__name__})"))
 
     async def _fetch_and_read(self, url: str, visit: Visit) -> str | None:
         """Returns where the URL redirects to, if it does."""
         notes = self._notes.get(url)
-        conditions = _conditions(self._job.known[url]) if notes and self._reader.can_reuse(notes) else {}
+        conditions = (
+            conditions_for(self._job.known[url]) if notes and notes.can_answer_for_page(self._job.setup) else {}
+        )
         limit = MAX_LIST_BYTES if _may_be_sitemap(url) else MAX_PAGE_BYTES
         reply = await self._fetcher.get(url, conditions, limit)
         if reply.location:
@@ -141,7 +145,9 @@ class Crawler:
         self._answered += 1
         self._frontier.record(url, found=reply.status not in (404, 410))
         if reply.status == 304 and notes and conditions:
-            self._follow(notes.links, url, visit)
+            if visit is self._start:
+                self._follow_by_default(True)
+            self._links.replay(url, visit, notes)
             self._report(self._unchanged(url), notes.digest)
         elif reply.status in (404, 410):
             self._report(no_page(url, f"HTTP {reply.status}", url in self._notes))
@@ -157,14 +163,17 @@ class Crawler:
         plain_list = (
             not is_page and (visit is self._start or _may_be_sitemap(url)) and reply.body.find(b"://", 0, 4096) > 0
         )
-        if is_sitemap(reply.body) or plain_list:
-            if visit is self._start and self._job.settings.follow_links is None:
-                self._follows = False
-            if not (listed := self._normalized(read_url_list(reply.body).urls, keep_route=True)):
+        is_list = is_sitemap(reply.body) or plain_list
+        if visit is self._start:
+            self._follow_by_default(not is_list)
+        if is_list:
+            if not (listed := self._job.normalize_all(read_url_list(reply.body).urls, keep_route=True)):
                 raise FetchError("the sitemap lists no URL", transient=False)
             self._frontier.add_listed(listed, visit.depth)
+        elif not reply.body.strip():
+            raise FetchError("the response is empty", transient=False)
         elif not is_page:
-            self._report(no_page(url, content.NOT_A_PAGE, url in self._notes))
+            self._report((Failed if url in self._notes else Skipped)(url, content.NOT_A_PAGE))
         else:
             reading = await self._reader.read(reply)
             if reading.moves_to and (target := self._target(reading.moves_to)) != url:
@@ -177,39 +186,25 @@ class Crawler:
         verdict = judge(outline)
         if verdict is None and visit is not self._start and await self._missing.matches(url, outline, reading.rendered):
             verdict = Verdict.NOT_FOUND
-        links = self._follow_page(url, reading, visit) if verdict in (None, Verdict.INDEX) else []
+        links = (
+            self._links.follow(url, visit, reading, self._notes.get(url)) if verdict in (None, Verdict.INDEX) else ()
+        )
         if verdict:
             self._report(verdict.event(url, url in self._notes))
         elif reason := self._patterns.refusal(url):
             self._report(Skipped(url, reason))
         else:
-            notes = Notes(
-                visit.depth, outline.digest, tuple(links), self._traps.is_repeat(url), reading.scripts, reading.rendered
-            )
-            page = Captured(url, reading.body, url, reading.charset, _validators(reply, notes))
+            setup, repeat = "" if reading.provisional else self._job.setup, self._links.traps.is_repeat(url)
+            notes = Notes(setup, visit.depth, outline.digest, links, repeat, reading.scripts, reading.rendered)
+            page = Captured(url, reading.body, url, reading.charset, notes.with_validators(reply.headers))
             canonical = self._job.normalize(outline.canonical or "") if "#" not in url else None
             canonical = canonical if canonical and canonical in self._frontier.hosts else None
             if not self._aliases.hold(page, outline, canonical):
                 self._report(await self._with_sheets(page), outline.digest)
 
-    def _follow_page(self, url: str, reading: Reading, visit: Visit) -> list[str]:
-        outline, before = reading.outline, self._notes.get(url)
-        if not self._follows:
-            return []
-        self._traps.observe(url, visit.parent, outline)
-        own = filter(self._frontier.is_on_site, [*outline.links, outline.canonical or ""])
-        links = self._normalized(own, reading.rendered)
-        if is_listing(outline):
-            links = [link for link in links if "?" not in link and link.startswith(url.rpartition("/")[0])]
-        # Or a calendar would grow by `max_repeats` pages every night.
-        if before and before.repeat and before.digest == outline.digest:
-            self._traps.mark_repeat(url)
-            links = [link for link in links if not continues(link, url)]
-        fresh = self._follow(links, url, visit)
-        return [link for link in fresh if not (self._traps.is_repeat(url) and continues(link, url))]
-
-    def _follow(self, links: Iterable[str], url: str, visit: Visit) -> list[str]:
-        return self._frontier.add_links(links, url, visit.depth + 1) if self._follows else []
+    def _follow_by_default(self, following: bool) -> None:
+        if self._job.settings.follow_links is None:
+            self._links.following = following
 
     def _unchanged(self, url: str) -> Unchanged | Skipped:
         return Skipped(url, reason) if (reason := self._patterns.refusal(url)) else Unchanged(url)
@@ -217,32 +212,16 @@ class Crawler:
     async def _with_sheets(self, page: Captured) -> Captured:
         return replace(page, style_sheets=await self._sheets.for_page(page.body, page.name))
 
-    def _normalized(self, links: Iterable[str], keep_route: bool = False) -> list[str]:
-        return [url for link in links if (url := self._job.normalize(link, keep_route))]
-
     def _target(self, location: str) -> str:
         if not (target := self._job.normalize(location)):
             raise ForbiddenError("redirects to something that is not a web address")
         return target
 
-    def _report(self, event: CrawlEvent, digest: str = "") -> None:
+    def _report(self, event: PageEvent, digest: str = "") -> None:
         self._stored += isinstance(event, Captured | Unchanged)
         self._aliases.record(event, digest)
-        self._emit(event)
+        self._emit(self._job.credentials.redact_name(event))
 
 
 def _may_be_sitemap(url: str) -> bool:
     return "sitemap" in url.lower() or content.suffix_of(urls.path_of(url)) == ".xml"
-
-
-def _conditions(validators: Validators) -> dict[str, str]:
-    headers = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
-    return {name: value for name, value in headers.items() if value}
-
-
-def _validators(reply: Reply, notes: Notes) -> Validators:
-    modified = reply.headers.get("last-modified")
-    # A page written within this very second may change again within it, and the date would not show that.
-    return Validators(
-        reply.headers.get("etag"), None if modified == reply.headers.get("date") else modified, notes.dump()
-    )

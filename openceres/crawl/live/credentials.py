@@ -4,9 +4,10 @@ import json
 import os
 import re
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import quote, unquote, urlsplit
 
+from openceres.crawl.events import Captured, PageEvent
 from openceres.crawl.settings import CrawlSettings, Secret
 from openceres.errors import InputError
 
@@ -33,6 +34,12 @@ class Credentials:
         for secret in self.secrets:
             body = body.replace(secret.encode(), b"redacted")
         return body
+
+    def redact_name(self, event: PageEvent) -> PageEvent:
+        """A redirect may put a token into the URL."""
+        if not self.secrets or (name := self.redact(event.name.encode()).decode()) == event.name:
+            return event
+        return replace(event, name=name, url=name) if isinstance(event, Captured) else replace(event, name=name)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,6 @@
 """What the crawl's process is asked to do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
@@ -8,11 +8,14 @@ from importlib.metadata import PackageNotFoundError, version
 from openceres.crawl import urls
 from openceres.crawl.events import Validators
 from openceres.crawl.live.credentials import Credentials
+from openceres.crawl.outline import short_hash
 from openceres.crawl.scope import Hosts
 from openceres.crawl.settings import CrawlSettings
 
 ROBOT_NAME = "OpenCeres"
 DEFAULT_MAX_PAGES = 200_000
+
+_SETTINGS_THAT_SHAPE_A_PAGE = {"hosts", "follow_links", "drop_parameters", "max_repeats", "javascript", "headers"}
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,21 @@ class Job:
             product = ROBOT_NAME
         return f"{product} (+{self.settings.contact})" if self.settings.contact else product
 
+    @cached_property
+    def setup(self) -> str:
+        """Changes with whatever would make the crawler read an unchanged page differently."""
+        given = self.settings.model_dump_json(include=_SETTINGS_THAT_SHAPE_A_PAGE)
+        return short_hash(repr((given, None if self.listed else self.starts[0])))
+
     def may_see_secrets(self, url: str) -> bool:
         """Only the hosts that the operator named, and not over http if the source is on https."""
         return url in self._named_hosts and (url.startswith("https:") or not self.starts[0].startswith("https:"))
 
     def normalize(self, url: str, keep_route: bool = False) -> str | None:
         return urls.normalize(url, self._dropped_parameters, keep_route)
+
+    def normalize_all(self, links: Iterable[str], keep_route: bool = False) -> list[str]:
+        return [url for link in links if (url := self.normalize(link, keep_route))]
 
     @cached_property
     def _named_hosts(self) -> Hosts:

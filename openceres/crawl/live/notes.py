@@ -1,6 +1,7 @@
 """What the crawler remembers of a stored page from one night to the next, as `Validators.notes`."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from typing import Self
 
@@ -13,10 +14,11 @@ _FORMAT = 1
 class Notes:
     """`links` are those that no other page gave first, so all pages' notes together name each URL once.
 
-    `repeat` marks a page of an endless calendar or facet.
+    `setup` is `Job.setup` at the time. `repeat` marks a page of an endless calendar or facet.
     `scripts` names the group of pages that was tried in the browser, and `rendered` is how that came out.
     """
 
+    setup: str
     depth: int = 1
     digest: str = ""
     links: tuple[str, ...] = ()
@@ -29,8 +31,19 @@ class Notes:
         """Notes in another format count as none, which costs one unconditional request."""
         if not validators.notes or (stored := json.loads(validators.notes))[0] != _FORMAT:
             return None
-        _, depth, digest, links, *rest = stored
-        return cls(depth, digest, tuple(links), *rest)
+        _, setup, depth, digest, links, *rest = stored
+        return cls(setup, depth, digest, tuple(links), *rest)
 
-    def dump(self) -> str:
-        return json.dumps([_FORMAT, *astuple(self)], separators=(",", ":"))
+    def can_answer_for_page(self, setup: str) -> bool:
+        """Whether a 304 would mean anything. The frame of a JavaScript page stays the same while its facts change."""
+        return not self.rendered and self.setup == setup
+
+    def with_validators(self, headers: Mapping[str, str]) -> Validators:
+        # A page written within this very second may change again within it, and the date would not show that.
+        modified = None if headers.get("last-modified") == headers.get("date") else headers.get("last-modified")
+        return Validators(headers.get("etag"), modified, json.dumps([_FORMAT, *astuple(self)], separators=(",", ":")))
+
+
+def conditions_for(validators: Validators) -> dict[str, str]:
+    headers = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
+    return {name: value for name, value in headers.items() if value}

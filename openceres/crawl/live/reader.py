@@ -39,6 +39,8 @@ class Reading:
     moves_to: str | None
     scripts: str | None = None
     rendered: bool = False
+    # It may need a browser and none could be had, so the next crawl must look again.
+    provisional: bool = False
 
 
 class PageReader:
@@ -54,10 +56,6 @@ class PageReader:
         for notes in known.values():
             if notes and notes.scripts:
                 self._needs_browser[notes.scripts] = notes.rendered or self._needs_browser.get(notes.scripts, False)
-
-    def can_reuse(self, notes: Notes) -> bool:
-        """Whether a 304 would mean anything. The frame of a JavaScript page stays the same while its facts change."""
-        return not notes.rendered and self._mode != "always"
 
     async def read(self, reply: Reply) -> Reading:
         served = self._as_served(reply)
@@ -114,7 +112,7 @@ class PageReader:
         except FetchError:
             if was_rendered or _is_blank(served.outline):
                 raise
-            return served
+            return replace(served, provisional=unfinished)
         if page.moves_to and _is_blank(served.outline):
             return replace(served, moves_to=page.moves_to)
         as_served, as_rendered = parse_page(reply.body, charset=served.charset), parse_page(page.body)
@@ -158,7 +156,12 @@ def _group(url: str, served: Reading) -> str:
 
 
 def _is_blank(outline: Outline) -> bool:
-    return sum(map(len, outline.prose)) < 100 and not outline.labels and len(outline.links) < 10
+    return (
+        len(outline.prose) <= 3
+        and sum(map(len, outline.prose)) < 100
+        and not outline.labels
+        and len(outline.links) < 10
+    )
 
 
 def _looks_unfinished(served: Reading) -> bool:

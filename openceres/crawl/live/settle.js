@@ -111,16 +111,21 @@
     const words = text.replace(/\d+/g, "0");
     if (words !== lastText) [lastText, lastChange] = [words, now()];
     const missing = waitFor && !document.querySelector(waitFor);
-    const loading = [...requests].some((request) => request.own) || document.readyState === "loading";
+    const loading = [...requests].some((request) => request.own);
     const unfinished = isPlaceholder.test(text) || !text.trim();
     if (now() > patience) {
       if (missing || document.readyState === "loading" || (loading && unfinished)) trouble = "the page did not finish loading";
       return true;
     }
+    if (document.readyState === "loading") return false;
     if (answerConsent(text) || (document.readyState === "complete" && scroll())) lastActive = lastPrompt = now();
     const patient = now() < LONGEST_TIMER;
     const busy = timers.size || loading || missing || (patient && (requests.size || unfinished || document.readyState !== "complete"));
     return !busy && now() - Math.max(lastActive, lastChange) > QUIET;
   };
-  Object.defineProperty(window, "__openceres", { value: { step, trouble: () => trouble } });
+
+  // True only once, so that a poll meant for the next page cannot be answered by this one.
+  let settled = false;
+  const stepOnce = () => !settled && (settled = step());
+  Object.defineProperty(window, "__openceres", { value: { step: stepOnce, trouble: () => trouble } });
 }

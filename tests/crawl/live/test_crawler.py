@@ -157,6 +157,13 @@ def test_a_refresh_finds_new_pages_behind_unchanged_ones_and_rechecks_every_know
     assert not second.finished.exhaustive
 
 
+def test_a_changed_setting_is_not_hidden_by_a_304():
+    with WebServer({"/": detail("Home", links("/a")), "/a": detail("A")}) as server:
+        first = crawl_server(server, follow_links=False)
+        second = crawl_server(server, known=first.known)
+    assert (set(first.captured), set(second.captured)) == ({"/"}, {"/", "/a"})
+
+
 def test_a_soft_404_in_any_language_is_known_by_a_made_up_address():
     def missing(request):
         return f"<h1>Úps</h1><p>Síðan {request.path} er týnd.</p>"
@@ -178,6 +185,7 @@ def test_odd_responses_cost_only_themselves():
         "/huge": Reply(headers={"Content-Length": str(2**40)}),
         "/cut": Reply(detail("Cut"), headers={"Content-Length": "9999", "Connection": "close"}),
         "/deep": "<div>" * 3000,
+        "/empty": "",
         "/loop": redirect("/loop2"),
         "/loop2": redirect("/loop"),
         "/forbidden": Reply(status=403),
@@ -189,7 +197,7 @@ def test_odd_responses_cost_only_themselves():
         result = crawl_server(server, retries=0)
     assert set(result.captured) == {"/gate", "/koi"}
     assert result.texts("/koi")[0] == "Ёж"
-    assert set(result.failed) == {"/bomb", "/huge", "/cut", "/deep", "/loop", "/loop2", "/forbidden"}
+    assert set(result.failed) == {"/bomb", "/huge", "/cut", "/deep", "/empty", "/loop", "/loop2", "/forbidden"}
     assert result.failed["/bomb"] == result.failed["/huge"] == "larger than 32 MB"
 
 

@@ -6,7 +6,7 @@ from openceres.crawl.live.credentials import Proxy, read_credentials
 from openceres.crawl.settings import CrawlSettings
 from openceres.errors import InputError
 from tests.support.crawling import Crawl, crawl_server, detail
-from tests.support.web import WebServer
+from tests.support.web import WebServer, redirect
 
 BASIC = "Basic bWU6cEBzcw=="
 
@@ -16,7 +16,8 @@ def test_secrets_go_to_the_site_alone_and_into_no_event(monkeypatch, capfd):
     monkeypatch.setenv("AIRFLOW_CONN_SHOP", "generic://:session%3Dcookie-0123456789@")
     with WebServer(fallback="p {}") as cdn, WebServer() as server:
         sheet = f'<link rel=stylesheet href="{cdn.url("/a.css")}">'
-        server.pages["/"] = lambda request: detail("A", f"{request.headers}", sheet)
+        server.pages["/"] = redirect("/?key=token-0123456789")
+        server.pages["/?key=token-0123456789"] = lambda request: detail("A", f"{request.headers}", sheet)
         result = crawl_server(
             server,
             headers={"Authorization": {"env": "TOKEN"}, "Accept-Language": "de"},

@@ -1,9 +1,15 @@
 import asyncio
+import ssl
 import time
+from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from openceres.crawl.live.addresses import AddressPolicy
 from openceres.crawl.live.credentials import Credentials
@@ -12,7 +18,7 @@ from openceres.crawl.live.fetcher import Reply as Fetched
 from openceres.crawl.live.job import Job
 from openceres.crawl.settings import CrawlSettings
 from openceres.errors import OpenCeresError
-from tests.support.crawling import crawl_server, detail
+from tests.support.crawling import Crawl, crawl_server, detail
 from tests.support.web import Reply, WebServer, link_page
 
 
@@ -55,6 +61,28 @@ def test_a_request_for_a_long_pause_ends_the_visit():
         result = crawl_server(server, concurrency=1)
     assert set(result.failed) == set(pages)
     assert len(server.paths(503)) == 1
+
+
+def test_https_needs_a_trusted_certificate(tmp_path, monkeypatch):
+    key = ec.generate_private_key(ec.SECP256R1())
+    name, now = x509.Name.from_rfc4514_string("CN=localhost"), datetime.now(UTC)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, SHA256())
+    )
+    pem = tmp_path / "localhost.pem"
+    pem.write_bytes(
+        certificate.public_bytes(Encoding.PEM) + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    with WebServer({"/": detail("A")}, tls=tls) as server:
+        url = f"https://localhost:{server.port}/"
+        with pytest.raises(OpenCeresError, match="certificate is not trusted"):
+            Crawl(url, retries=0)
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert set(Crawl(url).captured) == {url}
 
 
 def test_retry_after_may_be_a_date_or_nonsense():
