@@ -19,7 +19,6 @@ def up(
 ) -> None:
     """Run Airflow on loopback, with a DAG for each site and the OpenCeres views."""
     from openceres.orchestration.airflow_home import ADMIN, AirflowHome
-    from openceres.orchestration.names import VIEWS_IN_AIRFLOW
     from openceres.orchestration.services import Services
     from openceres.pipeline.home import Home
 
@@ -33,10 +32,10 @@ def up(
     try:
         with services.running():
             typer.echo(
-                f"\n  URL       {services.url}{VIEWS_IN_AIRFLOW}"
-                f"\n  Login     {ADMIN}"
-                f"\n  Password  {airflow_home.password()}"
-                "\n\nAirflow is ready. Press Ctrl-C to stop it."
+                f"\n  URL:       {services.url}"
+                f"\n  Login:     {ADMIN}"
+                f"\n  Password:  {airflow_home.password()}"
+                "\n\nAirflow is ready. Choose OpenCeres in its side bar. Press Ctrl-C to stop."
             )
             services.watch()
     except KeyboardInterrupt:

@@ -33,6 +33,7 @@ fernet_key = {fernet_key}
 instance_name = OpenCeres
 host = 127.0.0.1
 port = 8080
+default_wrap = True
 # Swagger's page loads scripts from outside hosts.
 enable_swagger_ui = False
 secret_key = {secret_key}
@@ -49,6 +50,7 @@ execution_api_timeout = 30
 
 [logging]
 callsite_parameters =
+namespace_levels = http.access=WARNING
 """
 
 

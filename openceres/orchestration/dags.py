@@ -43,8 +43,9 @@ def build_dags(home: Home | None = None) -> dict[str, DAG]:
         except InputError as error:
             broken[home.site_path(site.name)] = error
     for path, problem in broken.items():
-        log.warning("%s", problem)
-        if dag_id_of(path.stem) not in dags:
+        if dag_id_of(path.stem) in dags:
+            log.warning("%s", problem)
+        else:
             dags[dag_id_of(path.stem)] = _broken_site_dag(path.stem, problem)
     return dags
 

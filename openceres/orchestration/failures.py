@@ -37,8 +37,10 @@ class FailureHandler:
                 _notifier(settings)({**context, "exception": reason})
             except Exception as error:  # One notifier's fault must not silence the others.
                 log.warning("%s did not notify: %s", settings.notifier, error)
-        if self.site.notify:
-            log.error("%s", reason)
+        # Airflow folds what callbacks log into a closed group, below a traceback. The reason belongs after both.
+        log.info("::endgroup::")
+        for line in reason.splitlines():
+            log.error("%s", line)
 
 
 def _notifier(settings: Notifier) -> BaseNotifier:

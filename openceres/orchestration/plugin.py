@@ -9,13 +9,14 @@ from urllib.parse import quote, urlsplit
 from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
 from fastapi import FastAPI
+from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from openceres.orchestration.names import URL_PREFIX
 
 _ROOT = urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/") + URL_PREFIX
 _ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{colour}" stroke-width="2">'
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="#d98a0b" stroke-width="2">'
     '<circle cx="12" cy="5" r="3"/><circle cx="5" cy="18" r="3"/><circle cx="19" cy="18" r="3"/>'
     '<path d="M10.5 8 6.5 15M13.5 8l4 7M8 18h8"/></svg>'
 )
@@ -38,7 +39,9 @@ def _views() -> ASGIApp:
 
 
 async def _serve(scope: Scope, receive: Receive, send: Send) -> None:
-    await _views()(scope, receive, send)
+    # The first call imports DuckDB, which must not stall the loop that also answers the tasks' heartbeats.
+    views = await run_in_threadpool(_views)
+    await views(scope, receive, send)
 
 
 def _app() -> FastAPI:
@@ -54,8 +57,7 @@ def _view(destination: str, path: str) -> dict[str, Any]:
         "href": _ROOT + path,
         "url_route": "openceres" if destination == "nav" else f"openceres-{destination}",
         "nav_top_level": True,
-        "icon": "data:image/svg+xml," + quote(_ICON.format(colour="#3b4863")),
-        "icon_dark_mode": "data:image/svg+xml," + quote(_ICON.format(colour="#dbe2f0")),
+        "icon": "data:image/svg+xml," + quote(_ICON),
     }
 
 

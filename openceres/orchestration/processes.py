@@ -28,21 +28,23 @@ def spawn(command: Sequence[str], environment: Mapping[str, str], output: IO[byt
 
 
 def stop(process: subprocess.Popen[bytes], patience: float) -> None:
-    """Asks the process to end, and after `patience` seconds kills what is left of it and its descendants."""
-    descendants: list[psutil.Process] = []
+    """Asks the process and its descendants to end, and after `patience` seconds kills what is left of them."""
+    family: list[psutil.Process] = []
     if process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            descendants = psutil.Process(process.pid).children(recursive=True)
-        process.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(patience)
-    # The group also holds the children that the process orphaned when it ended.
+        parent = psutil.Process(process.pid)
+        family = [parent, *parent.children(recursive=True)]
+    _signal_all(family, signal.SIGTERM)
+    _signal_all(psutil.wait_procs(family, patience)[1], signal.SIGKILL)
+    # The group also holds the children of a process that had ended before.
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
-    for descendant in descendants:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            descendant.kill()
     process.wait()
+
+
+def _signal_all(processes: Sequence[psutil.Process], number: signal.Signals) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
 
 
 def _end_with_parent() -> Callable[[], object] | None:

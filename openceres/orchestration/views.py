@@ -25,7 +25,7 @@ from openceres.report.search import Search, SearchField, fact_history, find_fact
 from openceres.report.sites import site_statuses
 
 _LIST_ROWS = 50
-_RUN_TABLE_ROWS = 15
+_RUN_TABLE_ROWS = 10
 _RUNS_TO_CHOOSE = 30
 
 Offset = Annotated[int, Query(ge=0, lt=2**53)]

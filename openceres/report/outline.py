@@ -21,7 +21,7 @@ _STYLE = "\n".join(
         "@layer openceres { html { background: white; font-family: system-ui, sans-serif } }",
         "img { max-width: 100% }",
         *(
-            f'[{MARK_ATTRIBUTE}~="{role}"] {{ outline: 2px solid {colour} !important; outline-offset: -1px;'
+            f'[{MARK_ATTRIBUTE}~="{role}"] {{ outline: 2px solid {colour} !important; outline-offset: 0;'
             f" border-radius: 3px; background-color: {colour}1a !important }}"
             for role, colour in COLOURS.items()
             if role != "item"
@@ -72,8 +72,8 @@ def _find(page: Page, xpath: str | None) -> _Element | None:
 
 
 def _narrow(element: _Element, text: str) -> _Element:
-    """The element or, where it holds more than `text`, a new one around just that text."""
-    if not text.strip() or match_key("".join(element.itertext())) == match_key(text):
+    """A new element around just the text or, where the text spans several, the element itself."""
+    if not text.strip() or (len(element) and match_key("".join(element.itertext())) == match_key(text)):
         return element
     words = re.compile(r"\s+".join(map(re.escape, text.split())))
     for before, raw in _unmarked_text(element):

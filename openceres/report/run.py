@@ -10,16 +10,18 @@ from openceres.pipeline.inspection import RunView
 from openceres.pipeline.records import STAGES, RunRecord, list_runs
 from openceres.report.paging import Slice
 
-_FUNNEL_LABELS = {
-    "pages": "Pages read",
-    "sampled": "Pages sampled",
-    "rendered": "Pages rendered",
-    "candidates": "Candidate pairs",
-    "seed_labels": "Labels at the start",
-    "labels": "Labels after propagation",
-    "triples": "Facts extracted",
-    "facts": "Facts published",
-}
+# A step's label, its stage, and the counts of that stage that add up to it.
+_FUNNEL = (
+    ("Pages read", "crawl", ["pages"]),
+    ("Pages new or changed", "crawl", ["new", "changed"]),
+    ("Pages sampled", "render", ["sampled"]),
+    ("Candidate pairs", "candidates", ["candidates"]),
+    ("Labels aligned", "align", ["seed_labels"]),
+    ("Labels propagated", "propagate", ["labels"]),
+    ("Pages with facts", "extract", ["detail_pages", "list_pages"]),
+    ("Facts extracted", "extract", ["triples"]),
+    ("Facts published", "publish", ["facts"]),
+)
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,13 @@ class RunSummary:
     @property
     def funnel(self) -> list[tuple[str, int, float]]:
         """Each step's label, count and bar. The counts span orders of magnitude, so the bars are logarithmic."""
-        counts = self.record.funnel
+        counts = {
+            label: sum(self.record.stages[stage].counts.get(name, 0) for name in names)
+            for label, stage, names in _FUNNEL
+            if self.record.ran(stage)
+        }
         longest = math.log1p(max([1, *counts.values()]))
-        return [(_FUNNEL_LABELS.get(name, name), count, math.log1p(count) / longest) for name, count in counts.items()]
+        return [(label, count, math.log1p(count) / longest) for label, count in counts.items()]
 
     @property
     def stages(self) -> list[StageRow]:

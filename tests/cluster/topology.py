@@ -1,0 +1,137 @@
+"""deploy/compose.yaml with processes for containers: the same commands and settings, on loopback ports.
+
+Every Airflow component has its own home and working folder, so they share only PostgreSQL, Redis and MinIO.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+
+from openceres.orchestration.processes import spawn, stop
+from openceres.pipeline.home import Home
+from tests.support.airflow import OPENCERES, Api, wait_for, write_site_file
+from tests.support.compose import compose_config, copy_deploy
+from tests.support.s3 import MinioServer, free_port
+
+WORKERS = ("worker-1", "worker-2")
+_COMPONENTS = ("migrate", "api-server", "dag-processor", "scheduler", *WORKERS)
+# By default a lost worker is noticed after five minutes, and a new site file after half a minute.
+_HASTE = {
+    "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90",
+    "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "15",
+}
+
+
+class Cluster(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        if missing := [name for name in ("initdb", "redis-server") if not shutil.which(name)]:
+            pytest.skip(f"the cluster: {' and '.join(missing)} must be on PATH")
+        self._folder = folder
+        self._services = compose_config(copy_deploy(folder))
+        self._ports = {name: free_port() for name in ("postgres:5432", "redis:6379", "api-server:8080")}
+        self._processes = {}
+        self.url = f"http://127.0.0.1:{self._ports['api-server:8080']}"
+        self.minio = MinioServer(folder / "minio")
+        self.store = self.minio.environment | {"OPENCERES_STORE": self._settings("worker")["OPENCERES_STORE"]}
+
+    def start_servers(self):
+        self.enter_context(self.minio)
+        self._start_postgres()
+        redis = ["--port", str(self._ports["redis:6379"]), "--bind", "127.0.0.1", "--dir", str(self._folder)]
+        self._spawn("redis", [*self._services["redis"]["command"], *redis], os.environ)
+
+    def start_airflow(self):
+        assert self.start("migrate").wait() == 0, self._log("migrate").read_text()
+        self.start("api-server")
+        self.start("dag-processor")
+        self.api = self.enter_context(Api(self.url))
+        wait_for(self._api_answers, "the API server")
+        self.api.log_in("admin", self._settings("api-server")["OPENCERES_ADMIN_PASSWORD"])
+        for name in (*WORKERS, "scheduler"):
+            self.start(name)
+
+    def start(self, name):
+        service = "worker" if name in WORKERS else name
+        on_loopback = {"0.0.0.0": "127.0.0.1", "8080": str(self._ports["api-server:8080"])}
+        command = [on_loopback.get(word, word) for word in self._services[service]["command"]]
+        command += ["--celery-hostname", f"{name}@localhost"] if name in WORKERS else []
+        home = self.home(name).root
+        home.mkdir(exist_ok=True)
+        own = {"OPENCERES_HOME": str(home), "AIRFLOW__API__BASE_URL": self.url}
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(home)
+            return self._spawn(
+                name, [*OPENCERES, *command], os.environ | self._settings(service) | self.store | own | _HASTE
+            )
+
+    def home(self, name):
+        return Home(self._folder / name)
+
+    def add_site(self, name, source, **settings):
+        """The DAG processor learns of it last, as it would from a shared mount."""
+        for component in sorted(_COMPONENTS, key=lambda component: component == "dag-processor"):
+            write_site_file(self.home(component), name, source, **settings)
+
+    def worker_connected_to(self, port):
+        pids = {link.pid for link in psutil.net_connections() if link.raddr and link.raddr.port == port}
+        return next((name for name in WORKERS if pids & {process.pid for process in self._family(name)}), None)
+
+    def kill(self, name):
+        """As when its machine loses power."""
+        for process in self._family(name):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    def _family(self, name):
+        parent = psutil.Process(self._processes[name].pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def _settings(self, service):
+        settings = self._services[service]["environment"]
+        for address, port in self._ports.items():
+            settings = {name: value.replace(address, f"127.0.0.1:{port}") for name, value in settings.items()}
+        return settings
+
+    def _spawn(self, name, command, environment):
+        with self._log(name).open("ab") as log:
+            process = self._processes[name] = spawn(command, environment, log)
+        self.callback(stop, process, 20)
+        return process
+
+    def _log(self, name):
+        return self._folder / f"{name}.log"
+
+    def _api_answers(self):
+        assert self._processes["api-server"].poll() is None, self._log("api-server").read_text()
+        with suppress(httpx.TransportError):
+            return self.api.get("/api/v2/monitor/health").is_success
+
+    def _start_postgres(self):
+        """PostgreSQL refuses to run as root, and another user cannot enter pytest's folder."""
+        programs, settings = Path(shutil.which("initdb")).resolve().parent, self._settings("postgres")
+        folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="openceres-postgres-")))
+        (folder / "password").write_text(settings["POSTGRES_PASSWORD"])
+        user = "nobody" if os.geteuid() == 0 else None
+        if user:
+            shutil.chown(folder, user)
+        how = {"user": user, "cwd": folder, "stdout": self.enter_context(self._log("postgres").open("wb"))}
+        how |= {"stderr": subprocess.STDOUT, "env": os.environ | {"PGPASSWORD": settings["POSTGRES_PASSWORD"]}}
+        login = ["--username", settings["POSTGRES_USER"]]
+        layout = ["--pgdata", "data", "--encoding", "UTF8", "--no-locale", "--no-sync"]
+        subprocess.run(
+            [programs / "initdb", *layout, *login, "--pwfile", "password", "--auth", "scram-sha-256"], check=True, **how
+        )
+        address = ["-h", "127.0.0.1", "-p", str(self._ports["postgres:5432"])]
+        server = self.enter_context(subprocess.Popen([programs / "postgres", "-D", "data", "-k", "", *address], **how))
+        self.callback(server.send_signal, signal.SIGINT)
+        create = [programs / "createdb", *address, *login, settings["POSTGRES_USER"]]
+        wait_for(lambda: subprocess.run(create, **how).returncode == 0, "PostgreSQL", 60)

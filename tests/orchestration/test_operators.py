@@ -1,0 +1,104 @@
+"""Whole DAG runs as `airflow dags test` does them: parameters, retries, connections and replays."""
+
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import pytest
+
+from openceres.orchestration.airflow_home import AirflowHome
+from openceres.pipeline.home import Home
+from openceres.pipeline.records import read_run
+from tests.support import library
+from tests.support.airflow import IN_AIRFLOW, OPENCERES, with_stand_ins, write_site_file
+from tests.support.web import Reply, WebServer, link_page
+
+_QUICK = {"method": "colon", "render": False}
+_TOKEN = "token-that-must-stay-secret"
+
+
+class Run(NamedTuple):
+    state: str
+    run_id: str
+    tasks: dict
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return Home(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="module")
+def run_dag(home):
+    """Adding the connection is also the first command on a fresh home."""
+    connection = ["connections", "add", "shop", "--conn-type", "generic", "--conn-password", _TOKEN]
+    subprocess.run([*OPENCERES, "airflow", "--home", home.root, *connection], check=True, capture_output=True)
+    command = [sys.executable, IN_AIRFLOW / "run_dags.py"]
+    environment = with_stand_ins(AirflowHome(home).environment())
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as runner:
+
+        def run(site, day=None, **parameters):
+            print(json.dumps([f"openceres_{site}", day, parameters]), file=runner.stdin, flush=True)
+            return Run(*json.loads(runner.stdout.readline()))
+
+        yield run
+
+
+def test_trigger_parameters(home, run_dag, tmp_path):
+    write_site_file(home, "shelf", library.write_pages(tmp_path, range(12)), **_QUICK)
+    assert run_dag("shelf", page_limit=6).state == "success"
+    assert len(library.current_facts(home, "shelf")) == 6 * 5
+
+    stored_only = run_dag("shelf", reextract=True, relearn=True)
+    assert stored_only.tasks["train"] == ["success", 1]
+    assert len(library.current_facts(home, "shelf")) == 6 * 5
+
+
+def test_a_gate_is_not_retried_and_its_run_can_be_accepted(home, run_dag, tmp_path):
+    write_site_file(home, "small", library.write_pages(tmp_path, range(5)), gates={"min_pages": 50}, **_QUICK)
+    held = run_dag("small")
+    assert held.state == "failed"
+    assert held.tasks["check_crawl"] == ["failed", 1]
+    assert held.tasks["check_publish"][0] == "upstream_failed"
+
+    assert run_dag("small", accept_held=True).state == "success"
+    assert library.current_facts(home, "small") == library.expected_facts(range(5))
+
+
+def test_bad_input_is_not_retried(home, run_dag):
+    write_site_file(home, "nowhere", "no-such-folder", **_QUICK)
+    run = run_dag("nowhere")
+    assert (run.state, run.tasks["crawl"]) == ("failed", ["failed", 1])
+    assert "no-such-folder" in read_run(home.store, "nowhere", run.run_id).error
+
+
+def test_a_live_site_is_retried_gets_its_connection_and_is_never_backdated(home, run_dag):
+    pages = {f"/books/{n}": library.page(n) for n in range(5)}
+    outage = [Reply(status=503)]
+    started = datetime.now(UTC).replace(tzinfo=None)
+    with WebServer(pages | {"/": lambda _: outage.pop() if outage else link_page(pages)}) as server:
+        crawl = {"retries": 0, "javascript": "never", "headers": {"X-Token": {"connection": "shop"}}}
+        write_site_file(home, "live", server.url(), crawl=crawl, **_QUICK)
+        run = run_dag("live", day="2020-01-01")
+    assert (run.state, run.tasks["crawl"]) == ("success", ["success", 2])
+    assert server.requests[-1].headers["X-Token"] == _TOKEN
+    [row] = library.rows(home, "SELECT min(first_seen) AS first, count(*) AS facts FROM triples WHERE site = 'live'")
+    assert row["facts"] == 25
+    assert row["first"] >= started
+
+
+def test_past_days_replay_an_archive_in_any_order(home, run_dag, tmp_path):
+    prices = {"2021-03-01": "$1.00", "2021-03-02": "$2.00", "2021-03-03": "$3.00"}
+    captures = [
+        (f"{day}T12:00:00Z", f"https://books.example/{n}", library.page(n, {"Price": price} if n == 0 else {}))
+        for day, price in prices.items()
+        for n in range(8)
+    ]
+    write_site_file(home, "archive", library.write_warc(tmp_path / "books.warc.gz", captures), **_QUICK)
+    for day in ("2021-03-03", "2021-03-01", "2021-03-02"):
+        assert run_dag("archive", day).state == "success"
+    for day, price in prices.items():
+        facts = library.current_facts(home, "archive", as_of=day)
+        assert {value for title, label, value in facts if (title, label) == (library.book(0)[0], "Price")} == {price}

@@ -1,0 +1,24 @@
+import pytest
+
+from openceres.errors import HeldBackError
+from openceres.pipeline.home import Home
+from tests.support import library
+
+
+@pytest.fixture(scope="package")
+def home(tmp_path_factory):
+    """In `books` a price changed and changed back as a label appeared. The last run of `held` lost its prices."""
+    home = Home(tmp_path_factory.mktemp("home"))
+    books = library.write_pages(tmp_path_factory.mktemp("books"), range(12))
+    (books / "cover.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    for changes in ({}, {"Price": "$99.00"}):
+        library.write_pages(books, [0], changes=changes)
+        library.run(home, books, method="colon")
+    library.write_pages(books, range(6), changes={"Binding": "Cloth"})
+    library.run(home, books, method="colon", options={"relearn": True})
+    held = library.write_pages(tmp_path_factory.mktemp("held"), range(20, 50))
+    library.run(home, held, "held", method="colon")
+    library.write_pages(held, range(20, 50), changes={"Price": None})
+    with pytest.raises(HeldBackError):
+        library.run(home, held, "held", method="colon")
+    return home
