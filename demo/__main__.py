@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -20,6 +22,7 @@ from demo.catalogue import SEEDS
 from demo.sites import SITES, write_site
 
 _OPENCERES = str(Path(sys.executable).with_name("openceres"))
+_TASK_ENDED = re.compile(rb"\[DAG TEST\] end task task_id=(?!check_)(\w+)")
 _VIEWS = {
     "Facts by site": """
         SELECT site, count(DISTINCT page) AS pages, count(DISTINCT predicate) AS predicates, count(*) AS facts
@@ -48,6 +51,8 @@ def main() -> None:
     os.environ["OPENCERES_HOME"] = str(home.absolute())
     os.environ.pop("OPENCERES_STORE", None)
 
+    home.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(SEEDS, home / SEEDS.name)
     with ExitStack() as servers:
         for name in SITES:
             print(f"Serving {name:<13}{servers.enter_context(_serving(name, home))}", flush=True)
@@ -76,7 +81,9 @@ def _serving(name: str, home: Path) -> Iterator[str]:
     url = f"http://127.0.0.1:{server.server_port}/index.html"
     if port is None:
         # The servers end with this script, so a nightly run would find nobody there.
-        settings = {"source": url, "schedule": "manual"} | ({} if name == "counterspace" else {"seeds": str(SEEDS)})
+        settings = {"source": url, "schedule": "manual", "retries": 0}
+        if name != "counterspace":
+            settings["seeds"] = SEEDS.name
         site_file.parent.mkdir(parents=True, exist_ok=True)
         site_file.write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
     with server:
@@ -89,15 +96,21 @@ def _serving(name: str, home: Path) -> Iterator[str]:
 
 def _run_dag(name: str, log: Path) -> None:
     arguments = ["airflow", "dags", "test", f"openceres_{name}"]
-    print(f"$ openceres {' '.join(arguments)} ... ", end="", flush=True)
+    print(f"\n$ openceres {' '.join(arguments)}    # log: {log}", flush=True)
     log.parent.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
-    with log.open("wb") as output:
-        status = subprocess.run([_OPENCERES, *arguments], stdout=output, stderr=subprocess.STDOUT).returncode
-    if status:
-        last_lines = "\n".join(log.read_text(encoding="utf-8", errors="replace").splitlines()[-30:])
-        sys.exit(f"failed\n{last_lines}\nThe whole log is in {log}.")
-    print(f"done in {time.monotonic() - started:.0f} s (log: {log})", flush=True)
+    command = [_OPENCERES, *arguments]
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as airflow,
+    ):
+        for line in airflow.stdout or ():
+            output.write(line)
+            if task := _TASK_ENDED.search(line):
+                print(f" {task[1].decode()}", end="", flush=True)
+    if airflow.returncode:
+        sys.exit(f"\nThe DAG failed. {log} says why.")
+    print(f" ({time.monotonic() - started:.0f} s)", flush=True)
 
 
 if __name__ == "__main__":
