@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from openceres.cli import kb, run, site
+from openceres.cli import evaluate, kb, lists, run, site
 from openceres.cli.airflow import airflow
 from openceres.cli.report import report
 from openceres.cli.up import up
@@ -25,9 +25,11 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.add_typer(site.app, name="site")
+app.add_typer(lists.app, name="lists")
 app.command()(kb.query)
 app.command()(kb.export)
 app.command()(report)
+app.add_typer(evaluate.app, name="evaluate")
 app.command()(run.accept)
 app.command()(kb.rollback)
 app.command()(up)

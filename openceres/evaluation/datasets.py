@@ -1,5 +1,6 @@
 """Finds labelled sites in the benchmark's layout and in SWDE's."""
 
+import mimetypes
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -40,7 +41,7 @@ class LabelledSite:
     @cached_property
     def page_names(self) -> list[str]:
         files = (path.relative_to(self.folder) for path in self.folder.rglob("*") if path.is_file())
-        return sorted(path.as_posix() for path in files if not path.name.startswith("."))
+        return sorted(path.as_posix() for path in files if _may_be_a_page(path))
 
     def page(self, name: str) -> Page:
         """A page that is over a limit reads as an empty one, so its gold facts count as missed."""
@@ -51,6 +52,10 @@ class LabelledSite:
 
     def pages(self) -> Iterator[Page]:
         return map(self.page, self.page_names)
+
+
+def _may_be_a_page(path: Path) -> bool:
+    return not path.name.startswith(".") and "html" in (mimetypes.guess_type(path)[0] or "html")
 
 
 def find_sites(folder: Path, gold_folder: Path | None = None) -> list[LabelledSite]:
@@ -67,13 +72,14 @@ def find_sites(folder: Path, gold_folder: Path | None = None) -> list[LabelledSi
     return sorted(sites, key=lambda site: site.name)
 
 
-def _near(folder: Path, pattern: str) -> Iterator[Path]:
-    for depth in range(3):
-        yield from folder.glob("*/" * depth + pattern)
+def near(folder: Path, pattern: str, depth: int = 3) -> Iterator[Path]:
+    """What matches in the folder's top `depth` levels, so that its many pages need not be listed."""
+    for level in range(depth):
+        yield from folder.glob("*/" * level + pattern)
 
 
 def _benchmark_sites(folder: Path) -> Iterator[LabelledSite]:
-    for gold_file in _near(folder, "gold.json"):
+    for gold_file in near(folder, "gold.json"):
         site = gold_file.parent
         if not (site / "pages").is_dir():
             continue
@@ -85,7 +91,7 @@ def _benchmark_sites(folder: Path) -> Iterator[LabelledSite]:
 
 
 def _swde_sites(folder: Path, gold_folder: Path) -> Iterator[LabelledSite]:
-    gold_files = {m["site"]: path for path in _near(gold_folder, "*).json") if (m := _SWDE_NAME.fullmatch(path.stem))}
-    for pages in _near(folder, "*)"):
+    gold_files = {m["site"]: path for path in near(gold_folder, "*).json") if (m := _SWDE_NAME.fullmatch(path.stem))}
+    for pages in near(folder, "*)"):
         if pages.is_dir() and (named := _SWDE_NAME.fullmatch(pages.name)) and named["site"] in gold_files:
             yield LabelledSite(named["site"], pages, gold_files[named["site"]])

@@ -99,7 +99,8 @@ def gold_page(predicates: Mapping[str, Sequence[str]]) -> GoldPage:
 
 @lru_cache(maxsize=2**12)
 def _labels(written: str) -> tuple[str, frozenset[str]]:
-    predicate, accepted = "", set()
+    predicate = ""
+    accepted: set[str] = set()
     for label in map(str.strip, written.split("|")):
         if label and not label.startswith("*"):
             pieces = [piece.strip() for piece in label.split("&&&")]

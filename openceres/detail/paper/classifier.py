@@ -12,6 +12,7 @@ from scipy import sparse
 from openceres.detail.paper.features import Group, spell_out
 
 _MAX_ITERATIONS = 100
+_TOLERANCE = 1e-3
 _FEW_EXAMPLES = 200
 _NEVER = -100.0
 _SMALLEST_WEIGHT = 0.02
@@ -22,6 +23,7 @@ def fit(examples: Sequence[Sequence[Group]], classes: Sequence[int], class_count
     """`classes` are numbers below `class_count`. One without examples is never predicted."""
     # Extraction runs in many processes that have no use for scikit-learn, which takes a second to import.
     from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
 
     present = np.unique(classes)
     bias = np.full(class_count, _NEVER)
@@ -34,8 +36,9 @@ def fit(examples: Sequence[Sequence[Group]], classes: Sequence[int], class_count
     # Among many examples, the features that only one of them has just slow the fit.
     kept = np.flatnonzero(features.sum(axis=0) >= (2 if len(examples) > _FEW_EXAMPLES else 1))
     # The warnings are about the last digits of the weights, and about classes that have few examples.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        model = LogisticRegression(max_iter=_MAX_ITERATIONS).fit(features[:, kept], classes)
+    # One thread gives the same weights on any number of cores, and is no slower on a sparse problem.
+    with warnings.catch_warnings(action="ignore", category=UserWarning), threadpool_limits(1):
+        model = LogisticRegression(max_iter=_MAX_ITERATIONS, tol=_TOLERANCE).fit(features[:, kept], classes)
     # Of two classes, scikit-learn weighs only the second.
     weighed = present[-len(model.intercept_) :]
     bias[weighed] = model.intercept_

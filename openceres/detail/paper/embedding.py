@@ -18,10 +18,12 @@ class EmbeddingFilter:
         try:
             import torch  # noqa: F401
             from transformers import AutoModel, AutoTokenizer
+            from transformers.utils.logging import disable_progress_bar
         except ImportError as error:
             raise InputError(
                 "The embedding filter needs torch and transformers: install the extra `embeddings`."
             ) from error
+        disable_progress_bar()  # type: ignore[no-untyped-call, unused-ignore]
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(model)
             self._encoder = AutoModel.from_pretrained(model, use_safetensors=True).requires_grad_(False)

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,8 @@ THRESHOLD = 0.5
 
 _FREQUENT_SHARE = 0.5
 _HOLD_OUT_EVERY = 4
+# A closed model has two or three positives a page. On a sample, three negatives for each would miss most of the page.
+_LEAST_CLOSED_NEGATIVES = 100
 _POSITION = re.compile(r"\[\d+\]")
 
 
@@ -40,6 +42,7 @@ def train(
     topics: Sequence[Topic],
     labels: Sequence[Label],
     closed: bool = False,
+    hold_out: bool = True,
 ) -> Trained:
     """A class is a predicate string on the page or, where `closed`, a relation of the seeds.
 
@@ -65,7 +68,7 @@ def train(
         labelled = [examples[page.name] for page in pages if examples[page.name].predicates]
         model = _fit_template(labelled, frequent, closed) if labelled else None
         templates.append({"core": f"{core_of(map(signature, pages)):x}", "model": model})
-        if unseen := labelled[1::_HOLD_OUT_EVERY]:
+        if hold_out and (unseen := labelled[1::_HOLD_OUT_EVERY]):
             trial = _fit_template([example for example in labelled if example not in unseen], frequent, closed)
             held_out += sum(len(example.predicates) for example in unseen)
             agreed += _count_found(TemplateExtractor(trial, relations), unseen)
@@ -88,7 +91,9 @@ def _fit_template(examples: Sequence[_Example], frequent: set[str], closed: bool
         positives = {index: numbers[predicate] for index, predicate in example.predicates.items()}
         if example.name is not None:
             positives[example.name] = NAME
-        for index, number in {**positives, **dict.fromkeys(_negatives(example, groups, positives), OTHER)}.items():
+        wanted = max(NEGATIVES_PER_POSITIVE * len(positives), _LEAST_CLOSED_NEGATIVES if closed else 0)
+        negatives = _negatives(example, [index for index in groups if index not in positives], wanted)
+        for index, number in (positives | dict.fromkeys(negatives, OTHER)).items():
             if index in groups:
                 rows.append(groups[index])
                 classes.append(number)
@@ -96,12 +101,12 @@ def _fit_template(examples: Sequence[_Example], frequent: set[str], closed: bool
     return {"predicates": predicates, "closed": closed, "frequent": sorted(frequent), "classifier": classifier}
 
 
-def _negatives(example: _Example, fields: Iterable[int], positives: Collection[int]) -> list[int]:
+def _negatives(example: _Example, unlabelled: Iterable[int], wanted: int) -> list[int]:
     """Unlabelled fields, but for those that continue a list of positives: the seeds probably just lack them."""
     page = example.page
     lists = _lists(page, example.predicates)
-    pool = [i for i in fields if i not in positives and not any(p.fullmatch(_path(page, i)) for p in lists)]
-    return random.Random(page.name).sample(pool, min(len(pool), NEGATIVES_PER_POSITIVE * len(positives)))
+    pool = [index for index in unlabelled if not any(path.fullmatch(_path(page, index)) for path in lists)]
+    return random.Random(page.name).sample(pool, min(len(pool), wanted))
 
 
 def _lists(page: Page, predicates: Mapping[int, str]) -> list[re.Pattern[str]]:

@@ -1,0 +1,43 @@
+"""A labelled site's sample, for the experiments that step into the paper's method."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+from openceres.detail.method import SamplePage
+from openceres.detail.templates import cluster, signature
+from openceres.evaluation.datasets import LabelledSite
+from openceres.page.box import Box
+from openceres.page.browser import NoBrowserError, RenderError
+from openceres.page.document import Page
+from openceres.page.render import Renderer
+from openceres.pipeline.methods import TRAITS
+from openceres.pipeline.sampling import spread
+
+_log = logging.getLogger(__name__)
+
+
+def rendered_sample(site: LabelledSite) -> list[SamplePage]:
+    """As many pages as `--method paper` learns from, the labelled ones first."""
+    names = sorted(spread(site.page_names), key=lambda name: name not in site.gold.pages)
+    pages = [site.page(name) for name in sorted(names[: TRAITS["paper"].sample_pages])]
+    signatures = [signature(page) for page in pages]
+    templates = cluster(signatures)
+    boxes = _render(pages)
+    return [
+        SamplePage(page, templates.nearest(found) or 0, boxes.get(page.name))
+        for page, found in zip(pages, signatures, strict=True)
+    ]
+
+
+def _render(pages: Sequence[Page]) -> dict[str, Mapping[int, Box]]:
+    boxes: dict[str, Mapping[int, Box]] = {}
+    try:
+        with Renderer() as renderer:
+            for page in pages:
+                try:
+                    boxes[page.name] = renderer.boxes(page)
+                except RenderError as error:
+                    _log.warning("The layout of %s is estimated from its DOM. %s", page.name, error)
+    except NoBrowserError as error:
+        _log.warning("%s Going on with the DOM alone.", error)
+    return boxes

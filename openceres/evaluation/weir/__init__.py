@@ -1,0 +1,1 @@
+"""Internal. WEIR (Bronzi, Crescenzi, Merialdo and Papotti, VLDB 2013): rules learned from what sites have in common."""
