@@ -22,7 +22,7 @@ from demo.catalogue import SEEDS
 from demo.sites import SITES, write_site
 
 _OPENCERES = str(Path(sys.executable).with_name("openceres"))
-_TASK_ENDED = re.compile(rb"\[DAG TEST\] end task task_id=(?!check_)(\w+)")
+_STAGE_ENDED = re.compile(r"\] (\w+) (?:done: )?(.*?) +\[openceres\.pipeline\.steps\]")
 _VIEWS = {
     "Facts by site": """
         SELECT site, count(DISTINCT page) AS pages, count(DISTINCT predicate) AS predicates, count(*) AS facts
@@ -106,11 +106,11 @@ def _run_dag(name: str, log: Path) -> None:
     ):
         for line in airflow.stdout or ():
             output.write(line)
-            if task := _TASK_ENDED.search(line):
-                print(f" {task[1].decode()}", end="", flush=True)
+            if stage := _STAGE_ENDED.search(line.decode(errors="replace")):
+                print(f"  {stage[1]:<11} {stage[2]}", flush=True)
     if airflow.returncode:
-        sys.exit(f"\nThe DAG failed. {log} says why.")
-    print(f" ({time.monotonic() - started:.0f} s)", flush=True)
+        sys.exit(f"The DAG failed. {log} says why.")
+    print(f"  All gates passed, in {time.monotonic() - started:.0f} s.", flush=True)
 
 
 if __name__ == "__main__":
