@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from openceres.detail.full.layout import TITLE_TAGS, Layout, block_of, in_link, link_node
-from openceres.detail.full.strings import has_letter, is_separator
+from openceres.detail.full.strings import has_digit, has_letter, is_separator
 from openceres.page.fields import Field
 from openceres.page.text import COLONS
 
@@ -15,7 +15,7 @@ def find_controls(layouts: Sequence[Layout]) -> dict[str, list[str]]:
     as_value: Counter[tuple[str, str]] = Counter()
     for layout in layouts:
         for field in layout.fields:
-            recurs = layout.share(field.text) >= 0.3 or len(layouts) == 1
+            recurs = layout.share(field.text) >= 0.2 or len(layouts) == 1
             if recurs and has_letter(field.text) and (verdict := _is_control(layout, field)) is not None:
                 style = layout.style(field.node)
                 if verdict:
@@ -47,8 +47,10 @@ def _is_control(layout: Layout, field: Field) -> bool | None:
         return False
     if layout.profile.pages == 1:
         return None
-    if _is_bracketed(line, field) and " " in field.text:
+    if _is_bracketed(line, field) and " " in field.text and not has_digit(field.text):
         return True
+    if layout.share(field.text) < 0.3:
+        return None
     if before:
         if before[-1].text[-1] in COLONS or (len(before) == 1 and _is_plain_label(layout, before[0])):
             return False

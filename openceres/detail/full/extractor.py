@@ -82,7 +82,7 @@ class FullExtractor:
         accepted = []
         values: set[int] = set()
         labels: dict[int, Anchor] = {}
-        for confidence, reading in sorted(scored, key=lambda pair: (-pair[0], -pair[1].anchor.end)):
+        for confidence, reading in sorted(scored, key=_precedence):
             anchor = reading.anchor
             own = range(anchor.start, anchor.end)
             if any(i in values or (i in labels and not (anchor.rest and labels[i] != anchor)) for i in own):
@@ -116,6 +116,13 @@ class FullExtractor:
                 label_xpath=label_xpath,
                 subject_xpath=subject_xpath,
             )
+
+
+def _precedence(scored: tuple[float, Reading]) -> tuple[float, int]:
+    """A likely label with an element of its own goes before a colon inside its value."""
+    confidence, reading = scored
+    explicit = confidence >= 0.5 and not reading.anchor.rest and (reading.anchor.colon or reading.region.kind == "row")
+    return -confidence - explicit, -reading.anchor.end
 
 
 def _spanned(value: Value, anchor: Anchor) -> list[int]:

@@ -50,6 +50,15 @@ class PageEvidence:
         self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
         for anchor in sorted({reading.anchor for reading in readings}, key=lambda anchor: anchor.start):
             self._places[anchor.label, layout.path(layout.fields[anchor.start].node)].append(anchor.start)
+        # Fields in the value of a label that markup or a colon makes plain.
+        self._governed = {
+            field.index
+            for reading in readings
+            if reading.region.kind == "row" or (reading.anchor.colon and reading.region.kind == "inline")
+            for field in reading.region.fields[:6]
+        }
+        hosts = Counter(_host(link.get("href", "")) for link in layout.page.root.iter("a"))
+        self._own_hosts = {"", _host(layout.page.base_url or ""), *(host for host, _ in hosts.most_common(1))}
         self._colons = [0]
         self._varying = [0]
         for field in layout.fields:
@@ -89,6 +98,8 @@ class PageEvidence:
             "label_starts_line": layout.starts_line(field),
             "label_cut_short": not anchor.rest and after.line == last.line and reading.region.kind != "inline",
             "label_hidden": layout.is_hidden(field),
+            "label_in_value": anchor.start in self._governed,
+            "subject_in_label": self._subject.text in anchor.label,
             "in_card": self._is_in_card(reading),
             "label_in_subject": anchor.label in self._subject.text,
         }
@@ -125,6 +136,9 @@ class PageEvidence:
             "value_follows_mark": first.text[0] in ".,)]",
             "value_link": _mean([in_link(field) for field in words]),
             "value_script_link": _mean([_is_script_link(field) for field in words]),
+            "value_external": _mean([self._leaves_site(field) for field in words]),
+            "value_headline": _mean([in_link(value.fields[0]) and width(value.text) > 30 for value in values]),
+            "numbers_left_over": math.log1p(_numbers_left_over(reading) / len(reading.values)),
             "value_share": _mean([layout.share(field.text) for field in words]),
             "first_value_share": layout.share(first.text),
             "value_repeats": _mean([math.log(self._texts[field.text] or 1) for field in words]),
@@ -138,6 +152,10 @@ class PageEvidence:
             "value_listed": block_of(first.node).tag == "li" and block_of(first.node) is not block_of(label.node),
             "value_depth": max(-3, min(8, first.node.depth - label.node.depth)),
         }
+
+    def _leaves_site(self, field: Field) -> bool:
+        link = link_node(field)
+        return link is not None and _host(link.element.get("href", "")) not in self._own_hosts
 
     def _structure(self, reading: Reading) -> dict[str, float]:
         layout, anchor, region = self._layout, reading.anchor, reading.region
@@ -222,6 +240,17 @@ def _roles_named(tag: str, names: str) -> tuple[bool, ...]:
     return tuple(
         _ROLE_TAGS.get(tag) == role or bool(words.search(names.lower())) for role, words in _ROLE_WORDS.items()
     )
+
+
+def _host(href: str) -> str:
+    """The last two labels of the host, so that a site's subdomains count as the site."""
+    return ".".join(href.partition("//")[2].partition("/")[0].split(".")[-2:])
+
+
+def _numbers_left_over(reading: Reading) -> int:
+    """The figures in the region that are no value's, as in a table of statistics whose first column is taken."""
+    taken = {field.index for value in reading.values for field in value.fields}
+    return sum(field.index not in taken and digit_share(field.text[:20]) > 0.4 for field in reading.region.fields)
 
 
 def _mean(numbers: Sequence[float]) -> float:

@@ -48,7 +48,7 @@ def values_of(layout: Layout, anchor: Anchor, region: Region) -> list[Value]:
 def _cut_lines(layout: Layout, anchor: Anchor, lines: list[Line]) -> list[Line]:
     """Paragraphs of prose are one value, and the members of a list are a value each."""
     members = [_list_member(line[0], anchor) for line in lines]
-    if members[0] is None and _is_prose(lines):
+    if members[0] is None and (_is_prose(lines) or _is_broken_text(lines)):
         return [[field for line in lines for field in line]]
     if len(lines) > 1 and all(members):
         by_member = [[line for _, line in run] for _, run in groupby(zip(members, lines, strict=True), lambda p: p[0])]
@@ -64,6 +64,16 @@ def _list_member(field: Field, anchor: Anchor) -> Node | None:
         if node.tag in ("li", "tr"):
             return node
     return None
+
+
+def _is_broken_text(lines: list[Line]) -> bool:
+    """Unlike lines of one block, such as an address. The members of a list resemble each other."""
+    if block_of(lines[0][0].node) is not block_of(lines[min(1, len(lines) - 1)][0].node):
+        return False
+    if all(in_link(line[0]) for line in lines):
+        return False
+    shapes = {(in_link(line[0]), line[0].text[0].isdigit(), line[-1].text[-1].isdigit()) for line in lines}
+    return len(shapes) > 1
 
 
 def _is_prose(lines: list[Line]) -> bool:

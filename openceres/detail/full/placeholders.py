@@ -7,8 +7,8 @@ from openceres.detail.full.pairs import is_linked
 from openceres.detail.full.strings import has_digit, has_letter, width
 from openceres.detail.method import Pair
 
-# Marks that mean "no value" in the text of any language.
-_UNIVERSAL = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "?", "??", "???"})
+# Marks for "no value" that sites use whatever their language.
+_UNIVERSAL = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown", "?", "??", "???"})
 
 
 def is_blank(value: str) -> bool:
@@ -16,20 +16,20 @@ def is_blank(value: str) -> bool:
 
 
 def find_placeholders(pairs: Sequence[Pair]) -> dict[str, list[str]]:
-    """By label. A placeholder recurs and is unlike the label's other values, in form or by recurring at all."""
+    """By label. A placeholder is unlike its label's other values, and is a stock sentence or serves unrelated labels."""
     by_label: dict[str, list[Pair]] = defaultdict(list)
     for pair in pairs:
         by_label[pair.label].append(pair)
-    odd_under: dict[str, set[str]] = defaultdict(set)
-    stock: dict[str, set[str]] = defaultdict(set)
+    values = {label: {pair.value for pair in members} for label, members in by_label.items()}
+    # Under a label with a few values, such as yes and no, each of them says something.
+    varied = {label: texts for label, texts in values.items() if len(texts) > 2}
+    found: dict[str, set[str]] = defaultdict(set)
     for label, members in by_label.items():
         for value, is_stock in _odd_values(members):
-            odd_under[value].add(label)
-            if is_stock:
-                stock[label].add(value)
-    everywhere = {value for value, labels in odd_under.items() if len(labels) > 1}
-    found = {label: stock[label] | everywhere & {p.value for p in members} for label, members in by_label.items()}
-    return {label: sorted(values) for label, values in found.items() if values}
+            others = [other for other, texts in varied.items() if value in texts and texts & values[label] == {value}]
+            for served in (label, *others) if is_stock or set(others) - {label} else ():
+                found[served].add(value)
+    return {label: sorted(texts) for label, texts in found.items()}
 
 
 def _odd_values(members: Sequence[Pair]) -> list[tuple[str, bool]]:

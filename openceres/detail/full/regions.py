@@ -17,6 +17,7 @@ from openceres.detail.full.layout import (
 from openceres.detail.full.strings import ends_sentence, has_digit, has_letter, is_separator, may_be_label
 from openceres.detail.full.tables import cell_below, cells_beside
 from openceres.page.fields import BLOCK_TAGS, HEADING_TAGS, Field, Node
+from openceres.page.text import COLONS
 
 Kind = Literal["inline", "block", "row", "column", "before"]
 KINDS: tuple[Kind, ...] = ("inline", "block", "row", "column", "before")
@@ -207,6 +208,11 @@ def _preceding(layout: Layout, anchor: Anchor, label: Field, own: Node | None) -
     alone = (container.start, container.end) == (start, anchor.end)
     if not (alone or label.text[0] in "(（" or any(has_digit(field.text) for field in fields)):
         return None
-    if any(layout.is_colon_label(field) for field in layout.fields[max(start - 1, container.start) : anchor.start]):
+    if any(layout.is_colon_label(field) for field in layout.fields[_with_lead(layout, start) : anchor.start]):
         return None
     return Region("before", fields, container)
+
+
+def _with_lead(layout: Layout, start: int) -> int:
+    """Takes in a label just before the figure: in `Time: 15 min`, "min" labels nothing."""
+    return start - 1 if start and layout.fields[start - 1].text[-1] in COLONS else start

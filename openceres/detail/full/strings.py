@@ -56,6 +56,8 @@ def split_at_colons(text: str) -> tuple[tuple[str, str], ...]:
     parts = []
     while (colon := _COLON.search(text, 0, MAX_LABEL_WIDTH + 2)) and has_letter(text[: colon.start()]):
         label, text = text[: colon.start()], text[colon.end() :]
+        if label.count("(") > label.count(")"):
+            label = label.rpartition("(")[2]
         following = _NEXT_LABEL.search(text, 0, MAX_LABEL_WIDTH + 40)
         parts.append((trim(label), (text[: following.start()] if following else text).strip()))
         if not following:

@@ -67,6 +67,8 @@ class _Mention(NamedTuple):
 def learn_subjects(layouts: Sequence[Layout]) -> SubjectModel:
     titles = [layout.page.title or layout.page.meta("og:title") or "" for layout in layouts]
     title_prefix, title_suffix = _common_affix(titles, 1), _common_affix(titles, -1)
+    if not _is_set_off(title_prefix):
+        title_prefix = ""
     by_slot: dict[tuple[str, str], dict[int, _Mention]] = defaultdict(dict)
     for number, (layout, title) in enumerate(zip(layouts, titles, strict=True)):
         for mention in _mentions(layout, title.removeprefix(title_prefix).removesuffix(title_suffix) or title):
@@ -159,11 +161,15 @@ def _common_affix(texts: Sequence[str], direction: int) -> str:
     return max((a for a, count in counts.items() if count >= max(2, 0.8 * len(distinct))), key=len, default="")
 
 
+def _is_set_off(affix: str) -> bool:
+    return _TITLE_BREAK.search(f" {affix} ") is not None or affix.rstrip().endswith(("：", "】"))
+
+
 def _is_template_text(affix: str, layouts: Sequence[Layout], found: Sequence[Subject]) -> bool:
     """Names may all end in "University". An affix is set off by a mark, or the pages also show the name without it."""
     if not affix.strip():
         return False
-    if _TITLE_BREAK.search(f" {affix} ") or affix.strip()[-1] in "：】":
+    if _is_set_off(affix):
         return True
     bare = [subject.text.removeprefix(affix).removesuffix(affix).strip() for subject in found]
     shown = sum(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from openceres.detail.method import SamplePage
 # A rule's averages settle after a few readings, and measuring is most of the cost of learning.
 _MEASURED_READINGS = 8
 UNKNOWN = -1.0
+_INLINE_TAIL = re.compile(r"(?:/(?:a|b|i|em|span|strong|label|font|small))+$")
 
 
 class Sighting(NamedTuple):
@@ -64,9 +66,10 @@ def describe_rules(survey: Survey) -> tuple[list[str], NDArray[np.float32]]:
     rules = list(survey.sightings)
     _add_peers(rows, rules, survey, "slot", lambda rule: (rule.path, rule.style, rule.kind))
     _add_peers(rows, rules, survey, "path", lambda rule: (rule.path, rule.kind))
+    _add_peers(rows, rules, survey, "block", lambda rule: _INLINE_TAIL.sub("", rule.path))
     for row in rows:
         # One page shows no variation, so the place's stands in for the rule's own.
-        for name in ("path_variation", "slot_variation", "variation", "overlap"):
+        for name in ("path_variation", "block_variation", "slot_variation", "variation", "overlap"):
             if row[name] == UNKNOWN:
                 row[name] = 0.3 if name == "overlap" else row["path_variation"] if name != "path_variation" else 0.6
         row["constant"] = row["variation"] < 0.05
@@ -91,6 +94,8 @@ def _across_pages(sightings: Sequence[Sighting], site_pages: int) -> dict[str, f
         "rule_pages": min(pages, 4),
         "per_page": math.log(len(sightings) / pages),
         "variation": (len({tuple(texts) for texts in compared}) - 1) / (len(compared) - 1) if pages > 1 else UNKNOWN,
+        # A box of headlines always has as many, where a list of facts is as long as it needs to be.
+        "count_varies": (len({len(texts) for texts in compared}) - 1) / min(max(len(compared) - 1, 1), 4),
         "overlap": sum(shared) / len(shared) if pages > 1 else UNKNOWN,
     }
 

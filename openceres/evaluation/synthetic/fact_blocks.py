@@ -139,27 +139,41 @@ def headed(writer: Writer) -> Block:
 
 def _section(writer: Writer, heading: str) -> Block:
     rng, css = writer.rng, writer.css("text", "content", "features")
-    kind = rng.choice(("prose", "prose", "tags", "tags", "names", "phrase", "roster"))
-    attribute = writer.attribute("names" if kind == "roster" else kind)
-    linked = rng.random() < {"tags": 0.3, "names": 0.7, "roster": 1.0}.get(kind, 0.0)
-    picture = rng.choice(("", "<img src='x'>"))
+    kind = rng.choice(("prose", "prose", "tags", "tags", "tags", "names", "phrase", "points", "roster", "sites"))
+    attribute = writer.attribute({"roster": "names", "sites": "tags", "points": "prose"}.get(kind, kind))
+    linked = rng.random() < {"tags": 0.3, "names": 0.7, "roster": 1.0, "sites": 1.0, "phrase": 0.15}.get(kind, 0.0)
+    picture, inline = rng.choice(("", "<img src='x'>")), rng.random() < 0.3
 
     def block(draft: Draft) -> str:
         if draft.rng.random() > attribute.presence:
             return ""
-        repeats = draft.rng.randint(2, 6) if kind in ("phrase", "roster") else 1
+        repeats = draft.rng.randint(1, 6) if kind in ("phrase", "points", "roster") else 1
         values = [value for _ in range(repeats) for value in attribute.draw(draft.rng)]
         draft.state(attribute.label, values)
-        shown = [link(value) if linked else value for value in values]
-        if kind == "prose":
-            body = f"<p{css}>{values[0]}</p>"
+        shown = [link(value, "//other.example/" if kind == "sites" else "/x") if linked else value for value in values]
+        if kind == "prose" or (inline and linked and kind != "roster"):
+            body = f"<p{css}>{', '.join(shown)}</p>"
         elif kind == "roster":
-            rows = (
-                f"<tr><td>{picture}{name}</td><td><i>{writer.words(1, 2, draft.rng)}</i></td></tr>" for name in shown
-            )
+            rows = (f"<tr><td>{picture}{n}</td><td><i>{writer.words(1, 2, draft.rng)}</i></td></tr>" for n in shown)
             body = f"<table{css}>{''.join(rows)}</table>"
         else:
             body = f"<ul{css}>{''.join(f'<li>{item}</li>' for item in shown)}</ul>"
         return heading.format(attribute.label) + body
+
+    return block
+
+
+def infobox(writer: Writer) -> Block:
+    """One table with pairs, rows that head the pairs below them, and rows that head a list."""
+    groups = [(writer.label(), [writer.attribute() for _ in range(writer.rng.randint(2, 6))]) for _ in range(2)]
+    heading = '<tr><th colspan="2">{}</th></tr><tr><td colspan="2">'
+    lists = [_section(writer, heading) for _ in range(writer.rng.randint(1, 2))]
+
+    def block(draft: Draft) -> str:
+        html = ""
+        for title, attributes in groups:
+            html += f'<tr><th colspan="2">{title}</th></tr>'
+            html += "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in _stated(draft, attributes))
+        return f"<table>{html}{'</td></tr>'.join(section(draft) for section in lists)}</table>"
 
     return block

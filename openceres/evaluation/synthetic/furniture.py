@@ -71,14 +71,15 @@ def records(writer: Writer) -> Block:
 def statistics(writer: Writer) -> Block:
     rng = writer.rng
     cell, columns = rng.choice(("th", "th", "td")), [writer.label() for _ in range(rng.randint(3, 8))]
+    grouped = f'<tr><td colspan="9"><b>{writer.label()}</b></td></tr>' if rng.random() < 0.4 else ""
     names, fixed = [writer.label() for _ in range(rng.randint(2, 8))], rng.random() < 0.5
     head = f"{heading_markup(writer).format(writer.label())}<table><tr>{''.join(f'<{cell}>{c}</{cell}>' for c in columns)}</tr>"
 
     def row(draft: Draft, name: str) -> str:
         numbers = "".join(f"<td>{draft.rng.randint(0, 300)}</td>" for _ in columns[1:])
-        return f"<tr><td>{name if fixed else writer.words(1, 3, draft.rng)}</td>{numbers}</tr>"
+        return f"<tr><td>{name if fixed else link(writer.words(1, 3, draft.rng))}</td>{numbers}</tr>"
 
-    return lambda draft: f"{head}{''.join(row(draft, name) for name in names)}</table>"
+    return lambda draft: f"{head}{grouped}{''.join(row(draft, n) for n in names[draft.rng.randint(0, 1) :])}</table>"
 
 
 def article(writer: Writer) -> Block:
@@ -101,3 +102,20 @@ def trail(writer: Writer) -> Block:
     return lambda d: (
         f"<nav{css}>{''.join(link(f'<span>{w}</span> {writer.words(2, 5, d.rng)}') for w in (home, ahead))}</nav>"
     )
+
+
+def sales_talk(writer: Writer) -> Block:
+    """A sentence of the template with a figure or the topic's name filled in."""
+    rng, figure = writer.rng, writer.attribute(writer.rng.choice(("price", "number", "measure")))
+    first, second, third = writer.words(1, 3), writer.words(1, 2).lower(), writer.words(1, 4).lower()
+    pattern = rng.choice(
+        (
+            f"<p>{first} <b>{{0}}</b> {second} {third}.</p>",
+            f"<div>{link(first)} {second} <span>{{0}}</span></div>",
+            f"<p>{first} {link('{0}')} {second} {link(third)}</p>",
+            f"<h3>{first}: {{1}}</h3>",
+            f"<h3>{first} {{1}}</h3><p>{{2}}</p>",
+            f"<div><b>{first}:</b> {link(second + ' ' + third)}</div>",
+        )
+    )
+    return lambda draft: pattern.format(figure.draw(draft.rng)[0], draft.subject, writer.prose(2, draft.rng))

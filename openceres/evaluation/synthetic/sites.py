@@ -8,8 +8,22 @@ from openceres.evaluation.synthetic import fact_blocks, furniture
 from openceres.evaluation.synthetic.writer import Block, Draft, Writer
 from openceres.page.document import parse_page
 
-_FACTS = {fact_blocks.pairs: 6, fact_blocks.headed: 4, fact_blocks.figures: 1, fact_blocks.header_row: 1}
-_AMID_FACTS = (furniture.records, furniture.records, furniture.statistics, furniture.headlines, furniture.article)
+_FACTS = {
+    fact_blocks.pairs: 6,
+    fact_blocks.headed: 6,
+    fact_blocks.infobox: 1,
+    fact_blocks.figures: 1,
+    fact_blocks.header_row: 1,
+}
+_AMID_FACTS = (
+    furniture.sales_talk,
+    furniture.sales_talk,
+    furniture.records,
+    furniture.records,
+    furniture.statistics,
+    furniture.headlines,
+    furniture.article,
+)
 _AROUND_FACTS = (
     furniture.menu,
     furniture.menu,
@@ -37,7 +51,7 @@ def made_up_site(seed: int) -> tuple[list[SamplePage], Gold]:
 def _template(writer: Writer) -> list[Block]:
     rng = writer.rng
     facts = [fact_blocks.pairs(writer), *(make(writer) for make in rng.choices([*_FACTS], [*_FACTS.values()], k=3))]
-    others = [rng.choice(_AMID_FACTS + _AROUND_FACTS)(writer) for _ in range(rng.randint(1, 5))]
+    others = [rng.choice(_AMID_FACTS + _AROUND_FACTS)(writer) for _ in range(rng.randint(1, 6))]
     # Facts tend to come first, but not always.
     ranked = [(rng.random(), block) for block in facts] + [(0.3 + rng.random(), block) for block in others]
     content = [_boxed(writer, block) for _, block in sorted(ranked, key=lambda pair: pair[0])]

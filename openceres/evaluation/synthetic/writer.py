@@ -34,8 +34,8 @@ class Attribute:
         return separator.join(link(value) if self.linked else value for value in values)
 
 
-def link(text: str) -> str:
-    return f'<a href="/x">{text}</a>'
+def link(text: str, href: str = "/x") -> str:
+    return f'<a href="{href}">{text}</a>'
 
 
 class Writer:
@@ -69,7 +69,8 @@ class Writer:
         rng = self.rng
         unit, top = self.words(1, 1).lower()[:3], rng.choice((5, 100, 100_000))
         options = [self.words(1, rng.choice((1, 2, 4))) for _ in range(rng.choice((2, 4, 8, 20)))]
-        skew = [1 / (rank + 1) for rank in range(len(options))]
+        steepness = rng.choice((1, 1, 3))
+        skew = [(rank + 1) ** -steepness for rank in range(len(options))]
         kinds: dict[str, Callable[[Random], list[str]]] = {
             "number": lambda r: [f"{r.randint(0, top):,}"],
             "measure": lambda r: [f"{r.randint(1, top)} {unit}"],
@@ -78,10 +79,10 @@ class Writer:
             "category": lambda r: r.choices(options, skew),
             "constant": lambda r: options[:1],
             "name": lambda r: [self.words(2, 3, r)],
-            "phrase": lambda r: [self.words(3, 9, r)],
+            "phrase": lambda r: [self.words(2, 8, r) + r.choice(("", f" ({r.randint(1, top)})"))],
             "prose": lambda r: [self.prose(r.randint(1, 4), r)],
             "names": lambda r: [self.words(2, 3, r) for _ in range(r.randint(1, 5))],
-            "tags": lambda r: r.sample(options, r.randint(1, min(5, len(options)))),
+            "tags": lambda r: list(dict.fromkeys(r.choices(options, skew, k=r.randint(1, 7)))),
         }
         kind = kind or rng.choices(list(kinds), (3, 4, 1, 2, 6, 1, 3, 1, 1, 1, 1))[0]
         linked = kind in ("names", "tags") or (kind in ("category", "name") and rng.random() < 0.3)
