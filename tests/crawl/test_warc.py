@@ -1,31 +1,14 @@
 import gzip
-import io
 import zlib
 from datetime import UTC, date, datetime
 
 import pytest
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
 from openceres.crawl.source import capture_dates, source_kind
 from openceres.errors import InputError
 from openceres.page.document import MAX_PAGE_BYTES
 from tests.support.crawling import Crawl, detail
-
-SITE = "https://shop.test"
-
-
-def record(path, day, body="", status=200, headers=None, kind="response", warc=None):
-    out = io.BytesIO()
-    writer = WARCWriter(out, gzip=False)
-    body = body.encode() if isinstance(body, str) else body
-    http = StatusAndHeaders(f"{status} X", list(({"Content-Type": "text/html"} | (headers or {})).items()), "HTTP/1.1")
-    fields = {"WARC-Date": f"2024-03-{day:02}T10:00:00Z"} | (warc or {})
-    made = writer.create_warc_record(
-        SITE + path, kind, io.BytesIO(body), len(body), http_headers=http, warc_headers_dict=fields
-    )
-    writer.write_record(made)
-    return out.getvalue()
+from tests.support.warc import SITE, record
 
 
 def read(tmp_path, *records, known=None, **options):
