@@ -122,13 +122,14 @@ def fact_id(site: str, page: str, subject: str, predicate: str, value: str, repe
 
 
 def list_extractor(site: Site, home: Path) -> ListExtractor | None:
-    return None if site.kind == "detail" else ListExtractor(site.lists.relative_to(home))
+    return None if site.kind == "detail" else ListExtractor(site.lists.relative_to(home), screen=site.kind == "auto")
 
 
 def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None) -> str:
     """Stands for everything but the page that decides its rows. While it holds, an unchanged page is not read."""
     rules = site.predicates.model_dump()
-    return fingerprint(installed_version(), model and model.id, lists and lists.model_id, site.threshold, rules)
+    models = model and model.id, lists and lists.model_id
+    return fingerprint(installed_version(), site.kind, models, site.threshold, rules)
 
 
 def describe(error: Exception) -> str:

@@ -1,6 +1,5 @@
 """A gate measures its stage's file with sql/gates/STAGE.sql, and holds each measure to its limit."""
 
-import gc
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,14 +14,8 @@ _CHECKS = GateLimits.model_fields | Invariants.model_fields
 
 
 def load_validator() -> Validate:
-    # The import makes a million objects that all stay, so collecting garbage meanwhile only slows it.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        from openceres.pipeline.expectations import validate
-    finally:
-        if was_collecting:
-            gc.enable()
+    from openceres.pipeline.expectations import validate
+
     return validate
 
 

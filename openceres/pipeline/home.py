@@ -41,6 +41,8 @@ class Home:
         root = Path(path or os.environ.get("OPENCERES_HOME") or ".openceres").expanduser().resolve()
         if root.exists() and not root.is_dir():
             raise InputError(f"The home {root} is a file. Give --home a folder.")
+        if "?" in str(root):
+            raise InputError(f"DuckDB cannot write below {root}, as it has a '?'. Give --home another folder.")
         return cls(root)
 
     @property

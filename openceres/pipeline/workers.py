@@ -5,6 +5,7 @@ A plain subprocess does neither, and ends by itself when its parent is killed. T
 processes only.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -93,7 +94,10 @@ def serve() -> None:
     # Whatever a library prints must not land among the replies.
     os.dup2(2, 1)
     factory, arguments, time_limit = pickle.load(sys.stdin.buffer)
+    # Collecting once a call, and never what the imports made, is much cheaper than Python's own schedule.
+    gc.disable()
     built, function = _attempt(factory, arguments)
+    gc.freeze()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             arguments = pickle.load(sys.stdin.buffer)
@@ -102,6 +106,7 @@ def serve() -> None:
             signal.alarm(0)
             pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
+            gc.collect()
     os._exit(0)
 
 
