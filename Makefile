@@ -18,9 +18,7 @@ help: ## List these targets
 install: $(VENV)/.installed ## Install OpenCeres into .venv, and Chromium where no password is needed
 	@sh scripts/install-browser
 
-install-extras: $(VENV)/.installed ## Add every optional extra, torch among them
-	$(BIN)/python -m pip install --quiet -c constraints.txt torch
-	$(call install_with,$(EXTRAS))
+install-extras: $(VENV)/.extras ## Add every optional extra, torch among them
 
 demo: install ## Crawl three demo sites through their Airflow DAGs and show the facts
 	@$(BIN)/python -m demo
@@ -30,11 +28,11 @@ test: install ## Run the tests; ARGS goes to pytest
 	$(BIN)/python -m pytest $(ARGS)
 
 test-cluster: install ## Run six sites on Celery, PostgreSQL, Redis and MinIO, and break things meanwhile
-	$(call install_with,cluster)
+	@$(call install_with,cluster)
 	@sh scripts/install-tools minio=minio-server redis-server=redis-server initdb=postgresql
 	CI=true $(BIN)/python -m pytest -m cluster tests/cluster $(ARGS)
 
-lint: $(VENV)/.installed ## Check style, types and the direction of imports
+lint: install-extras ## Check style, types and the direction of imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-cache
@@ -57,4 +55,11 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt uv
 	@$(call install_with,dev)
+	@touch $@
+
+# torch comes through pip, so that pip's settings can offer a CPU build.
+$(VENV)/.extras: $(VENV)/.installed
+	@echo "Installing the extras: $(EXTRAS)."
+	@$(BIN)/python -m pip install --quiet -c constraints.txt torch
+	@$(call install_with,$(EXTRAS))
 	@touch $@
