@@ -1,9 +1,16 @@
 import json
 import shlex
+from contextlib import closing
 
 import pytest
 
+from openceres.crawl.live import tab
+from openceres.crawl.live.addresses import AddressPolicy
+from openceres.crawl.live.credentials import Credentials
+from openceres.crawl.live.fetcher import Reply as Fetched
+from openceres.crawl.live.job import Job
 from openceres.crawl.live.script_gain import scripts_add_facts
+from openceres.crawl.settings import CrawlSettings
 from openceres.page.browser import find_browser
 from openceres.page.document import parse_page
 from tests.support.crawling import crawl_server, detail, links, needs_browser
@@ -100,6 +107,20 @@ def test_the_browser_obeys_the_address_policy_and_keeps_secrets_on_the_site(monk
     api = next(request.headers for request in server.requests if request.path == "/api")
     assert (api["X-Key"], api["Cookie"]) == ("key-0123456789", "session=cookie-0123456789")
     assert "OpenCeres" in api["User-Agent"]
+
+
+@needs_browser
+def test_the_tab_waits_for_a_selector_and_its_browser_is_recycled(counted_browser, monkeypatch):
+    browser, starts = counted_browser
+    monkeypatch.setattr(tab, "PAGES_PER_BROWSER", 1)
+    # Too long a chain of timers to be waited for unasked.
+    page = b"""<p>Price:</p><script>(function wait(n) {
+        n ? setTimeout(wait, 100, n - 1) : document.body.append(document.createElement("data")) })(8)</script>"""
+    with WebServer() as server:
+        job = Job([server.url()], False, CrawlSettings(wait_for="data"), Credentials(), {}, 2, browser)
+        with closing(tab.Tab(job, AddressPolicy(job.starts, []))) as runner:
+            bodies = [runner.render(Fetched(server.url(path), 200, {}, page)).body for path in ("/a", "/b")]
+    assert ([b"<data>" in body for body in bodies], starts()) == ([True, True], 2)
 
 
 @needs_browser
