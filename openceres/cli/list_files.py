@@ -41,7 +41,7 @@ class Origin:
             return cls(site.name, source, site.crawl, site.lists.relative_to(home.root))
         if not source:
             raise InputError("Which pages? Give their source, or --site for a site added before.")
-        return cls(Path(locate(source)).name, source, CrawlSettings(), ListSettings())
+        return cls(Path(locate(source)).name, source, CrawlSettings.model_validate({}), ListSettings())
 
     def pages(self) -> Iterator[Page]:
         found = False

@@ -27,13 +27,17 @@ def read_list_benchmark(folder: Path) -> list[LabelledPage]:
         pages = []
         for row in rows:
             page = parse_page((folder / row["file"]).read_bytes(), row["file"])
-            if row["file"].startswith("other/") and row["kind"] == "article" and cues.ROUND_UP.search(headline(page)):
+            if row["file"].startswith("other/") and row["kind"] == "article" and _may_be_round_up(headline(page)):
                 continue
             labels = gold[Path(row["file"]).name]["items"] if row["file"].startswith("roundups/") else []
             pages.append(LabelledPage(domain_of(row["url"]), page, locate_items(page, labels)))
     except (OSError, ValueError, KeyError) as error:
         raise InputError(f"{folder} is not a list benchmark with gold.json and pages.tsv: {error}") from error
     return pages
+
+
+def _may_be_round_up(text: str) -> bool:
+    return bool(cues.ROUND_UP.search(text)) and not cues.ADVICE.search(text)
 
 
 def locate_items(page: Page, labels: Sequence[Mapping[str, Any]]) -> list[Item]:

@@ -5,6 +5,7 @@ a made-up language, so that no cue word helps. They are for training only: no re
 """
 
 import json
+import re
 from collections.abc import Iterator
 from random import Random
 from typing import Any
@@ -47,6 +48,7 @@ class _Writer:
         self.vocabulary = [self.word() for _ in range(random.choice([60, 400]))]
         self.thing = self.word()
         self.sentences = random.choice([1, 1, 2, 3])
+        self.sentence_length = (2, 5) if self.chance(0.08) else (5, 16)
         self.title_case = self.chance(0.3)
 
     def chance(self, probability: float) -> bool:
@@ -69,7 +71,7 @@ class _Writer:
     def paragraph(self, mention: str = "") -> str:
         opening = f"{self.words(1, 1).capitalize()} {mention}".strip()
         more = [f"{self.words(5, 14).capitalize()}." for _ in range(self.random.randint(1, self.sentences) - 1)]
-        return " ".join([f"{opening} {self.words(5, 16)}.", *more])
+        return " ".join([f"{opening} {self.words(*self.sentence_length)}.", *more])
 
     def name(self) -> str:
         code = f"{self.random.choice('AKX')}{self.random.randint(2, 900)}"
@@ -92,10 +94,14 @@ class _Writer:
         hook = pick(["{name}", "{name}", "{n}. {name}", "{award}: {name}", "{n}. {name} – {award}", "{name} ({price})"])
         link_place = pick(["last", "last", "last", "first", "name", "inline"])
         target, button, mentions = pick(_TARGETS), self.say("Buy now|Check price|View deal|Amazon"), pick([0, 0.6, 1])
+        if link_place != "name" and self.chance(0.15):
+            target = "/products/{}"
         rel = pick(["", "", ' rel="sponsored"', ' class="buy"'])
         has_award, has_price, has_pros, has_photo, has_slug = (self.chance(p) for p in (0.15, 0.25, 0.25, 0.25, 0.5))
         pros, paragraphs = self.say("Pros|What we like"), self.random.randint(1, 3)
         own_review = pick([*["{}"] * 6, '<a href="/reviews/one">{}</a>'])
+        has_accessories = self.chance(0.25)
+        disclosure = f"<p>{self.say('This is an affiliate link|We earn a commission')}.</p>" * self.chance(0.15)
         items, labels = [], []
         for number, name in enumerate(names, 1):
             award, price = f"{self.say('Best')} {self.words(1, 2)}", f"${self.random.randint(9, 900)}"
@@ -105,6 +111,10 @@ class _Writer:
             link = f'<a href="{href}"{rel}>{shown if link_place == "name" else button}</a>'
             heading = link if link_place == "name" else own_review.format(shown)
             texts = [*review[:-1], f"{review[-1]} {link}" if link_place == "inline" else review[-1]]
+            if has_accessories and link_place == "last" and self.chance(0.5):
+                accessory = f'<a href="https://shop.example/item/{self.word()}">{self.words(1, 2)}</a>'
+                texts[-1] = texts[-1].replace(" ", f" {accessory} ", 1)
+                review[-1] = re.sub("<.*?>", "", texts[-1])
             if name_form == "run-in":
                 texts[0] = f"<strong>{heading}</strong> – {texts[0]}"
                 parts = []
@@ -120,7 +130,7 @@ class _Writer:
             parts += [f"<h5>{pros}</h5><ul>{bullets}</ul>" * has_pros]
             if link_place == "last" or (link_place == "first" and name_form == "run-in"):
                 parts += [f"<p>{link}</p>"]
-            items.append(wrapper.format("".join(parts)))
+            items.append(wrapper.format("".join(parts) + disclosure))
             labels.append({"name": name, "name_field": shown, "review": review, "links": [href]})
         listing = f"<ol>{''.join(items)}</ol>" if wrapper.startswith("<li") else "".join(items)
         summary = "".join(f'<li><a href="#{self.word()}">{name}</a></li>' for name in names)

@@ -13,15 +13,16 @@ from openceres.lists.segments import Segment
 
 REVIEW_SIGNS = signs(
     favour="length prose full_stop sentences paragraph style_volume style_spread against_longest names_product",
-    against="""lead_in labelled list_marks capitals linked bold in_list in_table italic caption facts_class aside hidden
-    pointer short_with_link small_print short_with_price repeated under_odd_heading overrun""",
+    against="""lead_in labelled list_marks columns capitals linked bold in_list in_table italic caption facts_class
+    aside hidden pointer short_with_link small_print short_with_price repeated under_odd_heading overrun""",
 )
 LINK_SIGNS = signs(
     favour="""leaves external redirect shop_path tracking paid sells button in_name named named_in_target repeated
     slot_spread host_spread first_out""",
     against="""not_a_shop pointer caption aside inline inline_unnamed inline_other_words names_other_item shared
-    shared_widely stays_while_others_leave""",
+    shared_widely aside_from_button stays_while_others_leave""",
 )
+_SHORTEST_REVIEW = 10
 _LABELLED = re.compile(r"[^.:|]{2,30}[:|：]")
 _LIST_MARKS = re.compile(r": | \| | • |：")
 
@@ -31,7 +32,7 @@ def review_candidates(segments: Sequence[Segment]) -> list[list[tuple[Line, Feat
     bodies = [each.body for each in segments]
     volume: dict[str, float] = defaultdict(float)
     for body in bodies:
-        prose = [line for line in body if line.is_prose]
+        prose = [line for line in body if line.is_prose] or [line for line in body if line.text.endswith(".")]
         total = sum(line.length for line in prose)
         for line in prose:
             volume[line.style] += line.length / total / len(bodies)
@@ -48,7 +49,8 @@ def review_candidates(segments: Sequence[Segment]) -> list[list[tuple[Line, Feat
             if line.setting.level:
                 heading = line
                 continue
-            if line.length >= 15:
+            is_notice = texts[line.text] > 1 and cues.SMALL_PRINT.search(line.text)
+            if line.length >= _SHORTEST_REVIEW and not is_notice:
                 features = _paragraph_features(line) | {
                     "style_volume": volume[line.style],
                     "style_spread": styles[line.style] / len(bodies),
@@ -76,6 +78,7 @@ def _paragraph_features(line: Line) -> dict[str, float]:
         "lead_in": text.endswith(":"),
         "labelled": bool(_LABELLED.match(text)),
         "list_marks": min(4, len(_LIST_MARKS.findall(text))) / 4,
+        "columns": " | " in text,
         "capitals": sum(word[:1].isupper() or word.isdigit() for word in words) / len(words),
         "linked": line.linked,
         "bold": line.bold,
@@ -107,6 +110,7 @@ def link_candidates(outline: Outline, segments: Sequence[Segment]) -> list[list[
         telling = {word for word in own if len(word) > 1 and in_names[word] <= max(1, len(segments) / 3)} or own
         repeats = Counter(link.href for link in each.links)
         leaving = [link for link in each.links if link.leaves]
+        buttons = {link.href for link in leaving if not outline.lines[link.line].is_prose}
         rows: list[tuple[Link, Features]] = []
         for link in each.links:
             line = outline.lines[link.line]
@@ -127,6 +131,7 @@ def link_candidates(outline: Outline, segments: Sequence[Segment]) -> list[list[
                 "shared_widely": hrefs[link.href] > max(2, len(segments) / 2),
                 "slot_spread": slots[_slot(outline, link)] / len(segments),
                 "host_spread": link.external * hosts[domain_of(link.href)] / len(segments),
+                "aside_from_button": inline and not link.sells and bool(buttons) and link.href not in buttons,
                 "first_out": bool(leaving) and link.href == leaving[0].href,
                 "stays_while_others_leave": bool(leaving) and not link.leaves,
             }

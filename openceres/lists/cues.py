@@ -19,18 +19,23 @@ ROUND_UP = _any_of(
     must-haves? awards alternatives worth_buying to_buy we_(?:love|like|tried) im_test vergleich bestenliste
     comparatif comparativa sélection classifica getest рейтинг 比較"""
 )
+ADVICE = _any_of(
+    r"""how_to tips ways steps habits hacks trends practices mistakes reasons lessons ideas recipes
+    tipps wege gründe rezepte conseils astuces consejos consigli dicas"""
+)
 AWARD = _any_of(
-    rf"""{_BEST} pick choice winner runner-up budget upgrade splurge overall also_great most cheapest easiest greatest
-    value award preistipp preis-leistungs?\w* empfehlung choix elección scelta escolha"""
+    rf"""{_BEST} pick choice winner runner-up budget upgrade splurge overall also_great most cheapest easiest
+    greatest value award preistipp preis-leistungs?\w* empfehlung choix elección scelta escolha"""
 )
 BUY = _any_of(
     r"""buy shop order purchase price prices pricing deal deals offer offers view visit get_it check see_it try
     available kaufen preis angebot ansehen bestellen acheter prix offre voir comprar precio preço oferta ver acquista
-    compra prezzo offerta kopen koop prijs bekijk köp køb kjøp pris kup cena купить цена 購入 価格 見る 购买 購買 구매"""
+    compra prezzo offerta kopen koop prijs bekijk köp køb kjøp pris kup cena купить цена
+    購入 価格 見る 购买 購買 구매"""
 )
 POINTER = _any_of(
-    r"""read(?:_(?:our|my|the))?(?:_\w+)?_(?:more|full|review) full_review learn_more
-    see_also related our_review check_out_(?:our|my) weiterlesen mehr_dazu testbericht lire_(?:aussi|notre) leer_más leggi lees_meer"""
+    r"""read(?:_(?:our|my|the))?(?:_\w+)?_(?:more|full|review) full_review learn_more see_also related our_review
+    check_out_(?:our|my) weiterlesen mehr_dazu testbericht lire_(?:aussi|notre) leer_más leggi lees_meer"""
 )
 GUIDE = _any_of(
     r"""how what why who which when where should faqs? questions? guide tips conclusion verdict thoughts summary pros
@@ -78,6 +83,7 @@ PRODUCT_CLASS = _any_of("product item pick", whole=False)
 BUTTON_CLASS = _any_of("btn button cta buy price offer affiliate shop merchant retailer deal", whole=False)
 CAPTION_CLASS = _any_of("caption credit byline disclaimer disclosure", whole=False)
 FACTS_CLASS = re.compile(r"(?<![a-z])(?:pros?|cons?|specs?|specifications?|features?|ratings?|price)(?![a-z])", re.I)
+COMMENT_CLASS = re.compile(r"(?:^| )comments?(?:[-_]?(?:list|area|body|section))?(?: |$)", re.IGNORECASE)
 ASIDE_CLASS = re.compile(
     r"(?<![a-z])(?:comments?|related|sidebar|footer|menu|nav|toc|faq|newsletter|author|share|social|promo|recirc\w*|"
     r"breadcrumbs?|trending|popular|modal|cookie)(?![a-z])",

@@ -43,11 +43,10 @@ def read_items(outline: Outline, segments: Sequence[Segment], model: ListModel) 
         for each, links in zip(segments, link_candidates(outline, segments), strict=True)
     ]
     names = bare_names([Heading(each.start.fields, _context(each)) for each in segments])
+    names = as_declared(names, outline.declared)
     return [
         Item(passage_of(each.start.fields, each.start.probability, name), review, links)
-        for each, name, review, links in zip(
-            segments, as_declared(names, outline.declared), reviews, offers, strict=True
-        )
+        for each, name, review, links in zip(segments, names, reviews, offers, strict=True)
     ]
 
 

@@ -39,6 +39,7 @@ def length_of(text: str) -> int:
     return len(text) if text.isascii() else len(text) + 2 * len(_WIDE.findall(text))
 
 
+@lru_cache(maxsize=1024)
 def domain_of(url: str | None) -> str:
     try:
         labels = (urlsplit(url or "").hostname or "").split(".")
@@ -152,6 +153,11 @@ class Outline:
         self._first_fields = [row[0].index for row in rows]
         self.links = self._links() if rows else []
 
+    @cached_property
+    def lower_case_words(self) -> set[str]:
+        """Those of the prose. They are the page's own dictionary of what is not a proper name."""
+        return {word for line in self.lines if line.is_prose for word in line.words if word.islower()}
+
     def line_at(self, field_index: int) -> int:
         return bisect_right(self._first_fields, field_index) - 1
 
@@ -234,7 +240,7 @@ class Outline:
 
 @lru_cache(maxsize=4096)
 def _roles_named(names: str, small: bool) -> frozenset[str]:
-    patterns = {"aside_class": cues.ASIDE_CLASS, "product": cues.PRODUCT_CLASS}
+    patterns = {"aside_class": cues.ASIDE_CLASS, "comment": cues.COMMENT_CLASS, "product": cues.PRODUCT_CLASS}
     if small:
         patterns |= {"caption": cues.CAPTION_CLASS, "facts": cues.FACTS_CLASS}
         patterns |= {"title": cues.TITLE_CLASS, "button": cues.BUTTON_CLASS}

@@ -79,7 +79,8 @@ def bare_names(headings: Sequence[Heading]) -> list[str]:
     for text, parts, row in zip(texts, split, scores, strict=True):
         row[0] += max(-0.8, min(0.8, first_is_usual))
         # Where hooks are not the custom, a separator between two name-like parts is in the name: "Sky: Part Two".
-        whole = not hooked and len(parts) > 1 and "\n" not in text and min(map(likeness, parts)) > 0.6
+        whole = not hooked and len(parts) > 1 and "\n" not in text and min(map(likeness, parts)) > 0.45
+        whole |= len(parts) > 1 and "\n" not in text and max(row) - sorted(row)[-2] < 0.15
         names.append(_trim(text) if whole else parts[row.index(max(row))])
     if sum(bool(_BYLINE.search(name)) for name in names) > len(names) / 2:
         names = [_BYLINE.sub("", name) or name for name in names]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from openceres.lists.lines import Line, Link, Outline
 from openceres.lists.starts import Start
@@ -145,3 +146,7 @@ def _assign_links(outline: Outline, segments: Sequence[Segment]) -> None:
         following = spans[position + 1] if position + 1 < len(spans) else range(0)
         photos = [link for link in before if not link.fields and link.order in spans[position]]
         each.links = photos + [link for line in each.lines for link in line.links if link.order not in following]
+    # Without wrappers, a photo above a name gives itself away by leading where that item's other links do.
+    for each, following_item in pairwise(segments):
+        theirs = {link.href for link in following_item.links if link.fields}
+        each.links = [link for link in each.links if link.fields or link.href not in theirs]

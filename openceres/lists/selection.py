@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 from openceres.lists import cues
 from openceres.lists.lines import Outline
@@ -48,7 +49,34 @@ def _strength(peers: Sequence[Start]) -> float:
 
 def _likely(peers: Sequence[Start]) -> list[Start]:
     typical = sum(start.probability**2 for start in peers) / sum(start.probability for start in peers)
-    return [start for start in peers if start.probability >= _SHARE_OF_PEERS * typical]
+    likely = [start for start in peers if start.probability >= _SHARE_OF_PEERS * typical]
+    selling = [start for start in likely if _offers_a_product(start)]
+    if len(selling) < max(2, len(likely) / 2):
+        return likely
+    # A section that sells nothing is a product out of stock inside the list, but at its ends a preface or a guide.
+    usual = median(start.probability for start in selling)
+    least = min(_odds(_SURE), _SHARE_OF_PEERS * _odds(usual))
+    inner = range(selling[0].line.index, selling[-1].line.index + 1)
+    return [
+        start
+        for start in peers
+        if (start in likely and (start.line.index in inner or _odds(start.probability) >= least))
+        or (start.line.index in inner and _is_named_and_reviewed(start))
+    ]
+
+
+def _is_named_and_reviewed(start: Start) -> bool:
+    features = start.features
+    is_topic = any(features[name] for name in ("guide", "award", "question", "label", "repeated", "summary"))
+    return features["proper"] >= 0.5 and features["capitals"] == 1 and bool(features["has_prose"]) and not is_topic
+
+
+def _offers_a_product(start: Start) -> bool:
+    return any(start.features[name] for name in ("has_shop", "has_button", "ranked"))
+
+
+def _odds(probability: float) -> float:
+    return probability / (1.01 - probability)
 
 
 def _rank(start: Start) -> int | None:

@@ -9,7 +9,7 @@ from itertools import accumulate
 from math import log1p
 
 from openceres.lists import cues
-from openceres.lists.declared import declared_in
+from openceres.lists.declared import Declared, declared_in
 from openceres.lists.lines import MAX_NAME_LENGTH, PROSE_LENGTH, Line, Outline, length_of, words_of
 from openceres.lists.model import signs, site_feature
 from openceres.lists.names import likeness, parts_of
@@ -41,11 +41,12 @@ class Start:
     style: str
     run_in: bool = False
     probability: float = 0.0
+    declared: Declared | None = None
     shape: frozenset[str] = frozenset()
     features: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.name = max(parts_of(self.text), key=likeness)
+        self.name = max(parts_of(self.declared.name if self.declared else self.text), key=likeness)
         self.key = match_key(self.name)
         self.words = words_of(self.name) or [self.name]
         self.vocabulary = frozenset(map(str.lower, self.words))
@@ -73,7 +74,9 @@ def candidate_starts(outline: Outline) -> list[Start]:
             run_in = len(fields) < len(line.fields)
             section = evidence.section(line, end, run_in)
             if line.setting.level or (len(members) > 1 and evidence.has_substance(section)):
-                peers.append(start := Start(line, fields, join_text(fields), style, run_in))
+                text = join_text(fields)
+                start = Start(line, fields, text, style, run_in, declared=declared_in(text, outline.declared))
+                peers.append(start)
                 start.shape = evidence.shape(line, section)
                 start.features = _look(start) | evidence.about(start, section)
         _compare_peers(peers, len(members))
@@ -83,6 +86,8 @@ def candidate_starts(outline: Outline) -> list[Start]:
 
 
 def _name_fields(outline: Outline, line: Line) -> Sequence[Field]:
+    if "comment" in line.setting.roles:
+        return ()
     if line.setting.level:
         return line.fields if line.length <= 1.5 * MAX_NAME_LENGTH else ()
     opening = 0
@@ -142,11 +147,11 @@ class _Evidence:
     def __init__(self, outline: Outline) -> None:
         self.lines = lines = outline.lines
         prose = [line for line in lines if line.is_prose]
-        self.common = {word for line in prose for word in line.words if word.islower()}
+        self.common = outline.lower_case_words
         self.spread = Counter(word for line in prose for word in line.vocabulary)
         self.prose_lines = len(prose)
         self.title = {word.lower() for word in words_of(outline.page.title)}
-        self.declared = outline.declared
+        self.declares_several = len(outline.declared) > 1
         self.prose_before = [0, *accumulate(line.length * line.is_prose for line in lines)]
         uses = Counter((line.style, line.text) for line in lines if not line.is_prose)
         self.labels = {text for (_, text), count in uses.items() if count > 3 or (count > 1 and cues.GUIDE.match(text))}
@@ -196,7 +201,7 @@ class _Evidence:
             "echo": sum(word in review for word in start.words if not word.islower()) / len(start.words),
             "proper_echo": any(word.lower() in proper and word in review for word in start.words),
             "link_echo": any(len(word) > 2 and word in targets for word in rare & proper),
-            "declared": len(self.declared) > 1 and declared_in(start.text, self.declared) is not None,
+            "declared": self.declares_several and start.declared is not None,
             "prose": log1p(min(1500, self._prose(section.start, section.stop)) / 100),
             "coverage": self._prose(section.start, section.stop) / max(1, self.prose_before[-1]),
             "has_prose": bool(prose),

@@ -16,9 +16,8 @@ from openceres.lists.starts import Start
 
 # A long page teaches no more than this many lines or links would, so that no one template decides the weights.
 _EXAMPLES_PER_PAGE = 60
-# Pages are collected by their headlines, so labelled lists have keywords more often than lists at large.
-_WITHOUT_KEYWORDS = 0.3
-_UNHEADED = 0.15
+# Lists at large lack keywords, links or headings more often than labelled ones do. Copies that lack them weigh this.
+_LACKING = 0.3
 _FOLDS = 3
 _CORRECTIONS_WEIGH = 10
 
@@ -69,7 +68,7 @@ def _unheaded(candidates: Sequence[Start], names: set[int], weight: float) -> li
     styles = {start.style for start in candidates if start.line.index in names and start.line.setting.level}
     plain = {"heading": False, "heading_2_or_3": False}
     return [
-        Example(start.features | plain | {emphasis: True}, start.line.index in names, weight * _UNHEADED)
+        Example(start.features | plain | {emphasis: True}, start.line.index in names, weight * _LACKING / 2)
         for start in candidates
         if start.style in styles
         for emphasis in ("bold", "title_class")
@@ -93,8 +92,8 @@ def train(lessons: Sequence[Lesson], prior: ListModel | None = None) -> ListMode
     model = ListModel(
         page=Scorer(bias=0, weights={}),
         name=_fit_names(lessons, prior),
-        review=fit(reviews, attributes.REVIEW_SIGNS, prior and prior.review),
-        link=fit(links, attributes.LINK_SIGNS, prior and prior.link),
+        review=fit(reviews, attributes.REVIEW_SIGNS, prior.review if prior else None),
+        link=fit(links, attributes.LINK_SIGNS, prior.link if prior else None),
     )
     # Unless it is meant for these sites, the page classifier has to know how names score on an unseen one.
     pages = []
@@ -104,11 +103,13 @@ def train(lessons: Sequence[Lesson], prior: ListModel | None = None) -> ListMode
         others = [lesson for lesson in lessons if lesson.labelled.site not in unseen]
         trial = model if prior else model.model_copy(update={"name": _fit_names(others, None)})
         pages += [row for each in lessons if each.labelled.site in unseen for row in _page_examples(each, trial)]
-    return model.model_copy(update={"page": fit(pages, classifier.SIGNS, prior and prior.page, spread=2)})
+    return model.model_copy(update={"page": fit(pages, classifier.SIGNS, prior.page if prior else None, spread=2)})
 
 
 def _fit_names(lessons: Sequence[Lesson], prior: ListModel | None) -> Scorer:
-    return fit([row for lesson in lessons for row in lesson.names], starts.SIGNS, prior and prior.name, spread=0.7)
+    return fit(
+        [row for lesson in lessons for row in lesson.names], starts.SIGNS, prior.name if prior else None, spread=0.7
+    )
 
 
 def _page_examples(lesson: Lesson, model: ListModel) -> list[Example]:
@@ -119,5 +120,7 @@ def _page_examples(lesson: Lesson, model: ListModel) -> list[Example]:
     features = classifier.page_features(lesson.outline, items)
     if not lesson.labelled.items:
         return [Example(features, False, lesson.weight)]
-    plain = {**features, **dict.fromkeys(classifier.HEADLINE_FEATURES, 0.0)}
-    return [Example(features, True, lesson.weight), Example(plain, True, lesson.weight * _WITHOUT_KEYWORDS)]
+    return [Example(features, True, lesson.weight)] + [
+        Example({**features, **dict.fromkeys(absent, 0.0)}, True, lesson.weight * _LACKING)
+        for absent in (classifier.HEADLINE_FEATURES, classifier.LINK_FEATURES)
+    ]

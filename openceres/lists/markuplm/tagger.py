@@ -38,7 +38,7 @@ class Tagger(torch.nn.Module):
             raise InputError(f"{checkpoint} is not a MarkupLM checkpoint: its tokenizer reads no XPaths.")
         config = self.encoder.config
         # Positions are numbered from just above the padding token's id.
-        self.window = min(MAX_TOKENS, config.max_position_embeddings - config.pad_token_id - 1)
+        self.window = min(MAX_TOKENS, config.max_position_embeddings - (config.pad_token_id or 0) - 1)
         sizes = {"segment": 2, "attributes": len(ATTRIBUTES)}
         self.heads = torch.nn.ModuleDict({name: torch.nn.Linear(config.hidden_size, n) for name, n in sizes.items()})
         self.dropout = torch.nn.Dropout(config.hidden_dropout_prob)
