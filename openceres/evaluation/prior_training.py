@@ -11,10 +11,16 @@ from openceres.detail.full.placeholders import is_blank
 from openceres.detail.full.prior import Prior
 from openceres.detail.full.survey import describe_rules, survey_site
 from openceres.detail.method import SamplePage
+from openceres.evaluation.datasets import LabelledSite
 from openceres.evaluation.gold import Gold
+from openceres.evaluation.synthetic.sites import made_up_site
+from openceres.pipeline.sampling import shuffled
 
 # Doubtful regions are mostly reviews, cards and compound tables: not facts, but less surely so.
 _DOUBTFUL_WEIGHT = 0.3
+_SAMPLE_PAGES = 40
+_MADE_UP_SITES, _MADE_UP_WEIGHT = 300, 0.047
+# A site that is new tends to score lower than the ones trained on, which this offsets.
 _TRUE_RULE_WEIGHT = 1.5
 _NETWORKS, _UNITS, _DRAWS, _DECAY = 4, 16, 100_000, 2.0
 
@@ -26,6 +32,19 @@ class Examples(NamedTuple):
     rows: NDArray[np.float32]
     precision: NDArray[np.float64]
     weights: NDArray[np.float64]
+
+
+def site_examples(site: LabelledSite) -> list[Examples]:
+    """The site in samples of several sizes, so that the prior also suits a site of ten pages, or of one."""
+    pages = [SamplePage(site.page(name)) for name in shuffled(site.gold.pages)[:_SAMPLE_PAGES]]
+    samples = [(pages, 1.0), (pages[-3:], 0.2), (pages[4:6], 0.1), (pages[6:7], 0.15)]
+    if len(pages) > 10:
+        samples.append((pages[:10], 0.5))
+    return [examples_of(sample, site.gold, weight) for sample, weight in samples if sample]
+
+
+def made_up_examples() -> list[Examples]:
+    return [examples_of(*made_up_site(seed), _MADE_UP_WEIGHT) for seed in range(_MADE_UP_SITES)]
 
 
 def examples_of(sample: Sequence[SamplePage], gold: Gold, weight: float = 1.0) -> Examples:

@@ -20,6 +20,7 @@ MAX_DEPTH = 2_000
 
 # lxml drops what follows these tags, where a browser goes on reading.
 _EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+_HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
 
 
@@ -121,7 +122,21 @@ def parse_page(body: bytes, name: str = "page.html", url: str | None = None, cha
     root: _Element | None = etree.fromstring(source, parser) if source.strip() else None
     if any("depth" in entry.message.lower() for entry in parser.error_log.filter_from_fatals()):
         raise UnreadablePageError(f"elements nested more than {MAX_DEPTH:,} deep")
-    return Page(name, etree.Element("html") if root is None else root, url)
+    root = etree.Element("html") if root is None else root
+    _move_content_out_of_head(root)
+    return Page(name, root, url)
+
+
+def _move_content_out_of_head(root: _Element) -> None:
+    """Without a `body` tag, lxml leaves HTML5 elements in `head`, where a browser starts the body with them."""
+    head = root.find("head")
+    if head is None or not (content := [element for element in head if element.tag not in _HEAD_TAGS]):
+        return
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    content[-1].tail, body.text = (content[-1].tail or "") + (body.text or ""), None
+    body[0:0] = content
 
 
 def _if_absolute(url: str | None) -> str | None:

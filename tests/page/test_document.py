@@ -58,3 +58,8 @@ def test_links_resolve_only_where_the_address_is_known():
         "https://shop.test/a/x",
         "https://live.test/a/x",
     ]
+
+
+def test_content_before_an_omitted_body_tag_is_kept():
+    assert texts("<title>T</title><nav><a>Home</a></nav><h1>x</h1>") == ["Home", "x"]
+    assert texts("<title>T</title><main>all</main>") == ["all"]

@@ -12,7 +12,7 @@ from openceres.page.text import COLONS
 def find_controls(layouts: Sequence[Layout]) -> dict[str, list[str]]:
     """Each control's text, with the styles that it has as one."""
     beside: dict[str, Counter[str]] = defaultdict(Counter)
-    as_value: Counter[tuple[str, str]] = Counter()
+    as_value: dict[str, Counter[str]] = defaultdict(Counter)
     for layout in layouts:
         for field in layout.fields:
             recurs = layout.share(field.text) >= 0.2 or len(layouts) == 1
@@ -21,12 +21,12 @@ def find_controls(layouts: Sequence[Layout]) -> dict[str, list[str]]:
                 if verdict:
                     beside[field.text][style] += 1
                 else:
-                    as_value[field.text, style] += 1
+                    as_value[field.text][style] += 1
     needed = max(min(2, len(layouts)), 0.2 * len(layouts))
     found = {
-        text: sorted(style for style, count in styles.items() if count > 2 * as_value[text, style])
+        text: sorted(style for style, count in styles.items() if count > 2 * as_value[text][style])
         for text, styles in sorted(beside.items())
-        if styles.total() >= needed
+        if styles.total() >= max(needed, as_value[text].total())
     }
     return {text: styles for text, styles in found.items() if styles}
 

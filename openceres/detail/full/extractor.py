@@ -13,11 +13,12 @@ from openceres.detail.full.readings import Reading, Rule, is_plausible, rule_of
 from openceres.detail.full.regions import Region, regions_of
 from openceres.detail.full.sections import Sections
 from openceres.detail.full.strings import is_separator
-from openceres.detail.full.subjects import Subject, SubjectModel
+from openceres.detail.full.subjects import SubjectModel
 from openceres.detail.full.verdicts import Verdict, Verdicts
 from openceres.errors import InputError
 from openceres.page.document import Page
 from openceres.page.fact import Fact
+from openceres.page.fields import Field
 
 MODEL_FORMAT = 1
 
@@ -41,13 +42,19 @@ class FullExtractor:
             return []
         subject = self._subjects.find(layout)
         sections = Sections(layout, subject.text, values, labels)
-        facts: dict[tuple[str, str], Fact] = {}
-        for confidence, reading in sorted(accepted, key=lambda scored: scored[1].anchor.start):
-            for fact in self._facts(page, subject, reading, confidence, sections.of(reading.anchor.start)):
-                earlier = facts.get((fact.predicate, fact.object))
-                if earlier is None or earlier.confidence < fact.confidence:
-                    facts[fact.predicate, fact.object] = fact
-        return list(facts.values())
+        subject_xpath = page.xpath(subject.field.node.element) if subject.field else None
+        facts: list[tuple[int, Fact]] = []
+        shown_at: dict[tuple[str, str], tuple[str, set[tuple[str, ...]]]] = {}
+        for confidence, reading in sorted(accepted, key=lambda scored: -scored[0]):
+            start = reading.anchor.start
+            path, section = layout.path(page.fields[start].node), sections.of(start)
+            for fact in self._facts(page, subject.text, subject_xpath, reading, confidence, section):
+                # A page may say a thing twice. Only like rows under different headings say different things.
+                first_path, seen = shown_at.setdefault((fact.predicate, fact.object), (path, set()))
+                if path == first_path and section not in seen:
+                    seen.add(section)
+                    facts.append((start, fact))
+        return [fact for _, fact in sorted(facts, key=lambda placed: placed[0])]
 
     def unfamiliar_labels(self, page: Page) -> set[str]:
         layout = Layout(page, self._profile)
@@ -68,9 +75,15 @@ class FullExtractor:
             is_open = (node.depth, node.tag) in places and layout.path(node) in self._verdicts.open_paths
             if is_open or text in starts or ":" in text or "：" in text:
                 for anchor in anchors_at(layout, field):
-                    if (is_open or anchor.label in labels) and is_plausible(layout, anchor, field):
+                    if (is_open or anchor.label in labels) and self._is_worth_reading(layout, anchor, field):
                         for region in regions_of(layout, anchor):
                             yield rule_of(layout, anchor, region.kind), anchor, region
+
+    def _is_worth_reading(self, layout: Layout, anchor: Anchor, field: Field) -> bool:
+        place = layout.path(field.node), layout.style(field.node)
+        return self._verdicts.is_worth_reading(anchor.label, *place, anchor.colon) and is_plausible(
+            layout, anchor, field
+        )
 
     def _without_conflicts(self, layout: Layout) -> tuple[list[tuple[float, Reading]], set[int], set[int]]:
         """The surest reading takes its fields first, so that no text is both a label and a value, or two values."""
@@ -95,17 +108,22 @@ class FullExtractor:
         return accepted, values, set(labels)
 
     def _facts(
-        self, page: Page, subject: Subject, reading: Reading, confidence: float, section: tuple[str, ...]
+        self,
+        page: Page,
+        subject: str,
+        subject_xpath: str | None,
+        reading: Reading,
+        confidence: float,
+        section: tuple[str, ...],
     ) -> Iterator[Fact]:
         label = reading.anchor.label
         label_xpath = page.xpath(page.fields[reading.anchor.start].node.element)
-        subject_xpath = page.xpath(subject.field.node.element) if subject.field else None
         for value in reading.values:
             if is_blank(value.text) or value.text in self._placeholders.get(label, ()):
                 continue
             holder = common_ancestor(value.fields[0].node, value.fields[-1].index)
             yield Fact(
-                subject=subject.text,
+                subject=subject,
                 predicate=label,
                 object=value.text,
                 confidence=round(confidence, 3),

@@ -8,11 +8,12 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
 from openceres.detail.full.layout import (
     CELL_TAGS,
     EMPHASIS_TAGS,
+    TITLE_TAGS,
     Layout,
     block_of,
     child_holding,
@@ -50,13 +51,12 @@ class PageEvidence:
         self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
         for anchor in sorted({reading.anchor for reading in readings}, key=lambda anchor: anchor.start):
             self._places[anchor.label, layout.path(layout.fields[anchor.start].node)].append(anchor.start)
-        # Fields in the value of a label that markup or a colon makes plain.
-        self._governed = {
-            field.index
-            for reading in readings
-            if reading.region.kind == "row" or (reading.anchor.colon and reading.region.kind == "inline")
-            for field in reading.region.fields[:6]
-        }
+        plain = [reading for reading in readings if self._is_plain_pair(reading)]
+        self._governed = {field.index for reading in plain for field in reading.region.fields[:6]}
+        self._pairs = sorted({reading.anchor.start for reading in plain if not self._is_in_card(reading)})
+        # The styles of the headings that stand right above such pairs.
+        above = (layout.fields[start - 1] for start in self._pairs if start and start - 1 not in self._governed)
+        self._over_pairs = {layout.style(f.node) for f in above if layout.starts_line(f) and not in_link(f)}
         hosts = Counter(_host(link.get("href", "")) for link in layout.page.root.iter("a"))
         self._own_hosts = {"", _host(layout.page.base_url or ""), *(host for host, _ in hosts.most_common(1))}
         self._colons = [0]
@@ -69,6 +69,16 @@ class PageEvidence:
 
     def of(self, reading: Reading) -> dict[str, float]:
         return self._label(reading) | self._values(reading) | self._structure(reading) | self._place(reading)
+
+    def _is_plain_pair(self, reading: Reading) -> bool:
+        """A colon or a table's row marks the pair, and its value is not a label of the same kind."""
+        layout, anchor = self._layout, reading.anchor
+        label, value = layout.fields[anchor.start], reading.values[0].fields[0]
+        if anchor.colon:
+            return not anchor.rest or layout.is_colon_label(label)
+        if block_of(label.node).tag == "dt":
+            return True
+        return reading.region.kind == "row" and layout.style(label.node) != layout.style(value.node)
 
     def _label(self, reading: Reading) -> dict[str, float]:
         layout, anchor = self._layout, reading.anchor
@@ -88,7 +98,7 @@ class PageEvidence:
             "label_lower": anchor.label[:1].islower(),
             "label_bracketed": field.text[0] in "(（[",
             "label_share": layout.share(anchor.label if anchor.rest else field.text) or layout.share(anchor.label),
-            "label_link": link is not None and link.end - link.start == anchor.end - anchor.start,
+            "label_link": link is not None and link.start == anchor.start and not (anchor.colon or block.tag == "th"),
             "label_own_element": bool(around) and not anchor.rest,
             "label_heading": int(block.tag[1]) if block.tag in HEADING_TAGS else 0,
             "label_term": block.tag in ("th", "dt", "caption", "legend"),
@@ -128,7 +138,7 @@ class PageEvidence:
         return {
             "values": math.log(len(reading.values)),
             "value_width": _mean([math.log1p(width(value.text)) for value in values]),
-            "value_fields": _mean([math.log(len(value.fields)) for value in values]),
+            "value_fields": _mean([len(value.fields) > 1 for value in values]),
             "value_digits": _mean([digit_share(value.text[:80]) for value in values]),
             "value_sentence": _mean([ends_sentence(value.text) for value in values]),
             "value_cut_off": _mean([value.text.endswith(("...", "…", "?", "!", "？")) for value in values]),
@@ -147,10 +157,10 @@ class PageEvidence:
             "value_like_label": layout.style(first.node) == layout.style(label.node),
             "value_emphasis": first.node.tag in EMPHASIS_TAGS,
             "value_class": any(_VALUE_WORDS.search(layout.mark(n).lower()) for n in islice(first.node.lineage(), 2)),
-            "value_styles": math.log(len({layout.style(field.node) for field in words})),
+            "value_styles": math.log(len({layout.style(value.fields[0].node) for value in values})),
             "value_in_record": values[0].in_record,
             "value_listed": block_of(first.node).tag == "li" and block_of(first.node) is not block_of(label.node),
-            "value_depth": max(-3, min(8, first.node.depth - label.node.depth)),
+            "value_depth": max(-2, min(2, first.node.depth - label.node.depth)),
         }
 
     def _leaves_site(self, field: Field) -> bool:
@@ -165,15 +175,20 @@ class PageEvidence:
         container = common_ancestor(label.node, first.index)
         after = next((f for f in layout.fields[end : end + 4] if not layout.is_filler(f)), None)
         before = next((f for f in reversed(layout.fields[max(start - 4, 0) : start]) if not layout.is_filler(f)), None)
-        rest = layout.fields[end : min(container.end, end + 30)]
+        upcoming = layout.fields[end : min(container.end, end + 12)]
+        rest = list(takewhile(lambda f: not _starts_anew(layout, f, label), upcoming))
         cell = child_holding(region.container, label) if region.kind == "row" else None
         row = cell.parent if cell else None
-        has_input, has_image = self._inputs_and_images(container)
+        has_input, has_image = self._inputs_and_images(
+            container if container.end - container.start < end - start + 8 else common_ancestor(first.node, last.index)
+        )
         return {
             **{f"kind_{kind}": region.kind == kind for kind in KINDS},
             "climb": min(label.node.depth - container.depth, 6),
             "skipped": min(first.index - anchor.end, 5) if first.index > anchor.end else 0,
-            "container_before": math.log1p(start - container.start),
+            "container_before": 0
+            if _starts_anew(layout, label, None)
+            else math.log1p(min(start - container.start, 12)),
             "container_after": math.log1p(sum(not (layout.is_filler(f) or layout.is_hidden(f)) for f in rest)),
             "line_goes_on": after is not None and after.line == last.line,
             "next_like_label": after is not None
@@ -197,12 +212,19 @@ class PageEvidence:
         low, high = max(index - 12, 0), min(index + 13, len(layout.fields))
         shared = common_ancestor(label.node, topic.index) if topic else layout.page.tree
         passed = self._varying[index] - self._varying[topic.index if topic else 0]
+        end = max(reading.values[-1].fields[-1].index, index)
+        earlier, later = bisect_left(self._pairs, index), bisect_left(self._pairs, end + 1)
+        gaps_before = [index - start for start in self._pairs[max(earlier - 1, 0) : earlier]]
+        gaps_after = [start - end for start in self._pairs[later : later + 1]]
         chrome, others, facts = self._distances_to_roles(label.node)
         return {
             "position": self._varying[index] / max(self._varying[-1], 1),
             "past_subject": math.copysign(math.log1p(abs(passed)), passed),
             "subject_region": (shared.end - shared.start) / len(layout.fields),
             "is_subject": topic is not None and index <= topic.index <= reading.values[-1].fields[-1].index,
+            "heads_like_over_pairs": layout.style(label.node) in self._over_pairs,
+            "pair_before": 1 / (1 + math.log(min(gaps_before, default=_FAR * 10))),
+            "pair_after": 1 / (1 + math.log(min(gaps_after, default=_FAR * 10))),
             "colons_near": (self._colons[high] - self._colons[low]) / (high - low),
             "varying_near": (self._varying[high] - self._varying[low]) / (high - low),
             "links_near": _mean([in_link(field) for field in layout.fields[low:high:2]]),
@@ -255,6 +277,13 @@ def _numbers_left_over(reading: Reading) -> int:
 
 def _mean(numbers: Sequence[float]) -> float:
     return sum(numbers) / len(numbers)
+
+
+def _starts_anew(layout: Layout, field: Field, label: Field | None) -> bool:
+    """A heading or a label, before which nothing is left unexplained."""
+    if block_of(field.node).tag in TITLE_TAGS or layout.is_colon_label(field):
+        return True
+    return label is not None and layout.style(field.node) == layout.style(label.node)
 
 
 def _alike(layout: Layout, one: Field, other: Field) -> bool:

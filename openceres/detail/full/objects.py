@@ -16,6 +16,7 @@ from openceres.page.fields import Field, Node, join_text
 
 _PROSE_WIDTH = 90
 _ENUMERATOR = re.compile(r"#?\d{1,3}[.):：]|[•·▢☐*–-]")
+_TALLY = re.compile(r"\(\d{1,3}\)")
 _FOOTNOTE = re.compile(r"[\[\]\d*†‡ ]+")
 
 Line = list[Field]
@@ -40,6 +41,8 @@ def values_of(layout: Layout, anchor: Anchor, region: Region) -> list[Value]:
     else:
         lines = _without_framing(layout, lines)
         heads = _record_heads(layout, lines)
+        if heads and _is_row_of_figures(layout, heads[0][0]):
+            return []
         pieces = heads or _cut_lines(layout, anchor, lines)
     found = (Value(trim(join_text(piece)), piece, heads is not None) for piece in pieces)
     return [value for value in found if not is_separator(value.text)]
@@ -68,9 +71,8 @@ def _list_member(field: Field, anchor: Anchor) -> Node | None:
 
 def _is_broken_text(lines: list[Line]) -> bool:
     """Unlike lines of one block, such as an address. The members of a list resemble each other."""
-    if block_of(lines[0][0].node) is not block_of(lines[min(1, len(lines) - 1)][0].node):
-        return False
-    if all(in_link(line[0]) for line in lines):
+    blocks = [block_of(line[0].node) for line in lines]
+    if any(block is not blocks[0] for block in blocks) or 2 * sum(in_link(line[0]) for line in lines) > len(lines):
         return False
     shapes = {(in_link(line[0]), line[0].text[0].isdigit(), line[-1].text[-1].isdigit()) for line in lines}
     return len(shapes) > 1
@@ -106,6 +108,8 @@ def _tidy(layout: Layout, line: Line) -> Line:
         if line[0].text in ("(", "[", '"', "“", "-", "+", "~") and len(line) > 1 and not line[1].spaced:
             break
         line = line[1:]
+    if len(line) == 2 and in_link(line[0]) and _TALLY.fullmatch(line[1].text) and line[1].follows is None:
+        return line[:1]
     for position in range(1, len(line)):
         if _starts_stock_phrase(layout, line, position):
             return line[:position]
@@ -155,6 +159,14 @@ def _are_columns_of_links(layout: Layout, lines: list[Line]) -> bool:
         and blocks[0].parent is blocks[1].parent
         and (blocks[0].tag not in CELL_TAGS)
     )
+
+
+def _is_row_of_figures(layout: Layout, head: Field) -> bool:
+    """A row of a compound table states facts of its own subject, and none of the topic."""
+    row = next((node for node in islice(head.node.lineage(), 5) if node.tag == "tr"), None)
+    if row is None or len(row.children) < 3:
+        return False
+    return sum(not has_letter(layout.fields[cell.start].text) for cell in row.children[1:]) >= 2
 
 
 def _kind_of_line(layout: Layout, field: Field) -> tuple[str, str, int]:

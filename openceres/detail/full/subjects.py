@@ -144,7 +144,9 @@ def _name_at(layout: Layout, field: Field) -> str:
     if block.tag in HEADING_TAGS:
         line = [f for f in layout.fields[field.index + 1 : min(block.end, field.index + 20)] if f.line == field.line]
         shown += [f for f in line if not (layout.is_hidden(f) or layout.is_control(f) or f.text in "¶#§")]
-    if layout.profile.pages > 2 and all(layout.share(f.text) >= 0.8 for f in shown):
+    if layout.profile.pages > 2 and all(
+        layout.share(f.text) >= (0.95 if block.tag in HEADING_TAGS else 0.7) for f in shown
+    ):
         return ""
     return trim(join_text(shown).removesuffix("[]").removesuffix("[ ]"))
 

@@ -62,7 +62,8 @@ def describe_rules(survey: Survey) -> tuple[list[str], NDArray[np.float32]]:
         spread = sightings[:: math.ceil(len(sightings) / _MEASURED_READINGS)]
         measured = [evidence[page].of(reading) for page, reading in spread]
         averages = {name: sum(row[name] for row in measured) / len(measured) for name in measured[0]}
-        rows.append(averages | _across_pages(sightings, len(survey.layouts)))
+        pooled = _across_pages(sightings, len(survey.layouts)) | {"action_link": _is_action_link(survey, spread)}
+        rows.append(averages | pooled)
     rules = list(survey.sightings)
     _add_peers(rows, rules, survey, "slot", lambda rule: (rule.path, rule.style, rule.kind))
     _add_peers(rows, rules, survey, "path", lambda rule: (rule.path, rule.kind))
@@ -77,6 +78,14 @@ def describe_rules(survey: Survey) -> tuple[list[str], NDArray[np.float32]]:
     if not rows:
         return [], np.zeros((0, 0), np.float32)
     return list(rows[0]), np.array([list(row.values()) for row in rows], np.float32)
+
+
+def _is_action_link(survey: Survey, sightings: Sequence[Sighting]) -> bool:
+    """The same words on every page, leading to a page of the topic's own, as "View the gallery" does."""
+    if len({value.text for _, reading in sightings for value in reading.values}) > 1:
+        return False
+    links = {survey.layouts[page].page.link_of(reading.values[0].fields[0]) for page, reading in sightings}
+    return len(links) > 1
 
 
 def _across_pages(sightings: Sequence[Sighting], site_pages: int) -> dict[str, float]:

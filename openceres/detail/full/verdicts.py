@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from openceres.detail.full.propagation import KEPT_SCORE
 from openceres.detail.full.readings import Rule
+from openceres.detail.full.regions import KINDS
 
 # A verdict that is borrowed from other rules is less sure.
 _MOVED, _NEW_LABEL = 0.9, 0.85
 _RARE_PAGES = 2
+_REMEMBERED = 20_000
 
 
 class Verdict(NamedTuple):
@@ -37,6 +39,16 @@ class Verdicts:
         self.open_paths = {
             v.rule.path for v in self.rows if any(self._new_label[key] >= KEPT_SCORE for key in _place_keys(v.rule))
         }
+        self._worth_reading: dict[tuple[str, str, str, bool], bool] = {}
+
+    def is_worth_reading(self, label: str, path: str, style: str, colon: bool) -> bool:
+        """Whether the label may be kept here, whichever side its values are on."""
+        key = label, path, style, colon
+        if (known := self._worth_reading.get(key)) is None:
+            known = any(self.confidence(Rule(label, kind, path, style, colon)) >= KEPT_SCORE for kind in KINDS)
+            if len(self._worth_reading) < _REMEMBERED:
+                self._worth_reading[key] = known
+        return known
 
     def knows(self, rule: Rule) -> bool:
         return rule in self._exact

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from openceres.evaluation.synthetic.writer import Attribute, Block, Draft, Writer, link
+from openceres.evaluation.synthetic.writer import Attribute, Block, Draft, Writer, link, with_inline_link
 
 Row = tuple[str, str]
 
@@ -67,31 +67,28 @@ def pair_markup(writer: Writer, layouts: Sequence[tuple[str, str]] = ()) -> Call
     return markup
 
 
-def heading_markup(writer: Writer) -> str:
-    """A heading's markup, with `{}` for its text."""
-    css, colon = writer.css("title", "heading", "hd"), writer.rng.choice(("", "", "", ":"))
-    tag = writer.rng.choice(("h2", "h2", "h3", "h3", "h4", "div", "strong", "span"))
-    heading = f"<{tag}{css}>{{}}{colon}</{tag}>"
-    return writer.rng.choice((heading, heading, f"<div>{heading}</div>"))
-
-
 def _stated(draft: Draft, attributes: Sequence[Attribute]) -> list[Row]:
     rows = []
     for attribute in attributes:
         if draft.rng.random() < attribute.presence:
             values = attribute.draw(draft.rng)
-            draft.state(attribute.label, values)
-            rows.append((attribute.label, attribute.html(values)))
+            if attribute.is_action:
+                rows.append((attribute.label, link(values[0], f"/{draft.subject}/more")))
+            else:
+                draft.state(attribute.label, values)
+                rows.append((attribute.label, attribute.html(values)))
     return rows
 
 
 def pairs(writer: Writer) -> Block:
     """Labels with values, in one group or several, which may repeat their labels."""
-    rng, markup, heading = writer.rng, pair_markup(writer), heading_markup(writer)
+    rng, markup, heading = writer.rng, pair_markup(writer), writer.heading(0.7)
     count = rng.choice((1, 1, 1, 2, 4))
     groups = [[writer.attribute() for _ in range(rng.choice((1, 2, 3, 5, 8, 14)))] for _ in range(count)]
     if count > 1 and rng.random() < 0.15:
         groups = [[writer.attribute("number") for _ in range(3)]] * count
+    if rng.random() < 0.3:
+        groups[0].append(writer.action())
     titles = [heading.format(writer.label()) if count > 1 or rng.random() < 0.5 else "" for _ in groups]
     return lambda draft: "".join(t + markup(_stated(draft, group)) for t, group in zip(titles, groups, strict=True))
 
@@ -132,16 +129,25 @@ def byline(writer: Writer) -> Block:
 
 def headed(writer: Writer) -> Block:
     """Headings, each over prose, a list or a roster."""
-    heading, wrapped = heading_markup(writer), writer.rng.random() < 0.6
+    heading, wrapped = writer.heading(0.7), writer.rng.random() < 0.6
     sections = [_section(writer, heading) for _ in range(writer.rng.randint(1, 4))]
     return lambda draft: "".join(f"<div>{s(draft)}</div>" if wrapped else s(draft) for s in sections)
 
 
 def _section(writer: Writer, heading: str) -> Block:
     rng, css = writer.rng, writer.css("text", "content", "features")
-    kind = rng.choice(("prose", "prose", "tags", "tags", "tags", "names", "phrase", "points", "roster", "sites"))
+    kind = rng.choice(
+        ("prose", "prose", "tags", "tags", "tags", "names", "phrase", "points", "roster", "sites", "keywords")
+    )
     attribute = writer.attribute({"roster": "names", "sites": "tags", "points": "prose"}.get(kind, kind))
-    linked = rng.random() < {"tags": 0.3, "names": 0.7, "roster": 1.0, "sites": 1.0, "phrase": 0.15}.get(kind, 0.0)
+    linked = rng.random() < {
+        "tags": 0.3,
+        "names": 0.7,
+        "roster": 1.0,
+        "sites": 1.0,
+        "keywords": 1.0,
+        "phrase": 0.15,
+    }.get(kind, 0.0)
     picture, inline = rng.choice(("", "<img src='x'>")), rng.random() < 0.3
 
     def block(draft: Draft) -> str:
@@ -150,7 +156,14 @@ def _section(writer: Writer, heading: str) -> Block:
         repeats = draft.rng.randint(1, 6) if kind in ("phrase", "points", "roster") else 1
         values = [value for _ in range(repeats) for value in attribute.draw(draft.rng)]
         draft.state(attribute.label, values)
-        shown = [link(value, "//other.example/" if kind == "sites" else "/x") if linked else value for value in values]
+        shown = [
+            link(value, "//other.example/" if kind == "sites" else "/x")
+            if linked
+            else with_inline_link(value)
+            if attribute.marked_up
+            else value
+            for value in values
+        ]
         if kind == "prose" or (inline and linked and kind != "roster"):
             body = f"<p{css}>{', '.join(shown)}</p>"
         elif kind == "roster":

@@ -1,6 +1,6 @@
 """The parts of made-up sites that look like facts and are not."""
 
-from openceres.evaluation.synthetic.fact_blocks import heading_markup, pair_markup
+from openceres.evaluation.synthetic.fact_blocks import pair_markup
 from openceres.evaluation.synthetic.writer import Block, Draft, Writer, link
 
 
@@ -9,7 +9,7 @@ def _listed(items: list[str]) -> str:
 
 
 def menu(writer: Writer) -> Block:
-    rng, heading = writer.rng, heading_markup(writer)
+    rng, heading = writer.rng, writer.heading(0.3)
     tag = rng.choice(("div", "div", "nav"))
     groups = "".join(
         heading.format(writer.label()) + _listed([link(writer.words(1, 2)) for _ in range(rng.randint(1, 8))])
@@ -25,7 +25,7 @@ def notice(writer: Writer) -> Block:
     rows = [(writer.label(), writer.words(1, 4)) for _ in range(rng.randint(1, 3))]
     html = rng.choice(
         (
-            heading_markup(writer).format(writer.label()) + f"<p>{writer.prose(2)}</p>",
+            writer.heading(0.3).format(writer.label()) + f"<p>{writer.prose(2)}</p>",
             pair_markup(writer)([(label, f"{value} {rng.randint(1, 9999)}") for label, value in rows]),
             pair_markup(writer)([(label, link(value)) for label, value in rows]),
             f"<p>{writer.words(2, 6)} {link(writer.words(1, 3))} {writer.words(1, 5).lower()}.</p>",
@@ -42,7 +42,7 @@ def form(writer: Writer) -> Block:
 
 def headlines(writer: Writer) -> Block:
     """Links to other pages, which differ from page to page."""
-    title, css = heading_markup(writer).format(writer.label()), writer.css("related", "news", "promo", "box")
+    title, css = writer.heading(0.3).format(writer.label()), writer.css("related", "news", "promo", "box")
     pool = [writer.words(3, 10) for _ in range(writer.rng.choice((6, 15, 200)))]
     count = writer.rng.randint(3, 6)
     return lambda draft: f"<div{css}>{title}{_listed([link(text) for text in draft.rng.sample(pool, count)])}</div>"
@@ -51,7 +51,7 @@ def headlines(writer: Writer) -> Block:
 def records(writer: Writer) -> Block:
     """Cards about other entities, or comments, each with the same labels."""
     rng, markup = writer.rng, pair_markup(writer)
-    title = heading_markup(writer).format(writer.label())
+    title = writer.heading(0.3).format(writer.label())
     attributes = [writer.attribute() for _ in range(rng.randint(0, 4))]
     are_comments, fewest = rng.random() < 0.4, rng.choice((0, 2, 4))
     css = writer.css("comments", "reviews") if are_comments else writer.css("related", "similar", "cards")
@@ -73,7 +73,7 @@ def statistics(writer: Writer) -> Block:
     cell, columns = rng.choice(("th", "th", "td")), [writer.label() for _ in range(rng.randint(3, 8))]
     grouped = f'<tr><td colspan="9"><b>{writer.label()}</b></td></tr>' if rng.random() < 0.4 else ""
     names, fixed = [writer.label() for _ in range(rng.randint(2, 8))], rng.random() < 0.5
-    head = f"{heading_markup(writer).format(writer.label())}<table><tr>{''.join(f'<{cell}>{c}</{cell}>' for c in columns)}</tr>"
+    head = f"{writer.heading(0.3).format(writer.label())}<table><tr>{''.join(f'<{cell}>{c}</{cell}>' for c in columns)}</tr>"
 
     def row(draft: Draft, name: str) -> str:
         numbers = "".join(f"<td>{draft.rng.randint(0, 300)}</td>" for _ in columns[1:])
@@ -115,7 +115,7 @@ def sales_talk(writer: Writer) -> Block:
             f"<p>{first} {link('{0}')} {second} {link(third)}</p>",
             f"<h3>{first}: {{1}}</h3>",
             f"<h3>{first} {{1}}</h3><p>{{2}}</p>",
-            f"<div><b>{first}:</b> {link(second + ' ' + third)}</div>",
+            f"<div><b>{first}:</b> {link(second + ' ' + third, '/{1}')}</div>",
         )
     )
     return lambda draft: pattern.format(figure.draw(draft.rng)[0], draft.subject, writer.prose(2, draft.rng))

@@ -54,7 +54,8 @@ def _template(writer: Writer) -> list[Block]:
     others = [rng.choice(_AMID_FACTS + _AROUND_FACTS)(writer) for _ in range(rng.randint(1, 6))]
     # Facts tend to come first, but not always.
     ranked = [(rng.random(), block) for block in facts] + [(0.3 + rng.random(), block) for block in others]
-    content = [_boxed(writer, block) for _, block in sorted(ranked, key=lambda pair: pair[0])]
+    flat = rng.random() < 0.3
+    content = [block if flat else _boxed(writer, block) for _, block in sorted(ranked, key=lambda pair: pair[0])]
     if rng.random() < 0.3:
         content.insert(0, fact_blocks.byline(writer))
     content.insert(rng.choice((0, 0, 0, 0, 1)), lambda draft: f"<h1>{draft.subject}</h1>")

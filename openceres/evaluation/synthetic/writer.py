@@ -29,13 +29,23 @@ class Attribute:
     draw: Callable[[Random], list[str]]
     linked: bool
     presence: float
+    marked_up: bool
+    is_action: bool = False
 
     def html(self, values: list[str], separator: str = ", ") -> str:
+        if self.marked_up and not self.linked:
+            return with_inline_link(values[0])
         return separator.join(link(value) if self.linked else value for value in values)
 
 
 def link(text: str, href: str = "/x") -> str:
     return f'<a href="{href}">{text}</a>'
+
+
+def with_inline_link(text: str) -> str:
+    words = text.split(" ")
+    chosen = len(text) % len(words)
+    return " ".join(link(word) if position == chosen else word for position, word in enumerate(words))
 
 
 class Writer:
@@ -45,6 +55,17 @@ class Writer:
         self.rng = rng
         self._syllables = _CASELESS if rng.random() < 0.15 else _SYLLABLES
         self._naming = rng.choice(("meaningful", "meaningful", "hashed", "none"))
+        self._house_heading = self._new_heading()
+
+    def _new_heading(self) -> str:
+        css, colon = self.css("title", "heading", "hd"), self.rng.choice(("", "", "", ":"))
+        tag = self.rng.choice(("h2", "h2", "h3", "h3", "h4", "div", "strong", "span"))
+        heading = f"<{tag}{css}>{{}}{colon}</{tag}>"
+        return self.rng.choice((heading, heading, f"<div>{heading}</div>"))
+
+    def heading(self, usual: float) -> str:
+        """A heading's markup with `{}` for its text: the site's own with the chance `usual`, else a new one."""
+        return self._house_heading if self.rng.random() < usual else self._new_heading()
 
     def words(self, low: int, high: int, rng: Random | None = None) -> str:
         rng = rng or self.rng
@@ -65,6 +86,11 @@ class Writer:
         telling = self._naming == "meaningful" and names and self.rng.random() < 0.7
         return f' class="{self.rng.choice(names) if telling else "".join(self.rng.choices("bcjkqxz", k=6))}"'
 
+    def action(self) -> Attribute:
+        """A label that leads to more on the topic and states nothing."""
+        text = self.words(2, 4)
+        return Attribute(self.label(), lambda _: [text], True, 1.0, False, is_action=True)
+
     def attribute(self, kind: str | None = None) -> Attribute:
         rng = self.rng
         unit, top = self.words(1, 1).lower()[:3], rng.choice((5, 100, 100_000))
@@ -82,8 +108,11 @@ class Writer:
             "phrase": lambda r: [self.words(2, 8, r) + r.choice(("", f" ({r.randint(1, top)})"))],
             "prose": lambda r: [self.prose(r.randint(1, 4), r)],
             "names": lambda r: [self.words(2, 3, r) for _ in range(r.randint(1, 5))],
+            "keywords": lambda r: [self.words(1, 2, r).lower() for _ in range(r.randint(3, 14))],
             "tags": lambda r: list(dict.fromkeys(r.choices(options, skew, k=r.randint(1, 7)))),
         }
-        kind = kind or rng.choices(list(kinds), (3, 4, 1, 2, 6, 1, 3, 1, 1, 1, 1))[0]
-        linked = kind in ("names", "tags") or (kind in ("category", "name") and rng.random() < 0.3)
-        return Attribute(self.label(), kinds[kind], linked, rng.choice((1.0, 1.0, 1.0, 0.9, 0.6, 0.3, 0.08)))
+        kind = kind or rng.choices(list(kinds), (3, 4, 1, 2, 6, 1, 3, 1, 1, 1, 0.3, 1))[0]
+        linked = kind in ("names", "keywords", "tags") or (kind in ("category", "name") and rng.random() < 0.3)
+        return Attribute(
+            self.label(), kinds[kind], linked, rng.choice((1.0, 1.0, 1.0, 0.9, 0.6, 0.3, 0.08)), rng.random() < 0.2
+        )

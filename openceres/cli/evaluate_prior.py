@@ -1,0 +1,80 @@
+"""`openceres evaluate prior`: the full method's honest scores, and the rebuilding of its shipped weights."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from openceres.cli.evaluate_options import FolderArgument, GoldOption, chosen_sites
+from openceres.errors import InputError
+
+if TYPE_CHECKING:
+    from openceres.evaluation.prior_validation import HeldOutScore
+
+
+def evaluate_prior(
+    folder: FolderArgument,
+    gold: GoldOption = None,
+    together: Annotated[
+        list[str] | None, typer.Option(metavar="SITE,SITE", help="Sites of one publisher, to leave out as one.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Train on all the sites and write the weights, without scoring.")
+    ] = None,
+) -> None:
+    """Score the full method leave-one-site-out, with an ablation, or rebuild its weights."""
+    from openceres.cli.evaluate_output import announcing
+    from openceres.evaluation.prior_training import fit_prior, made_up_examples, site_examples
+    from openceres.evaluation.prior_validation import leave_one_site_out
+
+    sites = chosen_sites(folder, gold, None)
+    families = [frozenset(names.split(",")) for names in together or ()]
+    if unknown := frozenset().union(*families) - {site.name for site in sites}:
+        raise InputError(f"--together names {min(unknown)}, which is not a site in {folder}.")
+    if out and not out.parent.is_dir():
+        raise InputError(f"Cannot write {out}: create the folder {out.parent} first.")
+    examples, made_up = {site.name: site_examples(site) for site in sites}, made_up_examples()
+    if out:
+        prior = fit_prior([*(part for parts in examples.values() for part in parts), *made_up])
+        out.write_text(json.dumps(prior.weights, separators=(",", ":")) + "\n", encoding="utf-8")
+        return
+
+    def kin(name: str) -> frozenset[str]:
+        return frozenset({name}).union(*(family for family in families if name in family))
+
+    _print_scores(list(leave_one_site_out(announcing(sites), examples, made_up, kin)))
+
+
+def _print_scores(scores: Sequence[HeldOutScore]) -> None:
+    from openceres.cli.terminal import print_table
+
+    variants = list(dict.fromkeys(score.variant for score in scores))
+    rows = []
+    for site in dict.fromkeys(score.site for score in scores):
+        own = [score for score in scores if score.site == site]
+        rows.append([site, *_summary(own[:1])[:4], *(f"{score.triples.f1:.3f}" for score in own[1:])])
+    print_table(["Site", "P", "R", "F1", "Subject", *(f"F1, {variant}" for variant in variants[1:])], rows)
+    print()
+    print_table(
+        ["Mean over sites", "P", "R", "F1", "Subject", "Worst F1", "Right at 0.9"],
+        [[variant, *_summary([score for score in scores if score.variant == variant])] for variant in variants],
+    )
+
+
+def _summary(scores: Sequence[HeldOutScore]) -> list[str]:
+    subjects = [score.subject for score in scores if score.subject is not None]
+    sure = sum(score.sure for score in scores)
+    figures = (
+        fmean(score.triples.precision for score in scores),
+        fmean(score.triples.recall for score in scores),
+        fmean(score.triples.f1 for score in scores),
+        fmean(subjects) if subjects else None,
+        min(score.triples.f1 for score in scores),
+        sum(score.sure_and_right for score in scores) / sure if sure else None,
+    )
+    return ["" if figure is None else f"{figure:.3f}" for figure in figures]
