@@ -13,11 +13,18 @@ from openceres._resources import shipped_folder
 
 Connection = duckdb.DuckDBPyConnection
 
+# DuckDB takes all the memory that it may before it spills to disk, so work that can spill is given little.
+LITTLE_MEMORY, AMPLE_MEMORY = "224MB", "4GB"
+
 _BATCH_ROWS = 20_000
 # Extensions are downloaded at run time, so none may be relied on.
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 # Files stay readable by the long-term release of DuckDB that analysts may have.
-_WRITING = _OFFLINE | {"storage_compatibility_version": "v1.4.0", "memory_limit": "1GB"}
+_WRITING: dict[str, Any] = _OFFLINE | {
+    "storage_compatibility_version": "v1.4.0",
+    "memory_limit": AMPLE_MEMORY,
+    "threads": 2,
+}
 
 
 def connect(path: Path | None, read_only: bool = False) -> Connection:
@@ -43,13 +50,17 @@ def attach(db: Connection, name: str, path: Path, read_only: bool = True) -> Non
     db.execute(f'ATTACH {literal(str(path))} AS "{name}"{" (READ_ONLY)" if read_only else ""}')
 
 
+def limit_memory(db: Connection, size: str) -> None:
+    db.execute(f"SET memory_limit = {literal(size)}")
+
+
 def view_parquet(db: Connection, name: str, path: Path) -> None:
     pattern = "".join(f"[{character}]" if character in "*?[" else character for character in str(path))
     db.execute(f"CREATE TEMP VIEW {name} AS FROM read_parquet({literal(pattern)}, hive_partitioning = false)")
 
 
 def write_parquet(db: Connection, query: str, path: Path) -> None:
-    db.execute(f"COPY ({query}) TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768)")
+    db.execute(f"COPY ({query}) TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384)")
 
 
 @cache

@@ -1,7 +1,9 @@
 """A stage's way to its inputs and its output, all of which lie in the store."""
 
+import ctypes
+import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, TypeVar, get_args
 
@@ -62,7 +64,12 @@ class Run:
         return kept
 
     def release(self) -> None:
-        self._kept.clear()
+        """Frees the sample before extraction. glibc would otherwise hold on to its memory for the rest of the run."""
+        if self._kept:
+            self._kept.clear()
+            gc.collect()
+            with suppress(AttributeError):
+                ctypes.CDLL(None).malloc_trim(0)
 
     def read(self, stage: str) -> Connection:
         return connect(self.store.local_copy(self._file_key(stage)), read_only=True)

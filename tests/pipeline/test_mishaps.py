@@ -76,6 +76,11 @@ def test_a_disk_that_takes_no_more_gives_a_clear_message(home, redesigned):
     assert facts_in_the_file(home) == library.expected_facts(range(8))
 
 
+def test_publishing_takes_more_memory_when_a_little_is_not_enough(home, folder, first_run, monkeypatch):
+    monkeypatch.setattr("openceres.pipeline.stages.publish.LITTLE_MEMORY", "1MB")
+    assert library.run(home, folder).status == "unchanged"
+
+
 def test_a_reader_neither_blocks_publishing_nor_sees_it(home, redesigned):
     with open_kb(home) as reader:
         library.run(home, redesigned)

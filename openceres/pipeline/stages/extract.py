@@ -6,7 +6,18 @@ from functools import partial
 
 import pyarrow as pa
 
-from openceres.kb.database import Connection, dicts, insert, insert_arrow, run_script, scalar, schema_of
+from openceres.kb.database import (
+    AMPLE_MEMORY,
+    LITTLE_MEMORY,
+    Connection,
+    dicts,
+    insert,
+    insert_arrow,
+    limit_memory,
+    run_script,
+    scalar,
+    schema_of,
+)
 from openceres.lists.items import PRODUCT_NAME, PURCHASE_LINK
 from openceres.pipeline.context import Run, view_version
 from openceres.pipeline.extraction import Extracted, Rules, SiteExtractor, list_extractor, recipe
@@ -34,7 +45,9 @@ def run_stage(run: Run) -> StageOutcome:
         view_version(db, run.store, run.base)
         lists = list_extractor(site, run.home.root)
         run_script(db, "stages/extract_reuse", recipe=recipe(site, model, lists), reextract=run.options.reextract)
+        limit_memory(db, LITTLE_MEMORY)
         _extract_the_rest(run, db, model)
+        limit_memory(db, AMPLE_MEMORY)
         if learned:
             run_script(db, "stages/extract_origins")
         _note_baseline(run, db, lists.model_id if lists else None)

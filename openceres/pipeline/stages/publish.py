@@ -1,6 +1,8 @@
 """Publish: merge the run into the site's history, make that version current, and bring kb.duckdb up to it."""
 
-from openceres.kb.database import attach, run_script, scalar, script
+import duckdb
+
+from openceres.kb.database import AMPLE_MEMORY, LITTLE_MEMORY, attach, limit_memory, run_script, scalar, script
 from openceres.kb.file import read_kb
 from openceres.pipeline.context import Run, view_version
 from openceres.pipeline.publishing import Release, build_version
@@ -13,7 +15,10 @@ from openceres.pipeline.wording import count
 def run_stage(run: Run) -> StageOutcome:
     version = _published_before(run)
     while version is None:
-        version = _attempt(run)
+        try:
+            version = _attempt(run, LITTLE_MEMORY)
+        except duckdb.OutOfMemoryException:
+            version = _attempt(run, AMPLE_MEMORY)
     counts = {"version": version.number, "facts": version.facts, "added": version.added, "retired": version.retired}
     with run.write("publish") as db:
         attach(db, "merged", run.store.local_copy(run.record.file_key("publish")))
@@ -37,7 +42,7 @@ def _published_before(run: Run) -> Version | None:
     return None
 
 
-def _attempt(run: Run) -> Version | None:
+def _attempt(run: Run, memory: str) -> Version | None:
     """None when another run of the site published meanwhile. The next attempt builds on that run's version."""
     model = run.model()
     release = Release(
@@ -51,6 +56,7 @@ def _attempt(run: Run) -> Version | None:
         replay=run.record.is_replay,
     )
     with run.write("publish", "crawl", "extract") as db:
+        limit_memory(db, memory)
         run_script(db, "publish/seen_by_run")
         version = build_version(run.home, db, current_version(run.store, run.site.name), release)
         sound = not scalar(db, "SELECT version_mismatches FROM verification")
