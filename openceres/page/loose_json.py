@@ -10,8 +10,8 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambd
 _TOKEN = re.compile(
     r"""
       /\*.*?(?:\*/|\Z) | //[^\n]*
-    | "(?P<double>(?:[^"\\]|\\.|"(?!\s*(?:[,:}\]"]|/[/*]|\Z)))*+)(?P<closed>"?)
-    | '(?P<single>(?:[^'\\]|\\.)*+)'?
+    | "(?P<double>(?:[^"\\]|\\.|"(?!\s*(?:[,:}\]"]|/[/*]|\Z)))*)(?P<closed>"?)
+    | '(?P<single>(?:[^'\\]|\\.)*)'?
     | (?P<mark>[][{}:,])
     | (?P<bare>[^][{}:,"'\s]+)
     """,
