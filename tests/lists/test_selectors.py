@@ -9,7 +9,8 @@ from tests.lists.layouts import KETTLES, Product, html_of, page_of, products_in
 
 TERSE = """<h1>Shelf</h1><span class="t">Intro</span>
 <div><a class="b" href="/a"><img></a><span class="n">1. alpha</span><span class="t">fine</span><a href="/x">x</a></div>
-<div><span class="n">2. beta</span><div class="t"><p>good</p><p>cheap</p></div><p class="b"><a href="/b">go</a></p></div>
+<div><span class="n">2. beta</span><div class="t"><p>good</p><p>cheap</p></div>
+<p class="b"><a href="/b">go</a></p></div>
 """
 
 
