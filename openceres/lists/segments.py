@@ -124,11 +124,11 @@ def _cut_after_closing_line(segments: Sequence[Segment]) -> None:
     if not others or not all(each.body and _is_link_line(each.body[-1]) for each in others):
         return
     usual = min(sum(map(_is_link_line, each.body)) for each in others)
-    closing = [line for line in last.body if _is_link_line(line)][usual - 1 :]
-    for line in closing:
-        following = [later for later in last.body if later.index > line.index]
-        if following and following[0].is_prose and any(early.is_prose for early in last.body[: -len(following)]):
-            last.lines = last.lines[: -len(following)]
+    body, links, reviewed = last.body, 0, False
+    for position, (line, following) in enumerate(pairwise(body), 1):
+        links, reviewed = links + _is_link_line(line), reviewed or line.is_prose
+        if _is_link_line(line) and links >= usual and reviewed and following.is_prose:
+            last.lines = last.lines[: position - len(body)]
             return
 
 
