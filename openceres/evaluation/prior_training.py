@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier
 
+from openceres.detail.full.features.pooling import describe_rules
 from openceres.detail.full.placeholders import is_blank
 from openceres.detail.full.prior import Prior
-from openceres.detail.full.survey import describe_rules, survey_site
+from openceres.detail.full.survey import Survey
 from openceres.detail.method import SamplePage
 from openceres.evaluation.datasets import LabelledSite
 from openceres.evaluation.gold import Gold
@@ -19,10 +20,10 @@ from openceres.pipeline.sampling import shuffled
 # Doubtful regions are mostly reviews, cards and compound tables: not facts, but less surely so.
 _DOUBTFUL_WEIGHT = 0.3
 _SAMPLE_PAGES = 40
-_MADE_UP_SITES, _MADE_UP_WEIGHT = 300, 0.047
+_MADE_UP_SITES, _MADE_UP_WEIGHT = 400, 0.035
 # A site that is new tends to score lower than the ones trained on, which this offsets.
 _TRUE_RULE_WEIGHT = 1.5
-_NETWORKS, _UNITS, _DRAWS, _DECAY = 4, 16, 100_000, 2.0
+_NETWORKS, _UNITS, _DRAWS, _DECAY = 6, 16, 100_000, 2.0
 
 
 class Examples(NamedTuple):
@@ -49,11 +50,11 @@ def made_up_examples() -> list[Examples]:
 
 def examples_of(sample: Sequence[SamplePage], gold: Gold, weight: float = 1.0) -> Examples:
     """The true rules of a sample weigh `weight` in all, so that a site with many facts counts as one site."""
-    survey = survey_site(sample)
+    survey = Survey(sample)
     precision, weights = [], []
     for rule, sightings in survey.sightings.items():
         triples = {(page, v.text) for page, reading in sightings for v in reading.values if not is_blank(v.text)}
-        right = sum(gold.pages[sample[page].page.name].holds(rule.label, value) for page, value in triples)
+        right = sum(gold.pages[survey.layouts[page].page.name].holds(rule.label, value) for page, value in triples)
         precision.append(right / max(len(triples), 1))
         size = (len(triples) * len({page for page, _ in sightings})) ** 0.5
         weights.append(size * (_DOUBTFUL_WEIGHT if not right and gold.ignores(rule.label) else 1.0))

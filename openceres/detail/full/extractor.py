@@ -1,9 +1,11 @@
 """Applies a site's model to a page, from the DOM alone."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from openceres.detail.full.anchors import Anchor, anchors_at
+from openceres.detail.full.conflicts import Scored, without_conflicts
 from openceres.detail.full.layout import Layout, common_ancestor
 from openceres.detail.full.objects import Value, values_of
 from openceres.detail.full.placeholders import is_blank
@@ -19,8 +21,10 @@ from openceres.errors import InputError
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.fields import Field
+from openceres.page.text import COLONS
 
 MODEL_FORMAT = 1
+_COLON = re.compile(f"[{COLONS}]")
 
 
 class FullExtractor:
@@ -37,7 +41,7 @@ class FullExtractor:
 
     def extract(self, page: Page) -> list[Fact]:
         layout = Layout(page, self._profile)
-        accepted, values, labels = self._without_conflicts(layout)
+        accepted, values, labels = without_conflicts(layout, self._scored_readings(layout))
         if not accepted:
             return []
         subject = self._subjects.find(layout)
@@ -47,11 +51,11 @@ class FullExtractor:
         shown_at: dict[tuple[str, str], tuple[str, set[tuple[str, ...]]]] = {}
         for confidence, reading in sorted(accepted, key=lambda scored: -scored[0]):
             start = reading.anchor.start
-            path, section = layout.path(page.fields[start].node), sections.of(start)
+            style, section = layout.style(page.fields[start].node), sections.of(start)
             for fact in self._facts(page, subject.text, subject_xpath, reading, confidence, section):
                 # A page may say a thing twice. Only like rows under different headings say different things.
-                first_path, seen = shown_at.setdefault((fact.predicate, fact.object), (path, set()))
-                if path == first_path and section not in seen:
+                first_style, seen = shown_at.setdefault((fact.predicate, fact.object), (style, set()))
+                if not seen or (style == first_style and section and section not in seen and () not in seen):
                     seen.add(section)
                     facts.append((start, fact))
         return [fact for _, fact in sorted(facts, key=lambda placed: placed[0])]
@@ -73,7 +77,7 @@ class FullExtractor:
         for field in layout.fields:
             text, node = field.text, field.node
             is_open = (node.depth, node.tag) in places and layout.path(node) in self._verdicts.open_paths
-            if is_open or text in starts or ":" in text or "：" in text:
+            if is_open or text in starts or _COLON.search(text):
                 for anchor in anchors_at(layout, field):
                     if (is_open or anchor.label in labels) and self._is_worth_reading(layout, anchor, field):
                         for region in regions_of(layout, anchor):
@@ -85,27 +89,13 @@ class FullExtractor:
             layout, anchor, field
         )
 
-    def _without_conflicts(self, layout: Layout) -> tuple[list[tuple[float, Reading]], set[int], set[int]]:
-        """The surest reading takes its fields first, so that no text is both a label and a value, or two values."""
+    def _scored_readings(self, layout: Layout) -> list[Scored]:
         scored = []
         for rule, anchor, region in self._places(layout):
             confidence = self._verdicts.confidence(rule)
             if confidence >= KEPT_SCORE and (found := values_of(layout, anchor, region)):
                 scored.append((confidence, Reading(anchor, region, found)))
-        accepted = []
-        values: set[int] = set()
-        labels: dict[int, Anchor] = {}
-        for confidence, reading in sorted(scored, key=_precedence):
-            anchor = reading.anchor
-            own = range(anchor.start, anchor.end)
-            if any(i in values or (i in labels and not (anchor.rest and labels[i] != anchor)) for i in own):
-                continue
-            free = [v for v in reading.values if not any(i in values or i in labels for i in _spanned(v, anchor))]
-            if free:
-                accepted.append((confidence, reading._replace(values=free)))
-                labels.update(dict.fromkeys(own, anchor))
-                values.update(index for value in free for index in _spanned(value, anchor))
-        return accepted, values, set(labels)
+        return scored
 
     def _facts(
         self,
@@ -134,17 +124,6 @@ class FullExtractor:
                 label_xpath=label_xpath,
                 subject_xpath=subject_xpath,
             )
-
-
-def _precedence(scored: tuple[float, Reading]) -> tuple[float, int]:
-    """A likely label with an element of its own goes before a colon inside its value."""
-    confidence, reading = scored
-    explicit = confidence >= 0.5 and not reading.anchor.rest and (reading.anchor.colon or reading.region.kind == "row")
-    return -confidence - explicit, -reading.anchor.end
-
-
-def _spanned(value: Value, anchor: Anchor) -> list[int]:
-    return [field.index for field in value.fields if field.index != anchor.start]
 
 
 def _link_of(page: Page, value: Value) -> str | None:

@@ -6,13 +6,12 @@ from typing import Any
 
 from openceres.detail.full.alignment import align_pairs, known_facts
 from openceres.detail.full.extractor import MODEL_FORMAT, FullExtractor
+from openceres.detail.full.features.pooling import describe_rules
 from openceres.detail.full.pairs import by_rule, pairs_of
 from openceres.detail.full.placeholders import find_placeholders
 from openceres.detail.full.prior import Prior, shipped_prior
-from openceres.detail.full.profiling import profile_site
 from openceres.detail.full.propagation import propagate_labels
-from openceres.detail.full.subjects import learn_subjects
-from openceres.detail.full.survey import describe_rules, survey_site
+from openceres.detail.full.survey import Survey
 from openceres.detail.full.verdicts import Verdict, Verdicts
 from openceres.detail.method import Alignment, Extractor, Label, MethodOptions, Pair, SamplePage, Topic, Trained
 from openceres.detail.seed_index import SeedIndex
@@ -26,15 +25,21 @@ class FullMethod:
     def __init__(self, options: MethodOptions | None = None, prior: Prior | None = None) -> None:
         self._options = options or MethodOptions()
         self._prior = prior
+        self._last_survey: Survey | None = None
+
+    def _survey(self, sample: Sequence[SamplePage]) -> Survey:
+        """Stages that run in one process share the work. Each can also start from the sample alone."""
+        if self._last_survey is None or self._last_survey.sample is not sample:
+            self._last_survey = Survey(sample)
+        return self._last_survey
 
     def candidates(self, sample: Sequence[SamplePage]) -> list[Pair]:
-        survey = survey_site(_in_order(sample))
-        return pairs_of(survey, (self._prior or shipped_prior()).probabilities(*describe_rules(survey)), 0.0)
+        survey = self._survey(sample)
+        return pairs_of(survey, (self._prior or shipped_prior()).probabilities(*describe_rules(survey)))
 
     def align(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], seeds: SeedIndex) -> Alignment:
-        _, layouts = profile_site(_in_order(sample))
-        model = learn_subjects(layouts)
-        subjects = {layout.page: model.find(layout) for layout in layouts}
+        survey = self._survey(sample)
+        subjects = {layout.page: subject for layout, subject in zip(survey.layouts, survey.subjects, strict=True)}
         facts = {page.name: known_facts(page, subject, seeds) for page, subject in subjects.items()}
         names = {
             match_key(name): name for name in sorted({s.predicate for s in seeds.all() if s.source != "published"})
@@ -49,18 +54,20 @@ class FullMethod:
     def train(
         self, sample: Sequence[SamplePage], pairs: Sequence[Pair], topics: Sequence[Topic], labels: Sequence[Label]
     ) -> Trained:
-        profile, layouts = profile_site(_in_order(sample))
+        survey = self._survey(sample)
         scores = {label.pair: label.score for label in labels}
         accepted = [pair for pair in pairs if scores.get(pair.id, 0.0) >= _ACCEPTED]
         fields = {entry.page.name: entry.page.fields for entry in sample}
         model = {
             "format": MODEL_FORMAT,
-            "profile": profile.to_json(),
-            "subjects": asdict(learn_subjects(layouts)),
+            "profile": survey.profile.to_json(),
+            "subjects": asdict(survey.subject_model),
             "verdicts": [[list(rule), *rest] for rule, *rest in _verdicts(pairs, scores).rows],
             "relations": {pairs[label.pair].label: label.relation for label in labels if label.relation},
             "placeholders": find_placeholders(accepted),
-            "label_starts": sorted({fields[p.page][p.label_field].text[:100] for p in pairs if p.id in scores}),
+            "label_starts": sorted(
+                {fields[p.page][p.label_field].text for p in pairs if p.id in scores and not _in_one_field(p)}
+            ),
         }
         held_out = set(sorted(fields)[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY])
         trial = _verdicts([pair for pair in pairs if pair.page not in held_out], scores)
@@ -72,8 +79,8 @@ class FullMethod:
         return FullExtractor(model)
 
 
-def _in_order(sample: Sequence[SamplePage]) -> list[SamplePage]:
-    return sorted(sample, key=lambda entry: entry.page.name)
+def _in_one_field(pair: Pair) -> bool:
+    return pair.label_field == pair.value_field
 
 
 def _verdicts(pairs: Sequence[Pair], scores: Mapping[int, float]) -> Verdicts:

@@ -125,7 +125,7 @@ def _starts_stock_phrase(layout: Layout, line: Line, position: int) -> bool:
         recurs = layout.share(field.text) >= (0.2 if words > 3 else CONSTANT_SHARE)
         if not recurs or in_link(field) or words < 2 or width(field.text) < 10 or layout.is_constant(line[0]):
             return False
-        if layout.style(field.node) == layout.style(line[0].node):
+        if any(layout.style(f.node) == layout.style(line[0].node) for f in line[position : position + 2]):
             return False
     return sum(width(f.text) for f in line[position:] if not layout.share(f.text)) < 60
 

@@ -11,12 +11,10 @@ from openceres.detail.full.survey import Survey
 from openceres.detail.method import Pair
 
 
-def pairs_of(survey: Survey, priors: Iterable[float], floor: float) -> list[Pair]:
-    """A pair for each value of each rule whose prior reaches `floor`."""
+def pairs_of(survey: Survey, priors: Iterable[float]) -> list[Pair]:
+    """A pair for each value of each rule."""
     pairs: list[Pair] = []
     for (rule, sightings), prior in zip(survey.sightings.items(), priors, strict=True):
-        if prior < floor:
-            continue
         slot = json.dumps(rule[1:], ensure_ascii=False)
         for page, reading in sightings:
             name = survey.layouts[page].page.name

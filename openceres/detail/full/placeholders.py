@@ -16,7 +16,7 @@ def is_blank(value: str) -> bool:
 
 
 def find_placeholders(pairs: Sequence[Pair]) -> dict[str, list[str]]:
-    """By label. A placeholder is unlike its label's other values, and is a stock sentence or serves unrelated labels."""
+    """By label. A placeholder is unlike the other values, and is a stock sentence or serves unrelated labels."""
     by_label: dict[str, list[Pair]] = defaultdict(list)
     for pair in pairs:
         by_label[pair.label].append(pair)

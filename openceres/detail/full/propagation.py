@@ -16,6 +16,9 @@ _SEED_EVIDENCE = 3.0
 _SEEDED_PEER_EVIDENCE = 1.0
 # How far a rule moves up toward its peers. One seen on few pages has little evidence of its own, and moves further.
 _PULL, _RARE_PULL = 0.15, 0.4
+_OUTSIDE_SOURCES = ("file", "kb", "markup")
+# The site's own facts keep a rule alive through a redesign. They are no new evidence, so they make it no surer.
+_REPUBLISHED_ODDS = 0.5
 KEPT_SCORE = 0.2
 
 
@@ -28,7 +31,7 @@ def propagate_labels(
         return []
     known = {label.pair: label for label in aligned}
     pages = np.array([len({pair.page for pair in members}) for members in rules.values()], float)
-    seeded = np.array([_seed_strength(members, known) for members in rules.values()])
+    seeded = np.array([_seed_strength(members, known, _OUTSIDE_SOURCES) for members in rules.values()])
     priors = np.clip([prior_of(members[0]) for members in rules.values()], 0.01, 0.99)
     odds = np.log(priors / (1 - priors))
 
@@ -38,6 +41,8 @@ def propagate_labels(
     odds += pull * (groups @ (groups.T @ (pages * odds)) / weight - odds)
     peer_seeded = np.minimum(groups @ (groups.T @ seeded), 1.0)
     odds += np.maximum(_SEED_EVIDENCE * seeded, _SEEDED_PEER_EVIDENCE * peer_seeded)
+    republished = np.array([_seed_strength(members, known, ("published",)) for members in rules.values()])
+    odds = np.where(republished >= 0.4, np.maximum(odds, _REPUBLISHED_ODDS), odds)
 
     relations = {pairs[label.pair].label: label.relation for label in aligned if label.relation}
     return [
@@ -48,9 +53,9 @@ def propagate_labels(
     ]
 
 
-def _seed_strength(members: Sequence[Pair], known: Mapping[int, Label]) -> float:
+def _seed_strength(members: Sequence[Pair], known: Mapping[int, Label], sources: Sequence[str]) -> float:
     """Near 1 where seeds confirm the rule on several pages. A card that happens to repeat a value gets little."""
-    confirmed = [pair for pair in members if pair.id in known and known[pair.id].origin != "layout"]
+    confirmed = [pair for pair in members if pair.id in known and known[pair.id].origin in sources]
     pages = {pair.page for pair in confirmed}
     if not pages:
         return 0.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from openceres.detail.full.layout import EMPHASIS_TAGS, Layout, block_of, in_link
 from openceres.detail.full.strings import may_be_label, trim
-from openceres.page.fields import HEADING_TAGS, Node, join_text
+from openceres.page.fields import HEADING_TAGS, Field, Node, join_text
 
 _GROUP_TITLE_TAGS = frozenset({"caption", "legend", "summary", "th"})
 _GROUP_RANK = 7
@@ -71,9 +71,7 @@ class Sections:
             rank = int(block.tag[1])
         elif first.index in self._labels or not (layout.starts_line(first) and layout.ends_line(words[-1])):
             return None
-        elif block.tag in _GROUP_TITLE_TAGS and node.tag != "th":
-            rank = _GROUP_RANK
-        elif layout.is_constant(first) and not in_link(first) and self._is_set_off(node, first.node, block):
+        elif (block.tag in _GROUP_TITLE_TAGS and node.tag != "th") or self._is_set_off(node, first, block):
             rank = _GROUP_RANK
         else:
             return None
@@ -81,8 +79,10 @@ class Sections:
         named = may_be_label(text) and self._subject not in text and not (rank < 3 and text in self._subject)
         return _Heading(node.start, rank, text if named and rank > 1 and not layout.is_hidden(first) else "")
 
-    def _is_set_off(self, node: Node, text: Node, block: Node) -> bool:
+    def _is_set_off(self, node: Node, field: Field, block: Node) -> bool:
+        if not self._layout.is_constant(field) or in_link(field):
+            return False
         if block.tag == "td":
             return node.tag == "tr" and block.element.get("colspan") is not None
-        classes = self._layout.style(text).lower()
-        return text.tag in EMPHASIS_TAGS or "title" in classes or "head" in classes
+        classes = self._layout.style(field.node).lower()
+        return field.node.tag in EMPHASIS_TAGS or "title" in classes or "head" in classes

@@ -6,8 +6,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from openceres.detail.full.layout import Layout, block_of, in_link
 from openceres.detail.full.strings import trim
@@ -38,9 +39,10 @@ class SubjectModel:
         for path, style in self.slots:
             tag = path.rpartition("/")[2]
             for field in layout.fields:
-                if field.node.tag == tag and layout.path(field.node) == path and layout.style(field.node) == style:
-                    if name := _name_at(layout, field):
-                        return Subject(self._bare(name), field)
+                node = field.node
+                in_slot = node.tag == tag and layout.path(node) == path and layout.style(node) == style
+                if in_slot and (name := _name_at(layout, field)):
+                    return Subject(self._bare(name), field)
         return self._without_a_slot(layout)
 
     def _without_a_slot(self, layout: Layout) -> Subject:
@@ -119,7 +121,7 @@ def _mentions(layout: Layout, title: str) -> Iterator[_Mention]:
             continue
         line = field.line
         key = match_key(name)
-        shared = len(commonprefix([key, title_key]))
+        shared = Prefix.similarity(key, title_key)
         echo = 1.0 if key in names else 0.0
         if title_key and not echo:
             leading = shared / len(key) * (0.6 + 0.4 * shared / len(title_key)) if shared >= min(4, len(key)) else 0.0

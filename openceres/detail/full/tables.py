@@ -74,7 +74,7 @@ def cell_below(layout: Layout, cell: Node) -> Node | None:
     if header is None or not 2 <= len(header.children) <= _MAX_COLUMNS:
         return None
     values = next_row(header)
-    if values is None or not _is_header(layout, header) or values.children[:1] and values.children[0].tag == "th":
+    if values is None or not _is_header(layout, header) or any(first.tag == "th" for first in values.children[:1]):
         return None
     further = next_row(values)
     if further and len(further.element) == len(values.element) and not _is_header(layout, further):

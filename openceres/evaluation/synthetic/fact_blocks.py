@@ -14,6 +14,7 @@ _PLAIN_LAYOUTS = (
     ("table", "<tr><td>{label}</td><td>{value}</td></tr>"),
     ("table", "<tr><td><b>{label}</b></td><td{v}>{value}</td></tr>"),
     ("table", "<tr><th><a href='/help'>{label}</a></th><td>{value}</td></tr>"),
+    ("table", "<tr><th>{label}</th><td>{value}</td><td{v}>{note}</td></tr>"),
     ("dl", "<dt{l}>{label}</dt><dd{v}>{value}</dd>"),
     ("dl", "<div><dt{l}>{label}</dt><dd{v}><span>{value}</span></dd></div>"),
     ("ul", "<li><strong>{label}</strong> {value}</li>"),
@@ -58,8 +59,12 @@ def pair_markup(writer: Writer, layouts: Sequence[tuple[str, str]] = ()) -> Call
     )
     two_a_row = tag == "table" and rng.random() < 0.2
 
+    def one(label: str, value: str) -> str:
+        note = len(value) if len(label) % 2 else ""
+        return pattern.format(label=label + colon, value=value, note=note, l=classes[0], v=classes[1])
+
     def markup(rows: Sequence[Row]) -> str:
-        pairs = [pattern.format(label=label + colon, value=value, l=classes[0], v=classes[1]) for label, value in rows]
+        pairs = [one(label, value) for label, value in rows]
         if two_a_row:
             pairs = ["".join(pairs[i : i + 2]).replace("</tr><tr>", "") for i in range(0, len(pairs), 2)]
         return f"<{tag}{own}>{''.join(pairs)}</{tag}>"
@@ -91,6 +96,15 @@ def pairs(writer: Writer) -> Block:
         groups[0].append(writer.action())
     titles = [heading.format(writer.label()) if count > 1 or rng.random() < 0.5 else "" for _ in groups]
     return lambda draft: "".join(t + markup(_stated(draft, group)) for t, group in zip(titles, groups, strict=True))
+
+
+def lone_pair(writer: Writer) -> Block:
+    """A price or a date in a spot of its own."""
+    attribute = writer.attribute(writer.rng.choice(("price", "measure", "date", "name", "names", "category", "tags")))
+    pattern = writer.rng.choice(
+        ("<p><b>{}:</b> {}</p>", "<div>{}: <span>{}</span></div>", "<p>{}: {}</p>", "<div><span>{}:</span> {}</div>")
+    )
+    return lambda draft: "".join(pattern.format(*row) for row in _stated(draft, [attribute]))
 
 
 def figures(writer: Writer) -> Block:
@@ -130,7 +144,7 @@ def byline(writer: Writer) -> Block:
 def headed(writer: Writer) -> Block:
     """Headings, each over prose, a list or a roster."""
     heading, wrapped = writer.heading(0.7), writer.rng.random() < 0.6
-    sections = [_section(writer, heading) for _ in range(writer.rng.randint(1, 4))]
+    sections = [_section(writer, heading) for _ in range(writer.rng.choice((1, 1, 2, 4)))]
     return lambda draft: "".join(f"<div>{s(draft)}</div>" if wrapped else s(draft) for s in sections)
 
 

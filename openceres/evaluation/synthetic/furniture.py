@@ -73,7 +73,8 @@ def statistics(writer: Writer) -> Block:
     cell, columns = rng.choice(("th", "th", "td")), [writer.label() for _ in range(rng.randint(3, 8))]
     grouped = f'<tr><td colspan="9"><b>{writer.label()}</b></td></tr>' if rng.random() < 0.4 else ""
     names, fixed = [writer.label() for _ in range(rng.randint(2, 8))], rng.random() < 0.5
-    head = f"{writer.heading(0.3).format(writer.label())}<table><tr>{''.join(f'<{cell}>{c}</{cell}>' for c in columns)}</tr>"
+    head = writer.heading(0.3).format(writer.label()) + "<table><tr>"
+    head += "".join(f"<{cell}>{column}</{cell}>" for column in columns) + "</tr>"
 
     def row(draft: Draft, name: str) -> str:
         numbers = "".join(f"<td>{draft.rng.randint(0, 300)}</td>" for _ in columns[1:])
@@ -119,3 +120,14 @@ def sales_talk(writer: Writer) -> Block:
         )
     )
     return lambda draft: pattern.format(figure.draw(draft.rng)[0], draft.subject, writer.prose(2, draft.rng))
+
+
+def grid(writer: Writer) -> Block:
+    """A compound table that is one flat run of blocks."""
+    classes = [writer.css() for _ in range(writer.rng.randint(2, 3))]
+    head = "".join(f'<div class="head"><span{css}>{writer.label()}</span></div>' for css in classes)
+
+    def row(draft: Draft) -> str:
+        return "".join(f"<div{css}>{writer.words(1, 4, draft.rng)}</div>" for css in classes)
+
+    return lambda draft: f"<div>{head}{''.join(row(draft) for _ in range(draft.rng.randint(2, 6)))}</div>"

@@ -10,7 +10,8 @@ from openceres.page.document import parse_page
 
 _FACTS = {
     fact_blocks.pairs: 6,
-    fact_blocks.headed: 6,
+    fact_blocks.headed: 8,
+    fact_blocks.lone_pair: 5,
     fact_blocks.infobox: 1,
     fact_blocks.figures: 1,
     fact_blocks.header_row: 1,
@@ -23,6 +24,7 @@ _AMID_FACTS = (
     furniture.statistics,
     furniture.headlines,
     furniture.article,
+    furniture.grid,
 )
 _AROUND_FACTS = (
     furniture.menu,
@@ -50,8 +52,9 @@ def made_up_site(seed: int) -> tuple[list[SamplePage], Gold]:
 
 def _template(writer: Writer) -> list[Block]:
     rng = writer.rng
-    facts = [fact_blocks.pairs(writer), *(make(writer) for make in rng.choices([*_FACTS], [*_FACTS.values()], k=3))]
-    others = [rng.choice(_AMID_FACTS + _AROUND_FACTS)(writer) for _ in range(rng.randint(1, 6))]
+    kinds = rng.choices([*_FACTS], [*_FACTS.values()], k=rng.randint(1, 5))
+    facts = [make(writer) for make in (fact_blocks.pairs, *kinds)]
+    others = [rng.choice(_AMID_FACTS + _AROUND_FACTS)(writer) for _ in range(rng.randint(0, 6))]
     # Facts tend to come first, but not always.
     ranked = [(rng.random(), block) for block in facts] + [(0.3 + rng.random(), block) for block in others]
     flat = rng.random() < 0.3

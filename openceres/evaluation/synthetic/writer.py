@@ -95,6 +95,8 @@ class Writer:
         rng = self.rng
         unit, top = self.words(1, 1).lower()[:3], rng.choice((5, 100, 100_000))
         options = [self.words(1, rng.choice((1, 2, 4))) for _ in range(rng.choice((2, 4, 8, 20)))]
+        fewest, most = rng.choice(((1, 3), (1, 5), (2, 8), (3, 3), (5, 5)))
+        bits = rng.choice((24, 48, 160))
         steepness = rng.choice((1, 1, 3))
         skew = [(rank + 1) ** -steepness for rank in range(len(options))]
         kinds: dict[str, Callable[[Random], list[str]]] = {
@@ -102,17 +104,19 @@ class Writer:
             "measure": lambda r: [f"{r.randint(1, top)} {unit}"],
             "price": lambda r: [f"${r.randint(1, top)}.99"],
             "date": lambda r: [f"{r.choice(options)[:8]} {r.randint(1, 28)}, {r.randint(1950, 2020)}"],
+            "code": lambda r: [f"{r.getrandbits(bits):x}"],
             "category": lambda r: r.choices(options, skew),
             "constant": lambda r: options[:1],
             "name": lambda r: [self.words(2, 3, r)],
             "phrase": lambda r: [self.words(2, 8, r) + r.choice(("", f" ({r.randint(1, top)})"))],
             "prose": lambda r: [self.prose(r.randint(1, 4), r)],
-            "names": lambda r: [self.words(2, 3, r) for _ in range(r.randint(1, 5))],
+            "names": lambda r: [self.words(2, 3, r) for _ in range(r.randint(fewest, most))],
             "keywords": lambda r: [self.words(1, 2, r).lower() for _ in range(r.randint(3, 14))],
             "tags": lambda r: list(dict.fromkeys(r.choices(options, skew, k=r.randint(1, 7)))),
         }
-        kind = kind or rng.choices(list(kinds), (3, 4, 1, 2, 6, 1, 3, 1, 1, 1, 0.3, 1))[0]
-        linked = kind in ("names", "keywords", "tags") or (kind in ("category", "name") and rng.random() < 0.3)
+        kind = kind or rng.choices(list(kinds), (3, 4, 1, 2, 1, 6, 1, 3, 1, 1, 1, 0.3, 1))[0]
+        often_linked = kind in ("category", "name", "code", "constant", "phrase")
+        linked = kind in ("names", "keywords", "tags") or (often_linked and rng.random() < 0.3)
         return Attribute(
             self.label(), kinds[kind], linked, rng.choice((1.0, 1.0, 1.0, 0.9, 0.6, 0.3, 0.08)), rng.random() < 0.2
         )

@@ -1,0 +1,27 @@
+"""How far a rule is a typical case of a fact, or of furniture.
+
+These are products of other features. A network kept small enough to transfer between sites does not find them itself.
+"""
+
+from collections.abc import Mapping
+
+
+def prototype_features(row: Mapping[str, float]) -> dict[str, float]:
+    own = (1 - row["in_card"]) * (1 - row["action_link"]) * (1 - row["has_input"]) * (1 - row["in_chrome"])
+    recurs = min(1.0, 2 * row["slot_label_share"]) if row["site_pages"] > 1 else 0.7
+    marked = max(row["colon"], row["label_term"], row["kind_row"], row["kind_column"])
+    titled = max(min(row["label_heading"], 1), row["label_class"], row["label_styled"], row["colon"], row["label_term"])
+    varies, slot_varies = min(1.0, 3 * row["variation"]), min(1.0, 3 * row["slot_variation"])
+    headed = own * recurs * titled * row["kind_block"] * varies * (1 - row["label_link"]) * (1 - row["in_others"])
+    names = headed * row["value_link"] * (1 - row["value_headline"])
+    return {
+        "marked_pair": own * recurs * marked * slot_varies * (1 - row["row_more_values"]) * (1 - row["label_in_value"]),
+        "like_pairs": own * recurs * slot_varies * min(1.0, row["slot_labels"]) * (1 - row["label_link"]),
+        "headed_text": headed * (1 - row["value_link"]),
+        "headed_plain_list": headed * (1 - row["value_link"]) * row["value_listed"],
+        "headed_names": names * min(1.0, row["count_varies"]),
+        "headed_roster": names * row["value_in_record"],
+        "headed_sites": names * row["value_external"],
+        "boilerplate": row["constant"] * row["slot_constant"],
+        "many_cards": row["in_card"] * min(row["per_page"], 2.0),
+    }
