@@ -46,9 +46,12 @@ CREATE TABLE sites (
 
 CREATE VIEW current_triples AS SELECT * FROM triples WHERE retired_at IS NULL;
 
+-- The facts that were current at a moment. None of them had retired then.
 CREATE MACRO triples_as_of(moment) AS TABLE
-SELECT *
+SELECT * REPLACE (NULL::TIMESTAMP AS retired_at)
 FROM triples
 WHERE first_seen <= moment::TIMESTAMP
-    AND (retired_at IS NULL OR retired_at > moment::TIMESTAMP)
-    AND id NOT IN (SELECT id FROM absences WHERE retired_at <= moment::TIMESTAMP AND returned_at > moment::TIMESTAMP);
+    AND (triples.retired_at IS NULL OR triples.retired_at > moment::TIMESTAMP)
+    AND id NOT IN (
+        SELECT id FROM absences WHERE absences.retired_at <= moment::TIMESTAMP AND returned_at > moment::TIMESTAMP
+    );

@@ -38,6 +38,7 @@ def test_a_fact_that_returns_keeps_its_row_and_its_absence_is_known(home, folder
     assert library.rows(home, "SELECT id, first_seen FROM triples WHERE object = '$12.50'") == [original]
     assert [prices(home, moment) for moment in moments] == [["$12.50"], ["$20.00"], ["$12.50"]]
     assert prices(home, "2001-01-01") == []
+    assert library.rows(home, f"FROM triples_as_of('{moments[1]}') WHERE retired_at IS NOT NULL") == []
 
 
 def test_rollback_goes_further_back_each_time_and_loses_no_history(home, folder, first_run):
