@@ -20,6 +20,7 @@ from openceres.cli.evaluate_options import (
 )
 from openceres.cli.lists import evaluate_lists
 from openceres.cli.options import HomeOption, SiteOption
+from openceres.errors import InputError
 
 app = typer.Typer(help="Score the methods against labels, or judge a sample of a site's triples.", no_args_is_help=True)
 
@@ -70,6 +71,8 @@ def systems(
         lists = compare_list_systems(folder / "lists", markuplm) if SystemChoice.LISTS in names else []
         detail = [name.value for name in names if name is not SystemChoice.LISTS]
         outcomes = list(output.reporting(compare(sites, detail, random_seed, model), detail))
+    if not outcomes and not lists:
+        raise InputError("There is nothing to compare. Give the systems what they need, or choose others.")
     output.print_comparison(summarise(outcomes, by.group_of), lists, by, as_json)
     if plot:
         output.plot_precision_by_yield(outcomes, plot)

@@ -50,7 +50,7 @@ def print_comparison(summaries: Sequence[Summary], lists: Sequence[ListScore], b
     rows: list[list[object]] = [[s.group, SYSTEMS[s.system].title, s.sites, *_cells(s.scores)] for s in summaries]
     rows += [["lists", s.title, s.sites, *(f"{value:.2f}" for value in astuple(s.score)), *[""] * 5] for s in lists]
     _print_grouped(("System", *_COLUMNS), rows, by)
-    print("\nMeans over sites, lenient (strict).", "List pages are scored by text node." if lists else "")
+    print("\nMeans over sites, lenient (strict)." + (" List pages are scored by text node." if lists else ""))
     if any(summary.system == "full" for summary in summaries):
         print(_TRAINING_SCORE)
 

@@ -25,7 +25,7 @@ def plot_lines(lines: Lines, x_label: str, y_label: str, out: Path) -> None:
     """The vertical axis runs from 0 to 1."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    figure = Figure(figsize=(9, 4), layout="constrained")
     axes = figure.subplots()
     for name, points in lines.items():
         if points:
@@ -34,5 +34,5 @@ def plot_lines(lines: Lines, x_label: str, y_label: str, out: Path) -> None:
     axes.set_xlim(left=0)
     axes.grid(alpha=0.3)
     if axes.lines:
-        axes.legend(loc="lower right", fontsize="small")
+        figure.legend(loc="outside right upper", fontsize="small")
     figure.savefig(out, dpi=110)

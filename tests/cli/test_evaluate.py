@@ -89,6 +89,7 @@ def test_from_a_published_site_to_its_precision(folder, tmp_path):
         (["--plot", "x.bmp"], "matplotlib|End it in"),
         (["--seeds", "missing.csv"], "does not exist"),
         (["--markuplm", "model"], "system `lists`"),
+        (["--system", "weir"], "nothing to compare"),
         (["--seed-site", "film-x"], "no groundtruth"),
     ],
 )

@@ -1,5 +1,6 @@
 """Applies a trained Ceres model to a page. It reads the DOM alone."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -55,7 +56,7 @@ class TemplateExtractor:
                 places[field.text].append(field.index)
         facts = []
         for index, predicate, confidence in objects:
-            label = _nearest([place for place in places[predicate] if place != index], index)
+            label = _nearest(places[predicate], index)
             # Definition 2.1: an open predicate is a string on the page.
             if self._closed or label is not None:
                 facts.append(fact_of(page, name, predicate, label, index, confidence, self._relations.get(predicate)))
@@ -63,7 +64,9 @@ class TemplateExtractor:
 
 
 def _nearest(places: list[int], index: int) -> int | None:
-    return min(places, key=lambda place: abs(place - index), default=None)
+    at = bisect_left(places, index)
+    around = [place for place in places[max(0, at - 1) : at + 2] if place != index]
+    return min(around, key=lambda place: abs(place - index), default=None)
 
 
 class CeresExtractor:
