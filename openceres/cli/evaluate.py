@@ -18,6 +18,7 @@ from openceres.cli.evaluate_options import (
     chosen_sites,
     chosen_systems,
 )
+from openceres.cli.evaluate_prior import evaluate_prior
 from openceres.cli.lists import evaluate_lists
 from openceres.cli.options import HomeOption, SiteOption
 from openceres.errors import InputError
@@ -119,6 +120,7 @@ def goldprop(
 
 
 app.command("lists")(evaluate_lists)
+app.command("prior")(evaluate_prior)
 
 
 @app.command()

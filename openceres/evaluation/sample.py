@@ -1,4 +1,4 @@
-"""A labelled site's sample, for the experiments that step into the paper's method."""
+"""A labelled site's sample, for the experiments that step into a method."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -12,17 +12,19 @@ from openceres.page.document import Page
 from openceres.page.render import Renderer
 from openceres.pipeline.methods import TRAITS
 from openceres.pipeline.sampling import spread
+from openceres.pipeline.site import MethodName
 
 _log = logging.getLogger(__name__)
 
 
-def rendered_sample(site: LabelledSite) -> list[SamplePage]:
-    """As many pages as `--method paper` learns from, the labelled ones first."""
+def rendered_sample(site: LabelledSite, method: MethodName = "paper") -> list[SamplePage]:
+    """As many pages as the method learns from and renders in a run, the labelled ones first."""
+    traits = TRAITS[method]
     names = sorted(spread(site.page_names), key=lambda name: name not in site.gold.pages)
-    pages = [site.page(name) for name in sorted(names[: TRAITS["paper"].sample_pages])]
+    pages = [site.page(name) for name in sorted(names[: traits.sample_pages])]
     signatures = [signature(page) for page in pages]
     templates = cluster(signatures)
-    boxes = _render(pages)
+    boxes = _render([page for page in pages if page.name in names[: traits.rendered_pages]])
     return [
         SamplePage(page, templates.nearest(found) or 0, boxes.get(page.name))
         for page, found in zip(pages, signatures, strict=True)
