@@ -1,5 +1,6 @@
 """`openceres airflow`"""
 
+import argparse
 import os
 from typing import Annotated
 
@@ -21,8 +22,12 @@ def airflow(
     from openceres.orchestration.airflow_home import AirflowHome
     from openceres.pipeline.home import Home
 
+    # Typer stops at Airflow's first word, so that Airflow gets its own --help. Our --home may follow it all the same.
+    parser = argparse.ArgumentParser("openceres airflow", add_help=False, allow_abbrev=False)
+    parser.add_argument("--home", default=home)
+    ours, arguments = parser.parse_known_args(arguments or [])
     arguments = arguments or ["--help"]
-    airflow_home = AirflowHome(Home.locate(home))
+    airflow_home = AirflowHome(Home.locate(ours.home))
     airflow_home.create()
     if arguments[0] not in _WITHOUT_DATABASE and {"-h", "--help"}.isdisjoint(arguments):
         airflow_home.prepare_database()

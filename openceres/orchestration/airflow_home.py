@@ -28,6 +28,8 @@ load_examples = False
 parallelism = {parallelism}
 hostname_callable = socket.gethostname
 fernet_key = {fernet_key}
+# One file holds every site's DAG, so a time-out on a busy machine would stop them all.
+dagbag_import_timeout = 180
 
 [api]
 instance_name = OpenCeres
@@ -43,6 +45,7 @@ jwt_secret = {jwt_secret}
 
 [dag_processor]
 parsing_processes = 1
+dag_file_processor_timeout = 300
 
 [workers]
 # A machine that is busy rendering can be slow to answer its own tasks.

@@ -70,7 +70,6 @@ def _site_dag(home: Home, site: Site) -> DAG:
     dag = _dag(site.name, _schedule(home, site), ["openceres"], _parameters())
     dag.doc_md = _ABOUT.format(name=site.name)
     shared: dict[str, Any] = {
-        "dag": dag,
         "home": home,
         "site": site.name,
         # Skipped learning tasks must not skip the rest, while a failure still reaches the last task and the run.
@@ -89,13 +88,16 @@ def _site_dag(home: Home, site: Site) -> DAG:
         outlets = assets if stage == STAGES[-1] else []
         tasks.append(StageOperator(task_id=stage, stage=stage, pool=pool, **shared))
         tasks.append(GateOperator(task_id=f"check_{stage}", stage=stage, outlets=outlets, **shared))
+    # A task that is given its DAG when it is made copies the DAG's parameters, which is half the cost of parsing.
+    dag.add_tasks(tasks)
     for task, following in pairwise(tasks):
         task.set_downstream(following)
     return dag
 
 
 def _broken_site_dag(name: str, problem: InputError) -> DAG:
-    dag = _dag(name, nightly(name), ["openceres", "broken site file"], {})
+    # Midnight comes before the site's own time, so this run does not use up the one that is due once it is mended.
+    dag = _dag(name, "@daily", ["openceres", "broken site file"], {})
     SiteFileOperator(task_id="read_site_file", problem=str(problem), dag=dag)
     return dag
 

@@ -29,7 +29,8 @@ _STYLE = "\n".join(
         f'[{MARK_ATTRIBUTE}~="item"] {{ outline: 2px dashed {COLOURS["item"]} !important; outline-offset: 3px }}',
         f"{_ANCHOR_TAG} {{ scroll-margin: 35vh }}",
         f"{_ANCHOR_TAG}[title]::before {{ content: attr(title); margin-inline-end: 6px; padding: 1px 7px; color: white;"
-        f" font: 600 12px system-ui, sans-serif; border-radius: 9px; background: {COLOURS['item']} }}",
+        f" font: 600 12px system-ui, sans-serif; border-radius: 9px; vertical-align: middle;"
+        f" background: {COLOURS['item']} }}",
         f"[{MARK_ATTRIBUTE}]:has(> {_ANCHOR_TAG}:target) {{ background-color: #fde047 !important;"
         " color: black !important; outline-width: 3px !important }",
     ]
@@ -53,7 +54,8 @@ def outlined(page: Page, facts: Sequence[Fact], style_sheets: Mapping[str, str])
     items: dict[int, list[_Element]] = defaultdict(list)
     for position, fact in enumerate(facts):
         mark("label", fact.label_xpath, fact.predicate)
-        value = mark("value", fact.xpath, fact.object)
+        names_item = fact.item is not None and fact.object == fact.subject
+        value = mark("subject" if names_item else "value", fact.xpath, fact.object)
         mark("subject", fact.subject_xpath, fact.subject)
         if value is not None:
             _add_anchor(value, id=f"openceres-{position}")

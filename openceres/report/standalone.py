@@ -11,7 +11,7 @@ from openceres.report.links import FileLinks
 from openceres.report.rendering import render
 from openceres.report.run import Offsets, summarize
 
-_TABLE_ROWS = 100
+_TABLE_ROWS = 30
 _SAMPLE_PAGES = 10
 
 

@@ -34,7 +34,7 @@ def home(tmp_path_factory):
 def run_dag(home):
     """Adding the connection is also the first command on a fresh home."""
     connection = ["connections", "add", "shop", "--conn-type", "generic", "--conn-password", _TOKEN]
-    subprocess.run([*OPENCERES, "airflow", "--home", home.root, *connection], check=True, capture_output=True)
+    subprocess.run([*OPENCERES, "airflow", *connection, "--home", home.root], check=True, capture_output=True)
     command = [sys.executable, IN_AIRFLOW / "run_dags.py"]
     environment = with_stand_ins(AirflowHome(home).environment())
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as runner:

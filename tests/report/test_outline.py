@@ -41,6 +41,7 @@ def test_list_items_are_numbered_and_framed():
     ]
     root = outline(html, *facts)
     assert marked(root, "item") == ["KettleFast", "JugSlow"]
+    assert marked(root, "subject") == ["Kettle", "Jug"]
     assert root.xpath("//h2//@title") == ["1", "2"]
 
 
