@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -21,6 +21,7 @@ MAX_DEPTH = 2_000
 # lxml drops what follows these tags, where a browser goes on reading.
 _EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
+_ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
 
 
@@ -144,7 +145,17 @@ def _if_absolute(url: str | None) -> str | None:
 
 
 def _join(base: str | None, href: str) -> str:
+    if not base or href.startswith(("https://", "http://")):
+        return href
+    if href.startswith("/") and (origin := _ORIGIN.match(base)):
+        # A site's pages share most of their links, and those from the root resolve alike on all of them.
+        return _resolved(origin[0], href)
+    return _resolved(base, href)
+
+
+@lru_cache(maxsize=4096)
+def _resolved(base: str, href: str) -> str:
     try:
-        return urljoin(base, href) if base else href
+        return urljoin(base, href)
     except ValueError:
         return href

@@ -19,7 +19,7 @@ _PULL, _RARE_PULL = 0.15, 0.4
 _OUTSIDE_SOURCES = ("file", "kb", "markup")
 # The site's own facts keep a rule alive through a redesign. They are no new evidence, so they make it no surer.
 _REPUBLISHED_ODDS = 0.5
-KEPT_SCORE = 0.2
+KEPT_SCORE = 0.3
 
 
 def propagate_labels(

@@ -68,7 +68,7 @@ def split_at_colons(text: str) -> tuple[tuple[str, str], ...]:
 
 def trim(text: str) -> str:
     """Without the separators and unpaired brackets that cutting a line leaves at its ends."""
-    while True:
+    while not (text[:1].isalnum() and text[-1:].isalnum()):
         kept = text.strip(_DANGLING).removesuffix(" -").removesuffix(" –").removesuffix(" /").removesuffix(" >")
         kept = kept.removeprefix("- ").removeprefix("– ").removeprefix("— ").removeprefix("/ ")
         for opening, closing in _BRACKETS.items():
@@ -77,8 +77,9 @@ def trim(text: str) -> str:
                 if unclosed:
                     kept = kept.strip(opening if unclosed > 0 else closing)
         if kept == text:
-            return text
+            break
         text = kept
+    return text
 
 
 def unbracket(text: str) -> str:

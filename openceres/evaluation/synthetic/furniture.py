@@ -3,6 +3,8 @@
 from openceres.evaluation.synthetic.fact_blocks import pair_markup
 from openceres.evaluation.synthetic.writer import Block, Draft, Writer, link
 
+OTHER_TOPIC = "/topic/other"
+
 
 def _listed(items: list[str]) -> str:
     return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>"
@@ -44,23 +46,33 @@ def headlines(writer: Writer) -> Block:
     """Links to other pages, which differ from page to page."""
     title, css = writer.heading(0.3).format(writer.label()), writer.css("related", "news", "promo", "box")
     pool = [writer.words(3, 10) for _ in range(writer.rng.choice((6, 15, 200)))]
-    count = writer.rng.randint(3, 6)
-    return lambda draft: f"<div{css}>{title}{_listed([link(text) for text in draft.rng.sample(pool, count)])}</div>"
+    count, href = writer.rng.randint(3, 6), writer.rng.choice(("/x", OTHER_TOPIC))
+    return lambda draft: (
+        f"<div{css}>{title}{_listed([link(text, href) for text in draft.rng.sample(pool, count)])}</div>"
+    )
 
 
 def records(writer: Writer) -> Block:
     """Cards about other entities, or comments, each with the same labels."""
     rng, markup = writer.rng, pair_markup(writer)
     title = writer.heading(0.3).format(writer.label())
-    attributes = [writer.attribute() for _ in range(rng.randint(0, 4))]
+    attributes = [writer.attribute() for _ in range(rng.choice((0, 0, 1, 2, 4)))]
     are_comments, fewest = rng.random() < 0.4, rng.choice((0, 2, 4))
     css = writer.css("comments", "reviews") if are_comments else writer.css("related", "similar", "cards")
     tag, name_tag, picture = rng.choice(("div", "li", "article")), rng.choice(("h3", "h4", "div")), rng.random() < 0.7
 
     def record(draft: Draft) -> str:
         name = writer.words(1, 5, draft.rng)
-        head = f"<b>{name}</b>" if are_comments else f"{'<img src=x>' * picture}<{name_tag}>{link(name)}</{name_tag}>"
-        text = f"<p>{writer.prose(draft.rng.randint(1, 3), draft.rng)}</p>" if are_comments else ""
+        head = (
+            f"<b>{name}</b>"
+            if are_comments
+            else f"{'<img src=x>' * picture}<{name_tag}>{link(name, OTHER_TOPIC)}</{name_tag}>"
+        )
+        text = (
+            f"<p>{writer.prose(draft.rng.randint(1, 3), draft.rng)}</p>"
+            if are_comments
+            else f"<p>{draft.rng.randint(1950, 2020)}</p>"
+        )
         return f"<{tag}>{head}{markup([(a.label, a.html(a.draw(draft.rng))) for a in attributes])}{text}</{tag}>"
 
     return lambda d: (

@@ -40,11 +40,14 @@ def made_up_site(seed: int) -> tuple[list[SamplePage], Gold]:
     rng = Random(seed)
     writer = Writer(rng)
     blocks, site_name = _template(writer), writer.words(1, 2)
+    address = rng.choice((None, "https://site.example/topic/this", "https://site.example/topic/this"))
     sample, gold = [], {}
     for number in range(rng.choice((1, 2, 3, 5, 8, 10, 10, 10, 10, 16))):
         draft = Draft(rng, writer.words(1, 4))
         body = "".join(block(draft) for block in blocks)
-        page = parse_page(f"<title>{draft.subject} | {site_name}</title><body>{body}".encode(), f"{number}.html")
+        page = parse_page(
+            f"<title>{draft.subject} | {site_name}</title><body>{body}".encode(), f"{number}.html", address
+        )
         sample.append(SamplePage(page))
         gold[page.name] = gold_page({TOPIC_KEY: [draft.subject], **draft.facts})
     return sample, Gold(gold)

@@ -43,7 +43,13 @@ def grouped_statistics(n):
     return f'<table><tr><td colspan="3"><b>Dealers</b></td></tr>{rows}</table>'
 
 
+def tiles(n):
+    tile = '<div><a href="{0}.html">{1}</a><p>{2}</p></div>'
+    return "".join(tile.format(m % 8, NAMES[m % 8], 1990 + m) for m in range(n + 1, n + 4))
+
+
 LOOK_ALIKES = {
+    "tiles of the site's other pages": lambda n: f"<div><h2>More to see</h2><div>{tiles(n)}</div></div>",
     "cards": lambda n: f"<div><h2>You may also like</h2>{cards(n)}</div>",
     "comments": comments,
     "compound table": statistics,

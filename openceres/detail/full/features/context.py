@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -13,6 +13,7 @@ from openceres.detail.full.layout import (
     in_link,
     link_node,
 )
+from openceres.detail.full.objects import Value
 from openceres.detail.full.readings import Reading
 from openceres.detail.full.subjects import Subject
 from openceres.page.fields import Field, Node
@@ -28,7 +29,9 @@ FAR = 99
 
 
 class PageContext:
-    def __init__(self, layout: Layout, subject: Subject, readings: Sequence[Reading]) -> None:
+    def __init__(self, layout: Layout, subject: Subject, readings: Sequence[Reading], topics: Collection[str]) -> None:
+        self._topics = topics
+        self._own_kind = _kind_of_url(layout.page.base_url or "")
         self.layout = layout
         self.subject = subject
         self.texts = Counter(field.text for field in layout.fields)
@@ -77,6 +80,13 @@ class PageContext:
             first = layout.fields[max(record.start - 1, 0)]
         return in_link(first) or not (layout.is_constant(first) or layout.is_colon_label(first))
 
+    def names_another_topic(self, value: Value) -> bool:
+        """Whether the value links to a page like this one, as a card about another entity does."""
+        url = self.layout.page.link_of(value.fields[0])
+        if url is None:
+            return False
+        return value.text in self._topics or (self._own_kind is not None and _kind_of_url(url) == self._own_kind)
+
     def leaves_site(self, field: Field) -> bool:
         link = link_node(field)
         return link is not None and host_of(link.element.get("href", "")) not in self.own_hosts
@@ -115,3 +125,9 @@ def _roles_named(tag: str, names: str) -> tuple[bool, ...]:
 def host_of(href: str) -> str:
     """The last two labels of the host, so that a site's subdomains count as the site."""
     return ".".join(href.partition("//")[2].partition("/")[0].split(".")[-2:])
+
+
+def _kind_of_url(url: str) -> tuple[str, str, int] | None:
+    """The host, the first folder and the depth, where there is a folder."""
+    host, *steps = url.partition("//")[2].partition("?")[0].rstrip("/").split("/")
+    return (host, steps[0], len(steps)) if len(steps) > 1 else None

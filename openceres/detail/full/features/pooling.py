@@ -27,7 +27,8 @@ def describe_rules(survey: Survey) -> tuple[list[str], NDArray[np.float32]]:
     for sightings in survey.sightings.values():
         for page, reading in sightings:
             by_page[page].append(reading)
-    contexts = [PageContext(*page) for page in zip(survey.layouts, survey.subjects, by_page, strict=True)]
+    topics = {subject.text for subject in survey.subjects}
+    contexts = [PageContext(*page, topics) for page in zip(survey.layouts, survey.subjects, by_page, strict=True)]
     rows = []
     for sightings in survey.sightings.values():
         spread = sightings[:: math.ceil(len(sightings) / _MEASURED_READINGS)]

@@ -13,7 +13,8 @@ def prototype_features(row: Mapping[str, float]) -> dict[str, float]:
     titled = max(min(row["label_heading"], 1), row["label_class"], row["label_styled"], row["colon"], row["label_term"])
     varies, slot_varies = min(1.0, 3 * row["variation"]), min(1.0, 3 * row["slot_variation"])
     headed = own * recurs * titled * row["kind_block"] * varies * (1 - row["label_link"]) * (1 - row["in_others"])
-    names = headed * row["value_link"] * (1 - row["value_headline"])
+    others = min(1.0, 2 * row["value_is_topic"])
+    names = headed * row["value_link"] * (1 - max(row["value_headline"], others))
     return {
         "marked_pair": own * recurs * marked * slot_varies * (1 - row["row_more_values"]) * (1 - row["label_in_value"]),
         "like_pairs": own * recurs * slot_varies * min(1.0, row["slot_labels"]) * (1 - row["label_link"]),
@@ -22,6 +23,7 @@ def prototype_features(row: Mapping[str, float]) -> dict[str, float]:
         "headed_names": names * min(1.0, row["count_varies"]),
         "headed_roster": names * row["value_in_record"],
         "headed_sites": names * row["value_external"],
+        "headed_others": others * row["kind_block"] * (1 - row["colon"]) * (1 - row["label_term"]),
         "boilerplate": row["constant"] * row["slot_constant"],
         "many_cards": row["in_card"] * min(row["per_page"], 2.0),
     }

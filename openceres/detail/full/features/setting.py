@@ -44,9 +44,7 @@ def structure_features(page: PageContext, reading: Reading) -> dict[str, float]:
         "climb": min(label.node.depth - container.depth, 6),
         "skipped": min(first.index - anchor.end, 5) if first.index > anchor.end else 0,
         "container_before": 0 if opens else math.log1p(min(start - container.start, 12)),
-        "container_after": 0
-        if cell
-        else math.log1p(sum(not (layout.is_filler(f) or layout.is_hidden(f)) for f in rest)),
+        "container_after": 0 if cell else math.log1p(sum(_is_unexplained(layout, field) for field in rest)),
         "line_goes_on": after is not None and after.line == last.line,
         "next_like_label": after is not None and _alike(layout, after, label if first.index >= anchor.start else first),
         "next_is_label": after is not None and layout.is_colon_label(after),
@@ -96,6 +94,10 @@ def _starts_anew(layout: Layout, field: Field, label: Field | None) -> bool:
     if block_of(field.node).tag in TITLE_TAGS or layout.is_colon_label(field):
         return True
     return label is not None and layout.style(field.node) == layout.style(label.node)
+
+
+def _is_unexplained(layout: Layout, field: Field) -> bool:
+    return not (layout.is_filler(field) or layout.is_hidden(field) or layout.is_constant(field))
 
 
 def _alike(layout: Layout, one: Field, other: Field) -> bool:

@@ -74,6 +74,7 @@ def value_features(page: PageContext, reading: Reading) -> dict[str, float]:
         "value_link": fmean([in_link(field) for field in words]),
         "value_script_link": fmean([_is_script_link(field) for field in words]),
         "value_external": fmean([page.leaves_site(field) for field in words]),
+        "value_is_topic": fmean([page.names_another_topic(value) for value in values]),
         "value_headline": fmean([in_link(value.fields[0]) and _is_headline(value.text) for value in values]),
         "numbers_left_over": math.log1p(_numbers_left_over(reading) / len(reading.values)),
         "value_share": fmean([layout.share(field.text) for field in words]),
