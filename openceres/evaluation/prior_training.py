@@ -22,7 +22,7 @@ _DOUBTFUL_WEIGHT = 0.3
 _SAMPLE_PAGES = 40
 _MADE_UP_SITES, _MADE_UP_WEIGHT = 400, 0.035
 # A site that is new tends to score lower than the ones trained on, which this offsets.
-_TRUE_RULE_WEIGHT = 1.5
+_TRUE_RULE_WEIGHT = 1.8
 _NETWORKS, _UNITS, _DRAWS, _DECAY = 6, 16, 100_000, 2.0
 
 

@@ -190,6 +190,19 @@ def _section(writer: Writer, heading: str) -> Block:
     return block
 
 
+def checklist(writer: Writer) -> Block:
+    """A heading over those of a few stock features that the entity has, most of which most entities have."""
+    label, heading = writer.label(), writer.heading(0.5)
+    chances = {writer.words(1, 3): writer.rng.uniform(0.3, 0.95) for _ in range(writer.rng.randint(3, 9))}
+
+    def block(draft: Draft) -> str:
+        features = [feature for feature, chance in chances.items() if draft.rng.random() < chance]
+        draft.state(label, features)
+        return f"{heading.format(label)}<ul>{''.join(f'<li>{feature}</li>' for feature in features)}</ul>"
+
+    return block
+
+
 def infobox(writer: Writer) -> Block:
     """One table with pairs, rows that head the pairs below them, and rows that head a list."""
     groups = [(writer.label(), [writer.attribute() for _ in range(writer.rng.randint(2, 6))]) for _ in range(2)]
