@@ -14,7 +14,8 @@ def home(tmp_path_factory):
     for changes in ({}, {"Price": "$99.00"}):
         library.write_pages(books, [0], changes=changes)
         library.run(home, books, method="colon")
-    library.write_pages(books, range(6), changes={"Binding": "Cloth"})
+    for n, binding in enumerate(["Cloth", "Leather", "Paper", "Board", "Spiral", "Vellum"]):
+        library.write_pages(books, [n], changes={"Binding": binding})
     library.run(home, books, method="colon", options={"relearn": True})
     held = library.write_pages(tmp_path_factory.mktemp("held"), range(20, 50))
     library.run(home, held, "held", method="colon")
