@@ -148,15 +148,19 @@ def headed(writer: Writer) -> Block:
     return lambda draft: "".join(f"<div>{s(draft)}</div>" if wrapped else s(draft) for s in sections)
 
 
-def _section(writer: Writer, heading: str) -> Block:
+def linked_names(writer: Writer) -> Block:
+    return _section(writer, writer.heading(0.5), "names")
+
+
+def _section(writer: Writer, heading: str, kind: str = "") -> Block:
     rng, css = writer.rng, writer.css("text", "content", "features")
-    kind = rng.choice(
+    kind = kind or rng.choice(
         ("prose", "prose", "tags", "tags", "tags", "names", "phrase", "points", "roster", "sites", "keywords")
     )
     attribute = writer.attribute({"roster": "names", "sites": "tags", "points": "prose"}.get(kind, kind))
     linked = rng.random() < {
         "tags": 0.3,
-        "names": 0.7,
+        "names": 0.85,
         "roster": 1.0,
         "sites": 1.0,
         "keywords": 1.0,

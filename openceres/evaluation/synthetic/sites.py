@@ -12,6 +12,7 @@ _FACTS = {
     fact_blocks.pairs: 6,
     fact_blocks.headed: 8,
     fact_blocks.lone_pair: 5,
+    fact_blocks.linked_names: 5,
     fact_blocks.checklist: 3,
     fact_blocks.infobox: 1,
     fact_blocks.figures: 1,

@@ -21,6 +21,7 @@ def prototype_features(row: Mapping[str, float]) -> dict[str, float]:
         "headed_text": headed * (1 - row["value_link"]),
         "headed_plain_list": headed * (1 - row["value_link"]) * row["value_listed"],
         "headed_names": names * min(1.0, row["count_varies"]),
+        "headed_links": names * (1 - row["overlap"]),
         "headed_roster": names * row["value_in_record"],
         "headed_sites": names * row["value_external"],
         "headed_others": others * row["kind_block"] * (1 - row["colon"]) * (1 - row["label_term"]),
