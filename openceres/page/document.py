@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
@@ -12,7 +11,7 @@ from lxml.etree import _Element
 
 from openceres.errors import InputError
 from openceres.page.decode import decode
-from openceres.page.fields import Field, Node, join_text, read_fields
+from openceres.page.fields import BLOCK_TAGS, Field, Node, join_text, read_fields
 
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_NODES = 1_000_000
@@ -105,11 +104,12 @@ class Page:
         return "/".join(["/html", *reversed(steps)])
 
     def _name_children(self, parent: _Element) -> None:
-        seen: Counter[str] = Counter()
+        seen: dict[str, int] = {}
         for position, child in enumerate(parent.iterchildren("*"), 1):
             tag = str(child.tag)
-            seen[tag] += 1
-            self._steps[child] = f"{tag}[{seen[tag]}]" if _PLAIN_TAG.fullmatch(tag) else f"*[{position}]"
+            count = seen[tag] = seen.get(tag, 0) + 1
+            is_plain = tag in BLOCK_TAGS or _PLAIN_TAG.fullmatch(tag)
+            self._steps[child] = f"{tag}[{count}]" if is_plain else f"*[{position}]"
 
 
 def parse_page(body: bytes, name: str = "page.html", url: str | None = None, charset: str | None = None) -> Page:

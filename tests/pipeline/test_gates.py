@@ -135,3 +135,13 @@ def test_a_broken_invariant_cannot_be_accepted(home, first_run):
     first_run.save(home.store)
     with pytest.raises(HeldBackError, match="repeat an id"):
         steps.check_gate(home, "books", first_run.run_id, spoil(home, first_run, "max_duplicate_triples"))
+
+
+def test_pages_of_nothing_but_labelled_lines_are_not_runaway(home, tmp_path):
+    labels = [f"{side} {size}" for side in ("Seat", "Leg", "Back", "Arm") for size in ("width", "depth", "height")]
+    (tmp_path / "lines").mkdir()
+    for n in range(4):
+        lines = "".join(f"<p>{label}: {7 * n + m} cm</p>" for m, label in enumerate(labels))
+        (tmp_path / "lines" / f"{n}.html").write_text(f"<h1>Chair {n}</h1>{lines}")
+    library.run(home, tmp_path / "lines")
+    assert len(library.current_facts(home)) == 48

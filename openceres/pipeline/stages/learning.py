@@ -49,6 +49,9 @@ def propagate(run: Run) -> StageOutcome:
     labels = _method(run).propagate(_sample(run), pairs, alignment) if _can_learn(run, alignment.labels) else []
     with _output(run, "propagate") as db:
         _insert_labels(db, labels, pairs)
+        # A text node with both a label and a value is two fields, or a page of such lines would look runaway.
+        split = {(pair.page, pair.value_field) for pair in pairs if pair.label_field == pair.value_field}
+        db.execute("UPDATE about SET fields = fields + ?", [len(split)])
     return StageOutcome(summary=_describe(labels), counts={"labels": len(labels)})
 
 
