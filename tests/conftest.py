@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import tempfile
 from pathlib import Path
 
@@ -21,6 +22,8 @@ def pytest_configure(config):
     environment.setenv(_REFUSALS, str(Path(folder.name, "refusals")))
     environment.setenv("PYTHONPATH", str(_OFFLINE), prepend=os.pathsep)
     runpy.run_path(str(_OFFLINE / "sitecustomize.py"))
+    # A shell's background job ignores Ctrl-C, and the processes that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
