@@ -84,8 +84,11 @@ def _runs(pages: list[Path], options: argparse.Namespace, work: Path) -> Iterato
 def _first_run(pages: list[Path], count: int, seeds: Path | None, work: Path) -> tuple[Cost, Cost]:
     _say(f"Running {count:,} pages")
     corpus, home = write_corpus(pages, count, work / "pages"), Home(work / "home")
-    parse = parse_cost(corpus)
+    before = parse_cost(corpus)
     cost = _run(corpus, _SITE, home, *([f"--seeds={seeds}"] if seeds else []))
+    # A machine's speed drifts, so the unit is taken on both sides of the run.
+    after = parse_cost(corpus)
+    parse = Cost((before.seconds + after.seconds) / 2, (before.cpu_seconds + after.cpu_seconds) / 2)
     (version,), (record,) = list_versions(home.store, _SITE), list_runs(home.store, _SITE, 1)
     stored = sum(path.stat().st_size for path in home.root.rglob("*") if path.is_file())
     _say(f"  {version.facts:,} facts of {version.pages:,} pages, in a home of {stored / 1e6:,.0f} MB")

@@ -47,7 +47,9 @@ def connect(path: Path | None, read_only: bool = False) -> Connection:
 
 
 def attach(db: Connection, name: str, path: Path, read_only: bool = True) -> None:
-    db.execute(f'ATTACH {literal(str(path))} AS "{name}"{" (READ_ONLY)" if read_only else ""}')
+    # DuckDB holds a whole row group in memory as it writes, and its default one is four times as large.
+    option = "READ_ONLY" if read_only else "ROW_GROUP_SIZE 30720"
+    db.execute(f'ATTACH {literal(str(path))} AS "{name}" ({option})')
 
 
 def limit_memory(db: Connection, size: str) -> None:

@@ -49,6 +49,13 @@ class Page:
     def fields(self) -> list[Field]:
         return self._text[1]
 
+    def close(self) -> None:
+        """Cuts the tree's cycles, so that it is freed at once. The garbage collector would take a parse's time."""
+        nodes = [self.tree] if "_text" in vars(self) else []
+        for node in nodes:
+            nodes += node.children
+            node.children.clear()
+
     @cached_property
     def title(self) -> str:
         element = next(self.root.iter("title"), None)
@@ -119,7 +126,9 @@ def parse_page(body: bytes, name: str = "page.html", url: str | None = None, cha
     source = _EARLY_END.sub(b"", decode(body, charset).encode("utf-8", "replace").replace(b"\0", b""))
     if source.count(b"<") - source.count(b"</") > MAX_NODES:
         raise UnreadablePageError(f"more than {MAX_NODES:,} elements")
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
     root: _Element | None = etree.fromstring(source, parser) if source.strip() else None
     if any("depth" in entry.message.lower() for entry in parser.error_log.filter_from_fatals()):
         raise UnreadablePageError(f"elements nested more than {MAX_DEPTH:,} deep")

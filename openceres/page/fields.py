@@ -17,7 +17,7 @@ BLOCK_TAGS = frozenset(
 )
 HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff"))
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff]")
 
 
 class Node:
@@ -67,14 +67,16 @@ def read_fields(root: _Element) -> tuple[Node, list[Field]]:
     """One pass in document order. This is the hottest loop of a run, hence no recursion and few calls."""
     fields: list[Field] = []
     top = node = Node(root, "html", None, 0, False)
-    siblings = iter(root)
+    siblings = iter(root[:])
     suspended: list[Iterator[_Element]] = []
     raw, follows = root.text, None
     line, spaced = 0, True
     while True:
-        if raw:
+        if raw and raw.isspace():
+            spaced = True
+        elif raw:
             if not raw.isascii():
-                raw = raw.translate(_INVISIBLE)
+                raw = _INVISIBLE.sub("", raw)
             if words := raw.split():
                 fields.append(Field(len(fields), " ".join(words), node, follows, line, spaced or raw[0].isspace()))
                 spaced = raw[-1].isspace()
@@ -88,14 +90,15 @@ def read_fields(root: _Element) -> tuple[Node, list[Field]]:
                 continue
             if tag in BLOCK_TAGS:
                 line, spaced = line + 1, True
-            raw = element.text
-            if raw is None and not len(element):
+            # A slice is much faster to get and to walk than lxml's own iterator.
+            raw, children = element.text, element[:]
+            if raw is None and not children:
                 raw, follows = element.tail, element
                 continue
             hidden = node.hidden or _hides(element)
             node, follows = Node(element, tag, node, len(fields), hidden), None
             suspended.append(siblings)
-            siblings = iter(element)
+            siblings = iter(children)
             continue
         node.end = len(fields)
         parent = node.parent

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -68,9 +69,9 @@ class SiteExtractor:
         result, rows = Extracted(), []
         for stored, frame in batch:
             try:
-                page = parse_stored(stored, frame)
-                kind, facts = self.facts(page)
-                rows += list(self._rows(page, stored["snapshot"], facts))
+                with closing(parse_stored(stored, frame)) as page:
+                    kind, facts = self.facts(page)
+                    rows += list(self._rows(page, stored["snapshot"], facts))
             except Exception as error:  # One bad page never fails its site. The gate notices when many do.
                 result.failed.append((stored["page"], describe(error)))
             else:

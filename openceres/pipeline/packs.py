@@ -1,7 +1,9 @@
 """Pages in the store. A pack is a row of zstd frames, because an object per page would be too slow on S3."""
 
 import hashlib
+from collections import deque
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +15,7 @@ from openceres.pipeline.records import site_folder
 from openceres.pipeline.store.base import Store
 
 PACK_BYTES = 8 * 2**20
+_COMPRESSING_AT_ONCE = 4
 
 # A row with a page's `page`, `url` and `charset`, and its blob's `pack`, `start`, `length` and `size`.
 StoredPage = Mapping[str, Any]
@@ -46,19 +49,33 @@ class PackWriter:
         self._stored = set(stored)
         self._frames = bytearray()
         self._pending: list[Blob] = []
+        # Compressing takes as long as reading, and a second core can do it meanwhile.
+        self._compressor = ThreadPoolExecutor(1)
+        self._compressing: deque[tuple[Blob, Future[bytes]]] = deque()
 
     def add(self, body: bytes, url: str | None = None, charset: str | None = None) -> str:
         snapshot = _content_hash(body)
         if snapshot not in self._stored:
             self._stored.add(snapshot)
-            frame = _codec().compress(body, asbytes=True)
-            self._pending.append(Blob(snapshot, "", len(self._frames), len(frame), len(body), url, charset))
-            self._frames += frame
-            if len(self._frames) >= PACK_BYTES:
-                self.flush()
+            frame = self._compressor.submit(_codec().compress, body, asbytes=True)
+            self._compressing.append((Blob(snapshot, "", 0, 0, len(body), url, charset), frame))
+            if len(self._compressing) > _COMPRESSING_AT_ONCE:
+                self._collect_frame()
         return snapshot
 
     def flush(self) -> None:
+        while self._compressing:
+            self._collect_frame()
+        self._write_pack()
+
+    def _collect_frame(self) -> None:
+        blob, frame = self._compressing.popleft()
+        self._pending.append(blob._replace(start=len(self._frames), length=len(frame.result())))
+        self._frames += frame.result()
+        if len(self._frames) >= PACK_BYTES:
+            self._write_pack()
+
+    def _write_pack(self) -> None:
         if self._pending:
             data = bytes(self._frames)
             pack = _content_hash(data)
