@@ -20,10 +20,10 @@ from openceres.pipeline.sampling import shuffled
 # Doubtful regions are mostly reviews, cards and compound tables: not facts, but less surely so.
 _DOUBTFUL_WEIGHT = 0.3
 _SAMPLE_PAGES = 40
-_MADE_UP_SITES, _MADE_UP_WEIGHT = 400, 0.035
+_MADE_UP_SITES, _MADE_UP_WEIGHT = 600, 0.055
 # A site that is new tends to score lower than the ones trained on, which this offsets.
-_TRUE_RULE_WEIGHT = 1.8
-_NETWORKS, _UNITS, _DRAWS, _DECAY = 6, 16, 100_000, 2.0
+_TRUE_RULE_WEIGHT = 2.3
+_NETWORKS, _UNITS, _DRAWS, _DECAY = 6, 32, 100_000, 1.0
 
 
 class Examples(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from openceres.detail.full.layout import CELL_TAGS, EMPHASIS_TAGS, TITLE_TAGS, Layout, wrappers
-from openceres.detail.full.strings import is_separator, may_be_label, split_at_colons, trim, unbracket
+from openceres.detail.full.layout import CELL_TAGS, EMPHASIS_TAGS, TITLE_TAGS, Layout, in_link, wrappers
+from openceres.detail.full.strings import is_separator, may_be_label, split_at_colons, split_at_figure, trim, unbracket
 from openceres.page.fields import Field, join_text
 from openceres.page.text import COLONS
 
@@ -21,6 +21,8 @@ class Anchor(NamedTuple):
     rest: str = ""
     # Another label follows in the same text node, so the value is `rest` alone.
     closed: bool = False
+    # `rest` is a figure that only a space sets off from the label, on either side.
+    figure: bool = False
 
 
 def anchors_at(layout: Layout, field: Field) -> Iterator[Anchor]:
@@ -32,12 +34,22 @@ def anchors_at(layout: Layout, field: Field) -> Iterator[Anchor]:
             yield Anchor(label, index, index + 1, True, rest, position < len(parts))
     if parts or not may_be_label(text):
         return
+    if _may_be_captioned_figure(layout, field) and (captioned := split_at_figure(text)):
+        yield Anchor(captioned[0], index, index + 1, False, captioned[1], closed=True, figure=True)
     yield Anchor(unbracket(trim(text)), index, index + 1, layout.colon_follows(field))
     if not layout.ends_line(field) and (end := _end_of_marked_up_label(layout, field)):
         fields = [f for f in layout.fields[index:end] if f is field or not _is_aside(layout, f)]
         joined = join_text(fields)
         if may_be_label(joined):
             yield Anchor(trim(joined), index, end, joined[-1] in COLONS or layout.colon_follows(fields[-1]))
+
+
+def _may_be_captioned_figure(layout: Layout, field: Field) -> bool:
+    """A line of its own, whose words recur while its number differs, and which is not the topic's name."""
+    alone = layout.starts_line(field) and layout.ends_line(field)
+    if not alone or layout.share(field.text) >= 0.9 or not layout.is_stock(field):
+        return False
+    return not in_link(field) and field.text not in layout.page.title
 
 
 def _is_aside(layout: Layout, field: Field) -> bool:

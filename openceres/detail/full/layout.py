@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from openceres.detail.full.profile import CONSTANT_SHARE, SiteProfile
-from openceres.detail.full.strings import is_separator, may_be_label, split_at_colons
+from openceres.detail.full.strings import MAX_LABEL_WIDTH, is_separator, may_be_label, split_at_colons, without_numbers
 from openceres.page.document import Page
 from openceres.page.fields import BLOCK_TAGS, HEADING_TAGS, Field, Node
 from openceres.page.text import COLONS
@@ -69,6 +69,14 @@ class Layout:
 
     def is_constant(self, field: Field) -> bool:
         return self.profile.shares.get(field.text, 0.0) >= CONSTANT_SHARE
+
+    def is_stock(self, field: Field) -> bool:
+        """Constant but for its numbers, as "See all 62 tags" is."""
+        return len(field.text) <= MAX_LABEL_WIDTH and self.share(without_numbers(field.text)) >= CONSTANT_SHARE
+
+    def is_stock_link(self, field: Field) -> bool:
+        """Two words and a number are needed, or a link such as "Season 2" would count."""
+        return field.text.count(" ") > 1 and in_link(field) and self.is_stock(field)
 
     def is_hidden(self, field: Field) -> bool:
         unseen = self.profile.unseen_styles

@@ -13,7 +13,8 @@ CONSTANT_SHARE = 0.6
 @dataclass
 class SiteProfile:
     pages: int = 0
-    # The share of a template's pages that show the string, for strings on more than one page.
+    # The share of a template's pages that show the string, for strings on more than one page. Short strings
+    # also count with each number as 0.
     shares: Mapping[str, float] = field(default_factory=dict)
     classes: frozenset[str] = frozenset()
     # Styles that the browser never showed, as a style sheet hides them.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from openceres.detail.full.controls import find_controls
 from openceres.detail.full.layout import Layout, class_names, in_link
 from openceres.detail.full.profile import SiteProfile
-from openceres.detail.full.strings import has_letter, split_at_colons
+from openceres.detail.full.strings import MAX_LABEL_WIDTH, has_letter, split_at_colons, without_numbers
 from openceres.detail.method import SamplePage
 from openceres.page.document import Page
 
@@ -27,6 +27,8 @@ def _strings(page: Page) -> Iterator[str]:
     for field in page.fields:
         if len(field.text) <= _MAX_RECURRING_LENGTH:
             yield field.text
+        if len(field.text) <= MAX_LABEL_WIDTH and has_letter(field.text):
+            yield without_numbers(field.text)
         for label, _ in split_at_colons(field.text):
             yield label
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from openceres.detail.full.pairs import by_rule, prior_of
@@ -16,6 +17,7 @@ _SEED_EVIDENCE = 3.0
 _SEEDED_PEER_EVIDENCE = 1.0
 # How far a rule moves up toward its peers. One seen on few pages has little evidence of its own, and moves further.
 _PULL, _RARE_PULL = 0.15, 0.4
+_SURE_ODDS, _RIVAL_EVIDENCE = 1.5, 1.0
 _OUTSIDE_SOURCES = ("file", "kb", "markup")
 # The site's own facts keep a rule alive through a redesign. They are no new evidence, so they make it no surer.
 _REPUBLISHED_ODDS = 0.5
@@ -39,6 +41,7 @@ def propagate_labels(
     weight = groups @ (groups.T @ pages)
     pull = np.where(pages <= 2, _RARE_PULL, _PULL)
     odds += pull * (groups @ (groups.T @ (pages * odds)) / weight - odds)
+    odds = _with_namesakes(rules, odds)
     peer_seeded = np.minimum(groups @ (groups.T @ seeded), 1.0)
     odds += np.maximum(_SEED_EVIDENCE * seeded, _SEEDED_PEER_EVIDENCE * peer_seeded)
     republished = np.array([_seed_strength(members, known, ("published",)) for members in rules.values()])
@@ -51,6 +54,30 @@ def propagate_labels(
         if score >= KEPT_SCORE
         for pair in members
     ]
+
+
+def _with_namesakes(rules: Mapping[Rule, Sequence[Pair]], odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Judges each rule by the surest one with its label, where that is sure.
+
+    Looking the same on other pages, it is the same field in a variant of the template. Looking different on the same
+    pages, and with other values, it more likely belongs to another entity.
+    """
+    listed = list(rules.items())
+    surest: dict[str, tuple[int, set[str], set[tuple[str, str]]]] = {}
+    adjusted = odds.copy()
+    for row in np.argsort(-odds, kind="stable").tolist():
+        rule, members = listed[row]
+        pages, facts = {pair.page for pair in members}, {(pair.page, pair.value) for pair in members}
+        best, its_pages, its_facts = surest.setdefault(rule.label, (row, pages, facts))
+        other = listed[best][0]
+        if best == row or odds[best] < _SURE_ODDS or (rule.kind, rule.colon) != (other.kind, other.colon):
+            continue
+        alike = rule.style == other.style
+        if alike and pages.isdisjoint(its_pages):
+            adjusted[row] = max(odds[row], (odds[row] + 3 * odds[best]) / 4)
+        elif not alike and pages <= its_pages and 2 * len(facts & its_facts) < len(facts):
+            adjusted[row] -= min(odds[best] - odds[row], _RIVAL_EVIDENCE)
+    return adjusted
 
 
 def _seed_strength(members: Sequence[Pair], known: Mapping[int, Label], sources: Sequence[str]) -> float:

@@ -47,7 +47,7 @@ def candidate_readings(layout: Layout) -> Iterator[Reading]:
 
 def is_plausible(layout: Layout, anchor: Anchor, field: Field) -> bool:
     """A label has a colon, recurs, or is set off as labels are. This only spares work on the hopeless."""
-    if anchor.colon or _is_titled(anchor, field):
+    if anchor.colon or anchor.figure or _is_titled(anchor, field):
         return True
     if layout.is_control(field) or _in_menu(layout, anchor, field):
         return False

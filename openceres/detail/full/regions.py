@@ -19,8 +19,8 @@ from openceres.detail.full.tables import cell_below, cells_beside
 from openceres.page.fields import BLOCK_TAGS, HEADING_TAGS, Field, Node
 from openceres.page.text import COLONS
 
-Kind = Literal["inline", "block", "row", "column", "before"]
-KINDS: tuple[Kind, ...] = ("inline", "block", "row", "column", "before")
+Kind = Literal["inline", "block", "row", "column", "before", "figure"]
+KINDS: tuple[Kind, ...] = ("inline", "block", "row", "column", "before", "figure")
 # Keeps a page linear: no label governs more fields than this.
 _MAX_REGION_FIELDS = 600
 _PROSE_TAGS = frozenset({"p", "ul", "ol", "blockquote"})
@@ -35,7 +35,7 @@ class Region(NamedTuple):
 def regions_of(layout: Layout, anchor: Anchor) -> Iterator[Region]:
     first = layout.fields[anchor.start]
     if anchor.closed:
-        yield Region("inline", [], first.node)
+        yield Region("figure" if anchor.figure else "inline", [], first.node)
         return
     end = anchor.end
     if anchor.colon and not anchor.rest and end < len(layout.fields) and is_separator(layout.fields[end].text):

@@ -15,6 +15,11 @@ _COLON = re.compile(rf"(?<!\d)[{COLONS}](?!//|:)|(?<=\d)[{COLONS}](?!\d)")
 _NEXT_LABEL = re.compile(
     rf"(?:\s*[|｜•·;；、，،]\s*|,\s+|\s[-–—/]\s)(?=[^\W\d_][^{COLONS}|｜•·;；、，،,]{{0,30}}[{COLONS}](?!//))"
 )
+_NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
+_FIGURE = r"[#$€£¥]?\d(?:[\d.,/]*\d)?[%+]?"
+_CAPTION = rf"[^\W\d_][^\d(),!?{COLONS}]{{1,30}}"
+_CAPTIONED = re.compile(rf"({_CAPTION}) ({_FIGURE})|({_FIGURE}) ({_CAPTION})")
+_YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】"}
 _DANGLING = " ,;|·•・、，；｜،؛›»→" + COLONS
 
@@ -64,6 +69,18 @@ def split_at_colons(text: str) -> tuple[tuple[str, str], ...]:
             break
         text = text[following.end() :]
     return tuple(parts)
+
+
+def without_numbers(text: str) -> str:
+    return _NUMBER.sub("0", text)
+
+
+def split_at_figure(text: str) -> tuple[str, str] | None:
+    """The label and the figure of `66 Ratings` or `(Save 35%)`. A short word is a unit, and a year part of a name."""
+    if not (found := _CAPTIONED.fullmatch(unbracket(text))):
+        return None
+    label, figure = found[1] or found[4], found[2] or found[3]
+    return None if width(label.rstrip(".")) < 4 or _YEAR.fullmatch(figure) else (label, figure)
 
 
 def trim(text: str) -> str:

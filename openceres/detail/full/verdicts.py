@@ -37,7 +37,11 @@ class Verdicts:
         self._new_label = {key: _for_a_new_label(members) for key, members in by_place.items()}
         self.labels = {verdict.rule.label for verdict in self.rows if verdict.confidence >= KEPT_SCORE}
         self.open_paths = {
-            v.rule.path for v in self.rows if any(self._new_label[key] >= KEPT_SCORE for key in _place_keys(v.rule))
+            rule.path
+            for rule, confidence, _ in self.rows
+            if any(self._new_label[key] >= KEPT_SCORE for key in _place_keys(rule))
+            # No fixed text gives such a label away.
+            or (rule.kind == "figure" and confidence >= KEPT_SCORE)
         }
         self._worth_reading: dict[tuple[str, str, str, bool], bool] = {}
 

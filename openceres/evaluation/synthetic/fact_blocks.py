@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from openceres.evaluation.synthetic.writer import Attribute, Block, Draft, Writer, link, with_inline_link
+from openceres.evaluation.synthetic.writer import OTHER_TOPIC, Attribute, Block, Draft, Writer, link, with_inline_link
 
 Row = tuple[str, str]
 
@@ -39,6 +39,15 @@ _COLON_LAYOUTS = (
     ("div", "<span>{label} {value}</span> "),
     ("p", "<strong>{label}</strong> {value} | "),
     ("div", "<p><strong>{label}</strong> {value}</p>"),
+)
+_LONE_LAYOUTS = (
+    "<p><b>{}:</b> {}</p>",
+    "<p><b>{}:</b> <span>{}</span></p>",
+    "<div>{}: <span>{}</span></div>",
+    "<div>{}: <b>{}</b></div>",
+    "<div>{}:<br><strong>{}</strong></div>",
+    "<p>{}: {}</p>",
+    "<div><span>{}:</span> {}</div>",
 )
 _FIGURE_LAYOUTS = (
     ("ul", "<li><b>{value}</b> <span{l}>{label}</span></li>"),
@@ -90,8 +99,8 @@ def pairs(writer: Writer) -> Block:
     rng, markup, heading = writer.rng, pair_markup(writer), writer.heading(0.7)
     count = rng.choice((1, 1, 1, 2, 4))
     groups = [[writer.attribute() for _ in range(rng.choice((1, 2, 3, 5, 8, 14)))] for _ in range(count)]
-    if count > 1 and rng.random() < 0.15:
-        groups = [[writer.attribute("number") for _ in range(3)]] * count
+    if count > 1 and rng.random() < 0.25:
+        groups = [[writer.attribute(rng.choice(("number", "measure", "phrase"))) for _ in range(4)]] * count
     if rng.random() < 0.3:
         groups[0].append(writer.action())
     titles = [heading.format(writer.label()) if count > 1 or rng.random() < 0.5 else "" for _ in groups]
@@ -100,10 +109,10 @@ def pairs(writer: Writer) -> Block:
 
 def lone_pair(writer: Writer) -> Block:
     """A price or a date in a spot of its own."""
-    attribute = writer.attribute(writer.rng.choice(("price", "measure", "date", "name", "names", "category", "tags")))
-    pattern = writer.rng.choice(
-        ("<p><b>{}:</b> {}</p>", "<div>{}: <span>{}</span></div>", "<p>{}: {}</p>", "<div><span>{}:</span> {}</div>")
+    attribute = writer.attribute(
+        writer.rng.choice(("price", "measure", "date", "name", "names", "category", "tags", "keywords"))
     )
+    pattern = writer.rng.choice(_LONE_LAYOUTS)
     return lambda draft: "".join(pattern.format(*row) for row in _stated(draft, [attribute]))
 
 
@@ -111,6 +120,35 @@ def figures(writer: Writer) -> Block:
     markup = pair_markup(writer, _FIGURE_LAYOUTS)
     attributes = [writer.attribute(writer.rng.choice(("number", "measure"))) for _ in range(writer.rng.randint(2, 5))]
     return lambda draft: markup(_stated(draft, attributes))
+
+
+def captioned_figures(writer: Writer) -> Block:
+    """A word and a number in one text, as in "4 bedrooms"."""
+    rng, css = writer.rng, writer.css("stats", "box")
+    attributes = [writer.attribute("number") for _ in range(rng.choice((1, 1, 1, 2, 3)))]
+    text, tag = rng.choice(("{0} {1}", "{1} {0}", "({0} {1})")), rng.choice(("li", "p", "div"))
+    return lambda draft: (
+        f"<div{css}>{''.join(f'<{tag}>{text.format(*row)}</{tag}>' for row in _stated(draft, attributes))}</div>"
+    )
+
+
+def relations(writer: Writer) -> Block:
+    """Labels that lead to other topics of the site, such as a sequel, whose name may extend this one's."""
+    markup, css = pair_markup(writer), writer.css("related", "box")
+    heading = writer.heading(0.7).format(writer.label())
+    chances = {writer.label(): writer.rng.uniform(0.2, 0.8) for _ in range(writer.rng.randint(2, 6))}
+
+    def block(draft: Draft) -> str:
+        rng, rows = draft.rng, []
+        for label in (label for label, chance in chances.items() if rng.random() < chance):
+            names = [
+                rng.choice(("", f"{draft.subject} ")) + writer.words(1, 4, rng) for _ in range(rng.choice((1, 1, 3)))
+            ]
+            draft.state(label, names)
+            rows.append((label, ", ".join(link(name, OTHER_TOPIC) for name in names)))
+        return f"<div{css}>{heading}{markup(rows)}</div>"
+
+    return block
 
 
 def header_row(writer: Writer) -> Block:
@@ -149,7 +187,7 @@ def headed(writer: Writer) -> Block:
 
 
 def linked_names(writer: Writer) -> Block:
-    return _section(writer, writer.heading(0.5), "names")
+    return _section(writer, writer.heading(0.5), writer.rng.choice(("names", "names", "keywords")))
 
 
 def _section(writer: Writer, heading: str, kind: str = "") -> Block:
@@ -167,21 +205,29 @@ def _section(writer: Writer, heading: str, kind: str = "") -> Block:
         "phrase": 0.15,
     }.get(kind, 0.0)
     picture, inline = rng.choice(("", "<img src='x'>")), rng.random() < 0.3
+    hint = f"<div>{writer.prose(1)}</div>" if kind != "prose" and rng.random() < 0.15 else ""
+    more = f"<div><b>{link(writer.cued(writer.words(2, 2), 0.9) + ' {}')}</b></div>" if rng.random() < 0.2 else ""
+    dated = kind == "phrase" and not linked and rng.random() < 0.4
+    tallied = kind == "keywords" and rng.random() < 0.3
 
     def block(draft: Draft) -> str:
         if draft.rng.random() > attribute.presence:
             return ""
         repeats = draft.rng.randint(1, 6) if kind in ("phrase", "points", "roster") else 1
         values = [value for _ in range(repeats) for value in attribute.draw(draft.rng)]
+        if dated:
+            values = [f"{value} ({draft.rng.randint(1950, 2020)})" for value in values]
         draft.state(attribute.label, values)
         shown = [
             link(value, "//other.example/" if kind == "sites" else "/x")
             if linked
             else with_inline_link(value)
-            if attribute.marked_up
+            if attribute.marked_up or dated
             else value
             for value in values
         ]
+        if tallied:
+            shown = [f"{item} <span>({draft.rng.randint(1, 99)})</span>" for item in shown]
         if kind == "prose" or (inline and linked and kind != "roster"):
             body = f"<p{css}>{', '.join(shown)}</p>"
         elif kind == "roster":
@@ -189,7 +235,7 @@ def _section(writer: Writer, heading: str, kind: str = "") -> Block:
             body = f"<table{css}>{''.join(rows)}</table>"
         else:
             body = f"<ul{css}>{''.join(f'<li>{item}</li>' for item in shown)}</ul>"
-        return heading.format(attribute.label) + body
+        return heading.format(attribute.label) + hint + body + more.format(draft.rng.randint(10, 99))
 
     return block
 

@@ -1,9 +1,7 @@
 """The parts of made-up sites that look like facts and are not."""
 
 from openceres.evaluation.synthetic.fact_blocks import pair_markup
-from openceres.evaluation.synthetic.writer import Block, Draft, Writer, link
-
-OTHER_TOPIC = "/topic/other"
+from openceres.evaluation.synthetic.writer import OTHER_TOPIC, Block, Draft, Writer, link
 
 
 def _listed(items: list[str]) -> str:
@@ -14,20 +12,60 @@ def menu(writer: Writer) -> Block:
     rng, heading = writer.rng, writer.heading(0.3)
     tag = rng.choice(("div", "div", "nav"))
     groups = "".join(
-        heading.format(writer.label()) + _listed([link(writer.words(1, 2)) for _ in range(rng.randint(1, 8))])
+        heading.format(writer.furniture_label())
+        + _listed([link(writer.cued(writer.words(1, 2), 0.5)) for _ in range(rng.randint(1, 8))])
         for _ in range(rng.randint(1, 4))
     )
     html = f"<{tag}{writer.css('nav', 'menu', 'links')}>{groups}</{tag}>"
     return lambda _: html
 
 
+def topic_menu(writer: Writer) -> Block:
+    """Links that search engines are meant to find: words of the topic's name, each time with a stock phrase."""
+    rng, heading = writer.rng, writer.heading(0.3)
+    titles = [writer.cued(writer.label(), 0.5) + rng.choice(("", " {}")) for _ in range(rng.randint(1, 3))]
+    groups = {title: [writer.words(1, 2) for _ in range(rng.randint(2, 7))] for title in titles}
+
+    def block(draft: Draft) -> str:
+        name = " ".join(draft.subject.split()[:2])
+        return "".join(
+            heading.format(title.format(name)) + _listed([link(f"{name} {phrase}") for phrase in phrases])
+            for title, phrases in groups.items()
+        )
+
+    return block
+
+
+def directory(writer: Writer) -> Block:
+    """Labelled rows of links to other topics, of which a page shows the few that it belongs to."""
+    markup, css = pair_markup(writer), writer.css("navbox", "links", "box")
+    labels = [writer.label() for _ in range(writer.rng.randint(1, 3))]
+
+    def links() -> str:
+        return " · ".join(link(writer.words(2, 3), OTHER_TOPIC) for _ in range(writer.rng.randint(6, 30)))
+
+    boxes = [markup([(label, links()) for label in labels]) for _ in range(writer.rng.randint(2, 8))]
+    return lambda draft: f"<div{css}>{draft.rng.choice(boxes)}</div>"
+
+
+def contents(writer: Writer) -> Block:
+    """Numbered links to the page's own sections."""
+    titles = [writer.label() for _ in range(writer.rng.randint(3, 8))]
+
+    def block(draft: Draft) -> str:
+        shown = enumerate((title for title in titles if draft.rng.random() < 0.7), 1)
+        return _listed([link(f"<span>{number}</span> <span>{title}</span>", "#part") for number, title in shown])
+
+    return block
+
+
 def notice(writer: Writer) -> Block:
     """The same on every page: a blurb, the publisher's address, or labels that lead to actions."""
     rng = writer.rng
-    rows = [(writer.label(), writer.words(1, 4)) for _ in range(rng.randint(1, 3))]
+    rows = [(writer.cued(writer.label(), 0.4), writer.words(1, 4)) for _ in range(rng.randint(1, 3))]
     html = rng.choice(
         (
-            writer.heading(0.3).format(writer.label()) + f"<p>{writer.prose(2)}</p>",
+            writer.heading(0.3).format(writer.furniture_label()) + f"<p>{writer.prose(2)}</p>",
             pair_markup(writer)([(label, f"{value} {rng.randint(1, 9999)}") for label, value in rows]),
             pair_markup(writer)([(label, link(value)) for label, value in rows]),
             f"<p>{writer.words(2, 6)} {link(writer.words(1, 3))} {writer.words(1, 5).lower()}.</p>",
@@ -44,7 +82,7 @@ def form(writer: Writer) -> Block:
 
 def headlines(writer: Writer) -> Block:
     """Links to other pages, which differ from page to page."""
-    title, css = writer.heading(0.3).format(writer.label()), writer.css("related", "news", "promo", "box")
+    title, css = writer.heading(0.3).format(writer.furniture_label()), writer.css("related", "news", "promo", "box")
     pool = [writer.words(3, 10) for _ in range(writer.rng.choice((6, 15, 200)))]
     count, href = writer.rng.randint(3, 6), writer.rng.choice(("/x", OTHER_TOPIC))
     return lambda draft: (
@@ -55,7 +93,7 @@ def headlines(writer: Writer) -> Block:
 def records(writer: Writer) -> Block:
     """Cards about other entities, or comments, each with the same labels."""
     rng, markup = writer.rng, pair_markup(writer)
-    title = writer.heading(0.3).format(writer.label())
+    title = writer.heading(0.3).format(writer.furniture_label())
     attributes = [writer.attribute() for _ in range(rng.choice((0, 0, 1, 2, 4)))]
     are_comments, fewest = rng.random() < 0.4, rng.choice((0, 2, 4))
     css = writer.css("comments", "reviews") if are_comments else writer.css("related", "similar", "cards")
@@ -120,13 +158,15 @@ def trail(writer: Writer) -> Block:
 def sales_talk(writer: Writer) -> Block:
     """A sentence of the template with a figure or the topic's name filled in."""
     rng, figure = writer.rng, writer.attribute(writer.rng.choice(("price", "number", "measure")))
-    first, second, third = writer.words(1, 3), writer.words(1, 2).lower(), writer.words(1, 4).lower()
+    first, second, third = writer.cued(writer.words(1, 3), 0.6), writer.words(1, 2).lower(), writer.words(1, 4).lower()
     pattern = rng.choice(
         (
             f"<p>{first} <b>{{0}}</b> {second} {third}.</p>",
             f"<div>{link(first)} {second} <span>{{0}}</span></div>",
             f"<p>{first} {link('{0}')} {second} {link(third)}</p>",
+            f"<p>{link(first)} {second} <span>{third}: {{0}}</span></p>",
             f"<h3>{first}: {{1}}</h3>",
+            f"<p><b>{first}:</b> {{1}} {second}</p>",
             f"<h3>{first} {{1}}</h3><p>{{2}}</p>",
             f"<div><b>{first}:</b> {link(second + ' ' + third, '/{1}')}</div>",
         )

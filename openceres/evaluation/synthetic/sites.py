@@ -16,6 +16,8 @@ _FACTS = {
     fact_blocks.checklist: 3,
     fact_blocks.infobox: 1,
     fact_blocks.figures: 1,
+    fact_blocks.captioned_figures: 2,
+    fact_blocks.relations: 2,
     fact_blocks.header_row: 1,
 }
 _AMID_FACTS = (
@@ -27,10 +29,13 @@ _AMID_FACTS = (
     furniture.headlines,
     furniture.article,
     furniture.grid,
+    furniture.contents,
 )
 _AROUND_FACTS = (
     furniture.menu,
     furniture.menu,
+    furniture.topic_menu,
+    furniture.directory,
     furniture.notice,
     furniture.notice,
     furniture.form,
@@ -61,7 +66,9 @@ def _template(writer: Writer) -> list[Block]:
     facts = [make(writer) for make in (fact_blocks.pairs, *kinds)]
     others = [rng.choice(_AMID_FACTS + _AROUND_FACTS)(writer) for _ in range(rng.randint(0, 6))]
     # Facts tend to come first, but not always.
-    ranked = [(rng.random(), block) for block in facts] + [(0.3 + rng.random(), block) for block in others]
+    ranked = [(rng.random() * rng.choice((1, 1, 1.5)), block) for block in facts] + [
+        (0.3 + rng.random(), block) for block in others
+    ]
     flat = rng.random() < 0.3
     content = [block if flat else _boxed(writer, block) for _, block in sorted(ranked, key=lambda pair: pair[0])]
     if rng.random() < 0.3:

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
+from openceres.detail.full.features.cues import CALLS, ELSEWHERE, READER
+
 _SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvw" for vowel in ("a", "e", "i", "o", "u", "ar", "en")]
+OTHER_TOPIC = "/topic/other"
 _CASELESS = [chr(0x0628 + a) + chr(0x0641 + b) for a in range(18) for b in range(8)]
 
 
@@ -56,6 +59,7 @@ class Writer:
         self._syllables = _CASELESS if rng.random() < 0.15 else _SYLLABLES
         self._naming = rng.choice(("meaningful", "meaningful", "hashed", "none"))
         self._house_heading = self._new_heading()
+        self._in_english = self._syllables is _SYLLABLES and rng.random() < 0.6
 
     def _new_heading(self) -> str:
         css, colon = self.css("title", "heading", "hd"), self.rng.choice(("", "", "", ":"))
@@ -76,8 +80,18 @@ class Writer:
         return " ".join(self.words(6, 16, rng) + "." for _ in range(sentences))
 
     def label(self) -> str:
-        text = self.words(1, self.rng.choice((1, 1, 2, 2, 3, 5)))
+        text = self.cued(self.words(1, self.rng.choice((1, 1, 2, 2, 3, 5))), 0.02)
         return self.rng.choices((text, text.lower(), f"{text} {self.rng.randint(2, 2020)}"), (20, 1, 1))[0]
+
+    def furniture_label(self) -> str:
+        return self.cued(self.label(), 0.7)
+
+    def cued(self, text: str, chance: float) -> str:
+        """On a site that stands for an English one, the text may get a word that is typical of furniture."""
+        if not self._in_english or self.rng.random() > chance:
+            return text
+        word = self.rng.choice(self.rng.choice((CALLS, READER, ELSEWHERE, ELSEWHERE)))
+        return f"{word} {text}".capitalize()
 
     def css(self, *names: str) -> str:
         """A class attribute, which some sites name for its purpose, some hash and some leave out."""
@@ -88,7 +102,7 @@ class Writer:
 
     def action(self) -> Attribute:
         """A label that leads to more on the topic and states nothing."""
-        text = self.words(2, 4)
+        text = self.cued(self.words(2, 4), 0.9)
         return Attribute(self.label(), lambda _: [text], True, 1.0, False, is_action=True)
 
     def attribute(self, kind: str | None = None) -> Attribute:
@@ -96,6 +110,7 @@ class Writer:
         unit, top = self.words(1, 1).lower()[:3], rng.choice((5, 100, 100_000))
         options = [self.words(1, rng.choice((1, 2, 4))) for _ in range(rng.choice((2, 4, 8, 20)))]
         fewest, most = rng.choice(((1, 3), (1, 5), (2, 8), (3, 3), (5, 5)))
+        longest = rng.choice((8, 14, 25))
         bits = rng.choice((24, 48, 160))
         steepness = rng.choice((1, 1, 3))
         skew = [(rank + 1) ** -steepness for rank in range(len(options))]
@@ -111,7 +126,7 @@ class Writer:
             "phrase": lambda r: [self.words(2, 8, r) + r.choice(("", f" ({r.randint(1, top)})"))],
             "prose": lambda r: [self.prose(r.randint(1, 4), r)],
             "names": lambda r: [self.words(2, 3, r) for _ in range(r.randint(fewest, most))],
-            "keywords": lambda r: [self.words(1, 2, r).lower() for _ in range(r.randint(3, 14))],
+            "keywords": lambda r: [self.words(1, 2, r).lower() for _ in range(r.randint(3, longest))],
             "tags": lambda r: list(dict.fromkeys(r.choices(options, skew, k=r.randint(1, 7)))),
         }
         kind = kind or rng.choices(list(kinds), (3, 4, 1, 2, 1, 6, 1, 3, 1, 1, 1, 0.3, 1))[0]

@@ -151,3 +151,35 @@ def test_a_label_without_a_value_does_not_take_the_next_text():
         return f"<div><ul>{rows}<li><b>Rating:</b> <img src=stars.png></li></ul></div><p>Sent in {n + 2} days</p>"
 
     assert pairs_of(extract(site(body))[1]) == set(basics(1).items())
+
+
+def test_a_word_and_a_figure_in_one_text():
+    found = facts_beside_basics(lambda n: f"<ul><li>{3 + n} drawers</li><li>Seats {2 + n}</li></ul>")
+    assert found == {("drawers", "4"), ("Seats", "3")}
+
+
+@pytest.mark.parametrize("text", ["{} min", "Autumn 201{}", "Up to {} off, today"])
+def test_a_unit_a_year_or_a_sentence_is_no_label_of_a_figure(text):
+    assert facts_beside_basics(lambda n: f"<p>{text.format(n + 1)}</p>") == set()
+
+
+def test_groups_under_colon_headings_repeat_their_labels():
+    group = "<div><b>{}:</b><ul><li><b>Load:</b> {} kg</li><li><b>Width:</b> {} cm</li></ul></div>"
+    found = facts_beside_basics(lambda n: group.format("Folded", 10 + n, 20 + n) + group.format("Open", 90 + n, 40 + n))
+    assert found == {("Load", "11 kg"), ("Width", "21 cm"), ("Load", "91 kg"), ("Width", "41 cm")}
+
+
+def test_a_list_in_columns_ends_before_its_counted_link():
+    def tags(n):
+        columns = [[f"{word}{'s' * n}" for word in words] for words in (("oak", "tall"), ("plain", "light"))]
+        cells = ("".join(f'<div><a href="/t/{t}">{t}</a> <span>({n + 3})</span></div>' for t in c) for c in columns)
+        more = f'<p><b><a href="/t">All of {20 + n} tags</a></b></p>'
+        return f"<div><h2>Tags</h2><div><table><tr><td>{'</td><td>'.join(cells)}</td></tr></table>{more}</div></div>"
+
+    assert facts_beside_basics(tags) == {("Tags", tag) for tag in ("oaks", "talls", "plains", "lights")}
+
+
+def test_a_field_is_found_in_a_variant_of_the_template_where_it_never_differs():
+    rows = "<p><b>Finish:</b> {}</p>"
+    pages = site(lambda n: table(basics(n)) + (f"<div>{rows.format('Raw')}</div>" if n < 3 else rows.format(maker(n))))
+    assert ("Finish", "Raw") in pairs_of(extract(pages)[0])

@@ -48,7 +48,20 @@ def tiles(n):
     return "".join(tile.format(m % 8, NAMES[m % 8], 1990 + m) for m in range(n + 1, n + 4))
 
 
+def linked(texts, href="/x"):
+    return "<ul>" + "".join(f'<li><a href="{href}">{text}</a></li>' for text in texts) + "</ul>"
+
+
 LOOK_ALIKES = {
+    "links made from the topic's name": lambda n: (
+        f"<div><h3>Guides</h3>{linked(f'{NAMES[n]} {word}' for word in ('dealers', 'prices', 'parts'))}</div>"
+    ),
+    "links under a heading that points away": lambda n: (
+        f"<div><h3>Popular designers</h3>{linked(maker(m) for m in range(n + 1, n + 4))}</div>"
+    ),
+    "table of contents": lambda n: linked(
+        (f"<span>{m + n % 2}</span> <span>{title}</span>" for m, title in enumerate(("History", "Care"), 1)), "#part"
+    ),
     "tiles of the site's other pages": lambda n: f"<div><h2>More to see</h2><div>{tiles(n)}</div></div>",
     "cards": lambda n: f"<div><h2>You may also like</h2>{cards(n)}</div>",
     "comments": comments,

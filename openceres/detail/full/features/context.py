@@ -10,13 +10,16 @@ from itertools import islice
 from openceres.detail.full.layout import (
     Layout,
     block_of,
+    child_holding,
+    common_ancestor,
     in_link,
     link_node,
 )
 from openceres.detail.full.objects import Value
 from openceres.detail.full.readings import Reading
 from openceres.detail.full.subjects import Subject
-from openceres.page.fields import Field, Node
+from openceres.page.fields import HEADING_TAGS, Field, Node
+from openceres.page.text import COLONS
 
 # The words of markup, which developers write in English whatever the site's language.
 _ROLE_WORDS = {
@@ -25,6 +28,7 @@ _ROLE_WORDS = {
     "facts": re.compile(r"detail|spec|info|fact|attribut|propert|meta|stat(?!ic)|feature"),
 }
 _ROLE_TAGS = {"nav": "chrome", "footer": "chrome", "menu": "chrome", "aside": "others"}
+_WORD = re.compile(r"\w{4,}")
 FAR = 99
 
 
@@ -34,6 +38,7 @@ class PageContext:
         self._own_kind = _kind_of_url(layout.page.base_url or "")
         self.layout = layout
         self.subject = subject
+        self.subject_words = words_of(subject.text)
         self.texts = Counter(field.text for field in layout.fields)
         self.places: dict[tuple[str, str], list[int]] = defaultdict(list)
         for anchor in sorted({reading.anchor for reading in readings}, key=lambda anchor: anchor.start):
@@ -51,6 +56,9 @@ class PageContext:
         for field in layout.fields:
             self.colons.append(self.colons[-1] + layout.is_colon_label(field))
             self.varying.append(self.varying[-1] + (not layout.is_constant(field)))
+        self._headings = [
+            f.index for f in layout.fields if block_of(f.node).tag in HEADING_TAGS and layout.starts_line(f)
+        ]
         self.roles: dict[Node, tuple[int, ...]] = {}
         self.inputs: dict[Node, tuple[bool, bool]] = {}
 
@@ -76,9 +84,27 @@ class PageContext:
         while record.parent and not any(record.parent.start <= place < record.parent.end for place in others):
             record = record.parent
         first = next((f for f in layout.fields[record.start : anchor.start + 1][:5] if not layout.is_filler(f)), None)
-        if first is None or layout.is_colon_label(first) or first.index == anchor.start:
-            first = layout.fields[max(record.start - 1, 0)]
+        if first is None or first.index == anchor.start or self._has_a_value(first):
+            # What stands before the first record may head them all, so a later one is asked.
+            later = child_holding(record.parent, layout.fields[max(anchor.start, *others)]) if record.parent else None
+            first = layout.fields[max((later or record).start - 1, 0)]
         return in_link(first) or not (layout.is_constant(first) or layout.is_colon_label(first))
+
+    def _has_a_value(self, field: Field) -> bool:
+        """A colon label, unless another follows at once: "Minimum:" over "Memory: 8 GB" is a heading."""
+        layout = self.layout
+        heads_pairs = field.text[-1] in COLONS and layout.is_colon_label(layout.fields[field.index + 1])
+        return layout.is_colon_label(field) and not heads_pairs
+
+    def heading_over(self, index: int) -> str:
+        """The last heading before the field, if that is the template's and both are in one part of the page."""
+        if not (position := bisect_left(self._headings, index)):
+            return ""
+        layout = self.layout
+        heading = layout.fields[self._headings[position - 1]]
+        part = common_ancestor(heading.node, index)
+        opens_part = heading.index - part.start < 3 and part.end - part.start < 0.6 * len(layout.fields)
+        return heading.text if opens_part and (layout.share(heading.text) or layout.profile.pages < 3) else ""
 
     def names_another_topic(self, value: Value) -> bool:
         """Whether the value links to a page like this one, as a card about another entity does."""
@@ -120,6 +146,10 @@ def _roles_named(tag: str, names: str) -> tuple[bool, ...]:
     return tuple(
         _ROLE_TAGS.get(tag) == role or bool(words.search(names.lower())) for role, words in _ROLE_WORDS.items()
     )
+
+
+def words_of(text: str) -> set[str]:
+    return set(_WORD.findall(text[:200].lower()))
 
 
 def host_of(href: str) -> str:

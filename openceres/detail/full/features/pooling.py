@@ -4,11 +4,13 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from openceres.detail.full.features.context import PageContext
+from openceres.detail.full.features.cues import cue_features, uses_cue_words
 from openceres.detail.full.features.prototypes import prototype_features
 from openceres.detail.full.features.setting import place_features, structure_features
 from openceres.detail.full.features.wording import label_features, value_features
@@ -29,13 +31,14 @@ def describe_rules(survey: Survey) -> tuple[list[str], NDArray[np.float32]]:
             by_page[page].append(reading)
     topics = {subject.text for subject in survey.subjects}
     contexts = [PageContext(*page, topics) for page in zip(survey.layouts, survey.subjects, by_page, strict=True)]
+    site = {"cue_words": fmean(map(uses_cue_words, survey.layouts[:10])) if survey.layouts else 0.0}
     rows = []
     for sightings in survey.sightings.values():
         spread = sightings[:: math.ceil(len(sightings) / _MEASURED_READINGS)]
         measured = [_measure(contexts[page], reading) for page, reading in spread]
         averages = {name: sum(row[name] for row in measured) / len(measured) for name in measured[0]}
-        pooled = _across_pages(sightings, len(survey.layouts)) | {"action_link": _is_action_link(survey, spread)}
-        rows.append(averages | pooled)
+        pooled = _across_pages(survey, sightings) | {"action_link": _is_action_link(survey, spread)}
+        rows.append(averages | pooled | site)
     rules = list(survey.sightings)
     _add_peers(rows, rules, survey, "slot", lambda rule: (rule.path, rule.style, rule.kind))
     _add_peers(rows, rules, survey, "path", lambda rule: (rule.path, rule.kind))
@@ -54,7 +57,7 @@ def describe_rules(survey: Survey) -> tuple[list[str], NDArray[np.float32]]:
 
 
 def _measure(page: PageContext, reading: Reading) -> dict[str, float]:
-    groups = label_features, value_features, structure_features, place_features
+    groups = label_features, value_features, structure_features, place_features, cue_features
     return {name: value for features in groups for name, value in features(page, reading).items()}
 
 
@@ -66,13 +69,15 @@ def _is_action_link(survey: Survey, sightings: Sequence[Sighting]) -> bool:
     return len(links) > 1
 
 
-def _across_pages(sightings: Sequence[Sighting], site_pages: int) -> dict[str, float]:
+def _across_pages(survey: Survey, sightings: Sequence[Sighting]) -> dict[str, float]:
     by_page: dict[int, list[str]] = defaultdict(list)
     for page, reading in sightings:
         by_page[page] += [value.text for value in reading.values]
-    pages = len(by_page)
-    # At most ten pages count, so that a site of any size gives like figures.
-    compared = list(by_page.values())[:10]
+    pages, site_pages = len(by_page), len(survey.layouts)
+    # Two pages of one topic agree, which does not make a value constant. At most ten count, so that a site of any size
+    # gives like figures.
+    compared = list({survey.subjects[page].text: texts for page, texts in by_page.items()}.values())[:10]
+    comparable = len(compared) > 1
     holders = Counter(text for texts in compared for text in set(texts))
     shared = [(holders[text] - 1) / max(len(compared) - 1, 1) for texts in compared for text in set(texts)]
     return {
@@ -80,10 +85,10 @@ def _across_pages(sightings: Sequence[Sighting], site_pages: int) -> dict[str, f
         "rule_share": pages / site_pages,
         "rule_pages": min(pages, 4),
         "per_page": math.log(len(sightings) / pages),
-        "variation": (len({tuple(texts) for texts in compared}) - 1) / (len(compared) - 1) if pages > 1 else UNKNOWN,
+        "variation": (len({tuple(texts) for texts in compared}) - 1) / (len(compared) - 1) if comparable else UNKNOWN,
         # A box of headlines always has as many, where a list of facts is as long as it needs to be.
         "count_varies": (len({len(texts) for texts in compared}) - 1) / min(max(len(compared) - 1, 1), 4),
-        "overlap": sum(shared) / len(shared) if pages > 1 else UNKNOWN,
+        "overlap": sum(shared) / len(shared) if comparable else UNKNOWN,
     }
 
 

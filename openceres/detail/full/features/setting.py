@@ -30,6 +30,7 @@ def structure_features(page: PageContext, reading: Reading) -> dict[str, float]:
     container = common_ancestor(label.node, first.index)
     after = next((f for f in layout.fields[end : end + 4] if not layout.is_filler(f)), None)
     before = next((f for f in reversed(layout.fields[max(start - 4, 0) : start]) if not layout.is_filler(f)), None)
+    leading = layout.fields[max(start - 3, 0) : start]
     upcoming = layout.fields[end : min(container.end, end + 12)]
     rest = list(takewhile(lambda f: not _starts_anew(layout, f, label), upcoming))
     cell = child_holding(region.container, label) if region.kind == "row" else None
@@ -51,6 +52,7 @@ def structure_features(page: PageContext, reading: Reading) -> dict[str, float]:
         "next_like_value": after is not None and _alike(layout, after, first),
         "previous_is_label": before is not None and before.text[-1] in ":：",
         "previous_like_label": before is not None and _alike(layout, before, label),
+        "link_leads_line": any(f.line == label.line and in_link(f) and layout.starts_line(f) for f in leading),
         "previous_share": layout.share(before.text) if before else 1.0,
         "row_cells": min(len(row.children), 8) if row and more_values else 0,
         "row_odd_cell": row is not None and cell in row.children[1:8:2],
@@ -72,6 +74,7 @@ def place_features(page: PageContext, reading: Reading) -> dict[str, float]:
     gaps_before = [index - start for start in page.pairs[max(earlier - 1, 0) : earlier]]
     gaps_after = [start - end for start in page.pairs[later : later + 1]]
     chrome, others, facts = page.distances_to_roles(label.node)
+    chrome = min(chrome, page.distances_to_roles(reading.values[0].fields[0].node)[0])
     return {
         "position": page.varying[index] / max(page.varying[-1], 1),
         "past_subject": math.copysign(math.log1p(abs(passed)), passed),
@@ -97,7 +100,8 @@ def _starts_anew(layout: Layout, field: Field, label: Field | None) -> bool:
 
 
 def _is_unexplained(layout: Layout, field: Field) -> bool:
-    return not (layout.is_filler(field) or layout.is_hidden(field) or layout.is_constant(field))
+    of_template = layout.is_constant(field) or layout.is_stock_link(field)
+    return not (of_template or layout.is_filler(field) or layout.is_hidden(field))
 
 
 def _alike(layout: Layout, one: Field, other: Field) -> bool:

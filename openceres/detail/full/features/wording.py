@@ -5,7 +5,7 @@ import re
 from itertools import islice
 from statistics import fmean
 
-from openceres.detail.full.features.context import PageContext
+from openceres.detail.full.features.context import PageContext, words_of
 from openceres.detail.full.layout import (
     EMPHASIS_TAGS,
     TITLE_TAGS,
@@ -15,9 +15,11 @@ from openceres.detail.full.layout import (
     wrappers,
 )
 from openceres.detail.full.readings import Reading
-from openceres.detail.full.strings import digit_share, ends_sentence, has_digit, is_separator, width
+from openceres.detail.full.strings import digit_share, ends_sentence, has_digit, is_separator, width, without_numbers
 from openceres.page.fields import HEADING_TAGS, Field
 
+# Past this, a longer text is no less likely to be a description.
+_PROSE_WIDTH = 200
 _LABEL_WORDS = re.compile(r"label|key|term|caption|\bname|head|title")
 _VALUE_WORDS = re.compile(r"value|data|val\b")
 
@@ -30,6 +32,7 @@ def label_features(page: PageContext, reading: Reading) -> dict[str, float]:
     link = link_node(field)
     last = layout.fields[anchor.end - 1]
     after = layout.fields[min(anchor.end, len(layout.fields) - 1)]
+    recurring = without_numbers(field.text) if anchor.figure else anchor.label if anchor.rest else field.text
     return {
         "colon": anchor.colon,
         "shares_text_node": bool(anchor.rest),
@@ -39,7 +42,7 @@ def label_features(page: PageContext, reading: Reading) -> dict[str, float]:
         "label_sentence": ends_sentence(anchor.label),
         "label_lower": anchor.label[:1].islower() and not (anchor.colon or block.tag in TITLE_TAGS),
         "label_bracketed": field.text[0] in "(（[",
-        "label_share": layout.share(anchor.label if anchor.rest else field.text) or layout.share(anchor.label),
+        "label_share": layout.share(recurring) or layout.share(anchor.label),
         "label_link": link is not None and link.start == anchor.start and not (anchor.colon or block.tag == "th"),
         "label_own_element": bool(around) and not anchor.rest,
         "label_heading": int(block.tag[1]) if block.tag in HEADING_TAGS else 0,
@@ -52,6 +55,7 @@ def label_features(page: PageContext, reading: Reading) -> dict[str, float]:
         "label_hidden": layout.is_hidden(field),
         "label_in_value": anchor.start in page.governed,
         "subject_in_label": page.subject.text in anchor.label,
+        "label_echoes_subject": bool(page.subject_words & words_of(anchor.label)) and not layout.is_constant(field),
         "in_card": page.is_in_card(reading),
         "label_in_subject": anchor.label in page.subject.text,
     }
@@ -64,7 +68,7 @@ def value_features(page: PageContext, reading: Reading) -> dict[str, float]:
     words = [field for value in values for field in value.fields[:8] if not is_separator(field.text)] or [first]
     return {
         "values": math.log(len(reading.values)),
-        "value_width": fmean([math.log1p(width(value.text)) for value in values]),
+        "value_width": fmean([math.log1p(min(width(value.text), _PROSE_WIDTH)) for value in values]),
         "value_fields": fmean([len(value.fields) > 1 for value in values]),
         "value_digits": fmean([digit_share(value.text[:80]) for value in values]),
         "value_sentence": fmean([ends_sentence(value.text) for value in values]),
@@ -81,6 +85,10 @@ def value_features(page: PageContext, reading: Reading) -> dict[str, float]:
         "first_value_share": layout.share(first.text),
         "value_repeats": fmean([math.log(page.texts[field.text] or 1) for field in words]),
         "value_names_subject": fmean([page.subject.text in value.text for value in values]),
+        "links_echo_subject": fmean(
+            [in_link(v.fields[0]) and not page.subject_words.isdisjoint(words_of(v.text)) for v in values]
+        ),
+        "value_is_subject": values[0].text.startswith(page.subject.text),
         "value_styled_as_label": layout.style(first.node) in layout.profile.label_styles,
         "value_like_label": layout.style(first.node) == layout.style(label.node),
         "value_emphasis": first.node.tag in EMPHASIS_TAGS,
@@ -98,7 +106,9 @@ def _is_headline(text: str) -> bool:
 def _numbers_left_over(reading: Reading) -> int:
     """The figures in the region that are no value's, as in a table of statistics whose first column is taken."""
     taken = {field.index for value in reading.values for field in value.fields}
-    return sum(field.index not in taken and digit_share(field.text[:20]) > 0.4 for field in reading.region.fields)
+    others = (field.text for field in reading.region.fields if field.index not in taken)
+    # A number in brackets is a note on the value before it.
+    return sum(text[0] != "(" and digit_share(text[:20]) > 0.4 for text in others)
 
 
 def _is_script_link(field: Field) -> bool:
