@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
@@ -20,6 +21,7 @@ _TITLE_BREAK = re.compile(r"\s+[-–—|·•»/]\s+|\s*[|｜]\s*|\s+::\s+|:\s+"
 _WORD_BREAK = re.compile(r"(?=[\s|｜：:【（(])|(?<=[\s|｜：:】])")
 _MAX_SUBJECT_LENGTH = 300
 _KEPT_SLOTS = 6
+_CROWD = 3
 
 
 class Subject(NamedTuple):
@@ -72,11 +74,14 @@ def learn_subjects(layouts: Sequence[Layout]) -> SubjectModel:
     if not _is_set_off(title_prefix):
         title_prefix = ""
     by_slot: dict[tuple[str, str], dict[int, _Mention]] = defaultdict(dict)
+    texts: dict[tuple[str, str], set[tuple[int, str]]] = defaultdict(set)
     for number, (layout, title) in enumerate(zip(layouts, titles, strict=True)):
         for mention in _mentions(layout, title.removeprefix(title_prefix).removesuffix(title_suffix) or title):
-            node = mention.field.node
-            by_slot[layout.path(node), layout.style(node)].setdefault(number, mention)
-    slots = _best_slots(by_slot, len(layouts))
+            slot = layout.path(mention.field.node), layout.style(mention.field.node)
+            by_slot[slot].setdefault(number, mention)
+            texts[slot].add((number, mention.text))
+    crowded = {slot for slot, mentions in by_slot.items() if len(texts[slot]) > _CROWD * len(mentions)}
+    slots = _best_slots(by_slot, crowded, len(layouts))
     found = [SubjectModel(slots).find(layout) for layout in layouts]
     prefixes = [_common_affix([subject.text for subject in found], 1), title_prefix]
     suffixes = [_common_affix([subject.text for subject in found], -1), title_suffix]
@@ -87,13 +92,17 @@ def learn_subjects(layouts: Sequence[Layout]) -> SubjectModel:
     )
 
 
-def _best_slots(by_slot: dict[tuple[str, str], dict[int, _Mention]], pages: int) -> list[list[str]]:
+def _best_slots(
+    by_slot: dict[tuple[str, str], dict[int, _Mention]], crowded: set[tuple[str, str]], pages: int
+) -> list[list[str]]:
     """The slot that best names most pages, then the best for the pages that lack it, and so on."""
     worth = {}
     for slot, mentions in by_slot.items():
         distinct = len({mention.text for mention in mentions.values()})
         # Variants of one product may share a name, but a logo names every page alike.
         worth[slot] = min(1.0, 3 * (distinct - 1) / (len(mentions) - 1)) if len(mentions) > 1 else 1.0
+        # Many names a page are those of the topic's parts, even if the first is often named after the topic.
+        worth[slot] *= 0.5 if slot in crowded else 1.0
     chosen: list[list[str]] = []
     unnamed = set(range(pages))
     while unnamed and len(chosen) < _KEPT_SLOTS and by_slot:
@@ -146,11 +155,18 @@ def _name_at(layout: Layout, field: Field) -> str:
     if block.tag in HEADING_TAGS:
         line = [f for f in layout.fields[field.index + 1 : min(block.end, field.index + 20)] if f.line == field.line]
         shown += [f for f in line if not (layout.is_hidden(f) or layout.is_control(f) or f.text in "¶#§")]
+    else:
+        shown += takewhile(_follows_a_word_break, layout.fields[field.index + 1 : field.index + 6])
     if layout.profile.pages > 2 and all(
         layout.share(f.text) >= (0.95 if block.tag in HEADING_TAGS else 0.7) for f in shown
     ):
         return ""
     return trim(join_text(shown).removesuffix("[]").removesuffix("[ ]"))
+
+
+def _follows_a_word_break(field: Field) -> bool:
+    """lxml takes `<wbr>` to be opened, and `<wbr/>` to be empty."""
+    return field.node.tag == "wbr" or (field.follows is not None and field.follows.tag == "wbr")
 
 
 def _common_affix(texts: Sequence[str], direction: int) -> str:

@@ -91,6 +91,15 @@ def test_subject_is_the_bare_name(heading):
     assert [facts[0].subject for facts in extract(pages)] == NAMES[:6]
 
 
+def test_subject_is_not_the_first_of_many_parts_though_that_is_often_named_after_it():
+    def page(n):
+        parts = [NAMES[n] if n % 3 else f"Seat {n}", *(f"Part {n}{m}" for m in range(5))]
+        heading = f"<p>stool <span>{NAMES[n][:2]}<wbr>{NAMES[n][2:]}</span></p>"
+        return html(NAMES[n], table(basics(n)) + "".join(f"<h3>{part}</h3>" for part in parts), heading)
+
+    assert [facts[0].subject for facts in extract([page(n) for n in range(6)])] == NAMES[:6]
+
+
 def test_a_word_that_all_names_have_stays():
     pages = [html(f"{NAMES[n]} College", table(basics(n))) for n in range(6)]
     assert extract(pages)[0][0].subject == "Alder College"
