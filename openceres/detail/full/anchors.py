@@ -24,6 +24,10 @@ class Anchor(NamedTuple):
     # `rest` is a figure that only a space sets off from the label, on either side.
     figure: bool = False
 
+    def splits(self, name: Field | None) -> bool:
+        """Whether this takes a topic's name, such as "Route 66", for a caption and its figure."""
+        return self.figure and name is not None and name.index == self.start
+
 
 def anchors_at(layout: Layout, field: Field) -> Iterator[Anchor]:
     """The labels that may start at this field."""

@@ -41,10 +41,11 @@ class FullExtractor:
 
     def extract(self, page: Page) -> list[Fact]:
         layout = Layout(page, self._profile)
-        accepted, values, labels = without_conflicts(layout, self._scored_readings(layout))
-        if not accepted:
+        if not (scored := self._scored_readings(layout)):
             return []
         subject = self._subjects.find(layout)
+        scored = [(confidence, reading) for confidence, reading in scored if not reading.anchor.splits(subject.field)]
+        accepted, values, labels = without_conflicts(layout, scored)
         sections = Sections(layout, subject.text, values, labels)
         subject_xpath = page.xpath(subject.field.node.element) if subject.field else None
         facts: list[tuple[int, Fact]] = []

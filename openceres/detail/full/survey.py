@@ -30,5 +30,6 @@ class Survey:
         found = defaultdict(list)
         for page, layout in enumerate(self.layouts):
             for reading in candidate_readings(layout):
-                found[rule_of(layout, reading.anchor, reading.region.kind)].append(Sighting(page, reading))
+                if not reading.anchor.splits(self.subjects[page].field):
+                    found[rule_of(layout, reading.anchor, reading.region.kind)].append(Sighting(page, reading))
         return dict(found)

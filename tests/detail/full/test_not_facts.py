@@ -115,3 +115,10 @@ def test_text_that_a_style_sheet_hides_is_left_out_of_pages_never_rendered():
     shown = [{f.index: box for f in page.fields if f.node.element.get("class") != "key"} for page in pages]
     extractor = learn([SamplePage(page, boxes=shown[n] if n < 3 else None) for n, page in enumerate(pages)])
     assert ("Load", "97 kg") in pairs_of(confident(extractor, pages[7]))
+
+
+@pytest.mark.parametrize("tag", ["h1", "h2"])
+def test_a_numbered_name_is_no_caption_with_its_figure(tag):
+    facts = extract([f"<{tag}>Stool {n + 1}</{tag}>{table(basics(n))}" for n in range(6)])[1]
+    assert {fact.subject for fact in facts} == {"Stool 2"}
+    assert pairs_of(facts) == set(basics(1).items())
