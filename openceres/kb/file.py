@@ -67,6 +67,8 @@ def rewriting(path: Path) -> Iterator[Connection]:
         if exists := path.exists():
             shutil.copy(path, draft)
         with connect(draft) as db:
+            # Several threads hold a large site's rows in memory to keep their order, and are no faster.
+            db.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
             if not exists:
                 run_script(db, "kb/schema")
             yield db
