@@ -21,6 +21,7 @@ _SURE_ODDS, _RIVAL_EVIDENCE = 1.5, 1.0
 _OUTSIDE_SOURCES = ("file", "kb", "markup")
 # The site's own facts keep a rule alive through a redesign. They are no new evidence, so they make it no surer.
 _REPUBLISHED_ODDS = 0.5
+_NEARLY_AS_WELL = 0.8
 KEPT_SCORE = 0.3
 
 
@@ -33,7 +34,7 @@ def propagate_labels(
         return []
     known = {label.pair: label for label in aligned}
     pages = np.array([len({pair.page for pair in members}) for members in rules.values()], float)
-    seeded = np.array([_seed_strength(members, known, _OUTSIDE_SOURCES) for members in rules.values()])
+    seeded = _seed_strengths(rules, known, _OUTSIDE_SOURCES)
     priors = np.clip([prior_of(members[0]) for members in rules.values()], 0.01, 0.99)
     odds = np.log(priors / (1 - priors))
 
@@ -44,7 +45,7 @@ def propagate_labels(
     odds = _with_namesakes(rules, odds)
     peer_seeded = np.minimum(groups @ (groups.T @ seeded), 1.0)
     odds += np.maximum(_SEED_EVIDENCE * seeded, _SEEDED_PEER_EVIDENCE * peer_seeded)
-    republished = np.array([_seed_strength(members, known, ("published",)) for members in rules.values()])
+    republished = _seed_strengths(rules, known, ("published",))
     odds = np.where(republished >= 0.4, np.maximum(odds, _REPUBLISHED_ODDS), odds)
 
     relations = {pairs[label.pair].label: label.relation for label in aligned if label.relation}
@@ -80,14 +81,31 @@ def _with_namesakes(rules: Mapping[Rule, Sequence[Pair]], odds: NDArray[np.float
     return adjusted
 
 
-def _seed_strength(members: Sequence[Pair], known: Mapping[int, Label], sources: Sequence[str]) -> float:
-    """Near 1 where seeds confirm the rule on several pages. A card that happens to repeat a value gets little."""
-    confirmed = [pair for pair in members if pair.id in known and known[pair.id].origin in sources]
-    pages = {pair.page for pair in confirmed}
-    if not pages:
-        return 0.0
-    places = {(pair.page, pair.label_field) for pair in members if pair.page in pages}
-    return len(pages) / (len(pages) + 1) * len({(pair.page, pair.label_field) for pair in confirmed}) / len(places)
+def _seed_strengths(
+    rules: Mapping[Rule, Sequence[Pair]], known: Mapping[int, Label], sources: Sequence[str]
+) -> NDArray[np.float64]:
+    """Near 1 where seeds confirm a rule on several pages, and contradict it on none.
+
+    A card may share the topic's price by chance. So a fact counts only for the rules that agree best with the seeds,
+    on all the pages where those confirm the label.
+    """
+    confirmed = {
+        rule: [pair for pair in members if pair.id in known and known[pair.id].origin in sources]
+        for rule, members in rules.items()
+    }
+    told = {(pair.page, pair.label) for pairs in confirmed.values() for pair in pairs}
+    agreement: dict[Rule, float] = {}
+    best: dict[tuple[str, str, str], float] = defaultdict(float)
+    for rule, pairs in confirmed.items():
+        places = {(pair.page, pair.label_field) for pair in rules[rule] if (pair.page, pair.label) in told}
+        agreement[rule] = len({(pair.page, pair.label_field) for pair in pairs}) / max(len(places), 1)
+        for pair in pairs:
+            best[pair.page, pair.label, pair.value] = max(best[pair.page, pair.label, pair.value], agreement[rule])
+    strengths = []
+    for rule, pairs in confirmed.items():
+        pages = {p.page for p in pairs if agreement[rule] >= _NEARLY_AS_WELL * best[p.page, p.label, p.value]}
+        strengths.append(len(pages) / (len(pages) + 1) * agreement[rule])
+    return np.array(strengths)
 
 
 def _peer_groups(rules: Mapping[Rule, Sequence[Pair]], boxes: Mapping[str, Mapping[int, Box]]) -> sparse.csr_array:

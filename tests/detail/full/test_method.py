@@ -70,6 +70,17 @@ def test_published_facts_keep_a_pair_that_the_layout_alone_would_lose():
     assert ("Get it from", maker(10)) in pairs_of(extract(pages, seeds)[7])
 
 
+@pytest.mark.parametrize("source", ["published", "file"])
+def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing(source):
+    def card(n):
+        price = 20 + n if n < 3 else 50 + n
+        return f'<nav><a href="/{n}">{NAMES[n - 1]}</a> Price <a href="/{n}">${price}</a></nav>'
+
+    pages = site(lambda n: table(basics(n) | {"Price:": f"${20 + n}"}) + card(n), count=10)
+    seeds = [Seed(NAMES[n], "Price", f"${20 + n}", source) for n in range(10)]
+    assert pairs_of(extract(pages, seeds)[7]) == {*basics(7).items(), ("Price", "$27")}
+
+
 def test_seeds_make_a_pair_and_those_like_it_surer():
     pages = site(lambda n: table(basics(n)))
     seeded = extract(pages, [Seed(NAMES[n], "creator", maker(n)) for n in range(4)])[7]
