@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.corpus import find_pages, write_corpus
+from benchmarks.corpus import require_pages, write_corpus
 from benchmarks.measure import Cost, command_cost, parse_cost
 from demo.sites import kinokompass, reelhouse, write_site
 from openceres.pipeline.home import Home
@@ -36,9 +36,7 @@ def main() -> None:
     parser.add_argument("--facts", type=int, default=10_000_000, help="facts in the large KB (default: %(default)s)")
     parser.add_argument("--only", choices=["runs", "publish"], help="measure one part")
     options = parser.parse_args()
-    pages = find_pages(options.pages)
-    if not pages:
-        parser.error(f"{options.pages} holds no .html files")
+    pages = require_pages(parser, options.pages)
     if not 0 < options.small < options.large:
         parser.error("--small must be above 0 and below --large")
     os.environ.pop("OPENCERES_STORE", None)

@@ -1,5 +1,6 @@
 """Makes a site of any size from a folder of saved pages."""
 
+import argparse
 import random
 import re
 import string
@@ -15,6 +16,12 @@ _TEMPLATE_SHARE = 0.1
 
 def find_pages(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".html", ".htm") and path.is_file())
+
+
+def require_pages(parser: argparse.ArgumentParser, folder: Path) -> list[Path]:
+    if not (pages := find_pages(folder)):
+        parser.error(f"{folder} holds no .html files")
+    return pages
 
 
 def write_corpus(pages: Sequence[Path], count: int, folder: Path) -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean, median
 from time import process_time
 
-from benchmarks.corpus import find_pages
+from benchmarks.corpus import require_pages
 from openceres.lists.extractor import ListExtractor
 from openceres.lists.screen import may_be_list
 from openceres.page.document import parse_page
@@ -17,9 +17,7 @@ TARGET_SECONDS = 0.15
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.lists", description=__doc__)
     parser.add_argument("pages", type=Path, help="a folder of .html files")
-    folder = parser.parse_args().pages
-    if not (files := find_pages(folder)):
-        parser.error(f"{folder} holds no .html files")
+    files = require_pages(parser, parser.parse_args().pages)
     extractor = ListExtractor(screen=False)
     parses, screens, totals = [], [], []
     passed = lists = 0

@@ -4,15 +4,12 @@ import argparse
 import os
 import re
 import tempfile
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
 
 import openceres
-from benchmarks.corpus import find_pages, write_corpus
+from benchmarks.corpus import find_pages, require_pages, write_corpus
 from benchmarks.measure import command_cost
+from demo.server import serving
 from openceres.pipeline.home import Home
 from openceres.pipeline.records import list_runs
 
@@ -22,26 +19,17 @@ _OPENING = re.compile(rb"<(?:li|td|dd|p|h1)(?:\s[^<>]*)?>", re.IGNORECASE)
 _CLOSING = re.compile(rb"</(?:li|td|dd|p|h1)\s*>", re.IGNORECASE)
 
 
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.refresh", description=__doc__)
     parser.add_argument("pages", type=Path, help="a folder of one site's .html files")
-    folder = parser.parse_args().pages
-    if not (pages := find_pages(folder)):
-        parser.error(f"{folder} holds no .html files")
+    pages = require_pages(parser, parser.parse_args().pages)
     os.environ.pop("OPENCERES_STORE", None)
     with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as scratch:
         served = write_corpus(pages, len(pages), Path(scratch, "www"))
-        with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=str(served))) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
+        with serving(served) as root:
             urls = Path(scratch, "urls.txt")
-            urls.write_text("".join(f"http://127.0.0.1:{server.server_port}/{p.name}\n" for p in find_pages(served)))
+            urls.write_text("".join(f"{root}{page.name}\n" for page in find_pages(served)))
             _compare_runs(urls, served, Home(Path(scratch, "home")))
-            server.shutdown()
 
 
 def redesigned(body: bytes) -> bytes:

@@ -8,17 +8,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import yaml
 
 from demo.catalogue import SEEDS
+from demo.server import serving
 from demo.sites import SITES, write_site
 
 _OPENCERES = str(Path(sys.executable).with_name("openceres"))
@@ -37,11 +34,6 @@ _VIEWS = {
 }
 
 
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m demo", description=__doc__)
     parser.add_argument("--home", type=Path, default=Path(".demo"), help="the demo's own home (default: .demo)")
@@ -55,7 +47,7 @@ def main() -> None:
     shutil.copyfile(SEEDS, home / SEEDS.name)
     with ExitStack() as servers:
         for name in SITES:
-            print(f"Serving {name:<13}{servers.enter_context(_serving(name, home))}", flush=True)
+            print(f"Serving {name:<13}{_serve(name, home, servers)}", flush=True)
         if options.serve:
             threading.Event().wait()
         for name in SITES:
@@ -68,17 +60,15 @@ def main() -> None:
     print(f"See it in Airflow: {command} up --home {home}")
 
 
-@contextmanager
-def _serving(name: str, home: Path) -> Iterator[str]:
+def _serve(name: str, home: Path, servers: ExitStack) -> str:
     """A page's URL is part of its facts' ids, so a second run takes the port of the first."""
     site_file = home / "sites" / f"{name}.yaml"
     port = urlsplit(yaml.safe_load(site_file.read_bytes())["source"]).port if site_file.exists() else None
-    handler = partial(_QuietHandler, directory=str(write_site(SITES[name](), home / "www" / name)))
+    folder = write_site(SITES[name](), home / "www" / name)
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port or 0), handler)
+        url = servers.enter_context(serving(folder, port or 0)) + "index.html"
     except OSError as error:
         sys.exit(f"Cannot serve {name} on port {port}: {error.strerror}. Stop the other demo, or delete {home}.")
-    url = f"http://127.0.0.1:{server.server_port}/index.html"
     if port is None:
         # The servers end with this script, so a nightly run would find nobody there.
         settings = {"source": url, "schedule": "manual", "retries": 0}
@@ -86,12 +76,7 @@ def _serving(name: str, home: Path) -> Iterator[str]:
             settings["seeds"] = SEEDS.name
         site_file.parent.mkdir(parents=True, exist_ok=True)
         site_file.write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
-    with server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield url
-        finally:
-            server.shutdown()
+    return url
 
 
 def _run_dag(name: str, log: Path) -> None:
