@@ -55,7 +55,7 @@ def _is_control(layout: Layout, field: Field) -> bool | None:
         if before[-1].text[-1] in COLONS or (len(before) == 1 and _is_plain_label(layout, before[0])):
             return False
         # A link that ends a running sentence is part of it.
-        return all(layout.is_constant(f) or layout.is_stock_link(f) for f in after) and not _runs_on(before[-1])
+        return all(layout.is_template_text(f) for f in after) and not _runs_on(before[-1])
     return _stands_by_a_heading(layout, field) or None
 
 

@@ -74,9 +74,9 @@ class Layout:
         """Constant but for its numbers, as "See all 62 tags" is."""
         return len(field.text) <= MAX_LABEL_WIDTH and self.share(without_numbers(field.text)) >= CONSTANT_SHARE
 
-    def is_stock_link(self, field: Field) -> bool:
-        """Two words and a number are needed, or a link such as "Season 2" would count."""
-        return field.text.count(" ") > 1 and in_link(field) and self.is_stock(field)
+    def is_template_text(self, field: Field) -> bool:
+        """Constant, or a stock link. That needs two words and a number, or "Season 2" would count."""
+        return self.is_constant(field) or (field.text.count(" ") > 1 and in_link(field) and self.is_stock(field))
 
     def is_hidden(self, field: Field) -> bool:
         unseen = self.profile.unseen_styles

@@ -132,11 +132,7 @@ def _starts_stock_phrase(layout: Layout, line: Line, position: int) -> bool:
 
 def _without_framing(layout: Layout, lines: list[Line]) -> list[Line]:
     """Drops the template's own lines around the values, such as a hint before them or "Show all" after them."""
-    varying = [
-        line
-        for line in lines
-        if not all(layout.is_constant(f) or is_separator(f.text) or layout.is_stock_link(f) for f in line)
-    ]
+    varying = [line for line in lines if not all(layout.is_template_text(f) or is_separator(f.text) for f in line)]
     styles = {layout.style(line[0].node) for line in varying or lines[:1]}
     kept = [position for position, line in enumerate(lines) if layout.style(line[0].node) in styles]
     return lines[kept[0] : kept[-1] + 1]

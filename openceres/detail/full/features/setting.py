@@ -100,8 +100,7 @@ def _starts_anew(layout: Layout, field: Field, label: Field | None) -> bool:
 
 
 def _is_unexplained(layout: Layout, field: Field) -> bool:
-    of_template = layout.is_constant(field) or layout.is_stock_link(field)
-    return not (of_template or layout.is_filler(field) or layout.is_hidden(field))
+    return not (layout.is_template_text(field) or layout.is_filler(field) or layout.is_hidden(field))
 
 
 def _alike(layout: Layout, one: Field, other: Field) -> bool:
