@@ -38,8 +38,6 @@ def as_utc(moment: datetime) -> datetime:
 class Store(ABC):
     """Keys are `/`-separated paths."""
 
-    is_remote: bool
-
     @abstractmethod
     def read(self, key: str, start: int = 0, length: int | None = None) -> bytes:
         """Raises `MissingObjectError` where there is no such key, as does `local_copy`."""

@@ -13,8 +13,6 @@ from openceres.pipeline.store.base import Entry, MissingObjectError, Store, as_u
 
 
 class LocalStore(Store):
-    is_remote = False
-
     def __init__(self, root: Path) -> None:
         self._root = root
 

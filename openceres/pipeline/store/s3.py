@@ -29,8 +29,6 @@ _BAD_SETTINGS = frozenset({"AccessDenied", "InvalidAccessKeyId", "SignatureDoesN
 class S3Store(Store):
     """`cache` is a folder for downloaded objects. It may be deleted between runs."""
 
-    is_remote = True
-
     def __init__(self, address: str, cache: Path) -> None:
         self._address = address
         self._bucket, _, prefix = address.removeprefix("s3://").partition("/")
