@@ -12,9 +12,9 @@ from typing import NamedTuple
 from benchmarks.corpus import require_pages, write_corpus
 from benchmarks.measure import Cost, command_cost, parse_cost
 from demo.sites import kinokompass, reelhouse, write_site
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import list_runs
-from openceres.pipeline.versions import list_versions
+from openceres.site.home import Home
+from openceres.store.runs import list_runs
+from openceres.store.versions import list_versions
 
 _SITE = "benchmark"
 

@@ -1,9 +1,9 @@
 """Fills a home with synthetic sites, as real versions in its store, without extracting them from pages."""
 
-from openceres.kb.database import connect, view_parquet, write_parquet
-from openceres.pipeline.home import Home
-from openceres.pipeline.reading import update_kb
-from openceres.pipeline.versions import current_version
+from openceres.kb.reading import update_kb
+from openceres.site.home import Home
+from openceres.store.database import connect, view_parquet, write_parquet
+from openceres.store.versions import current_version
 
 FACTS_PER_SITE = 200_000
 

@@ -7,8 +7,8 @@ from statistics import fmean, median
 from time import process_time
 
 from benchmarks.corpus import require_pages
-from openceres.lists.extractor import ListExtractor
-from openceres.lists.screen import may_be_list
+from openceres.extract.roundups.extractor import ListExtractor
+from openceres.extract.roundups.screen import may_be_list
 from openceres.page.document import parse_page
 
 TARGET_SECONDS = 0.15

@@ -11,11 +11,11 @@ from pathlib import Path
 import openceres
 from benchmarks.large_kb import grow_kb
 from demo.sites import reelhouse, write_site
+from openceres.kb.reading import open_kb
 from openceres.orchestration.airflow_home import AirflowHome
-from openceres.pipeline.home import Home
-from openceres.pipeline.reading import open_kb
-from openceres.pipeline.site_file import add_site, make_site
 from openceres.report.search import Search, fact_history, find_facts
+from openceres.site.file import add_site, make_site
+from openceres.site.home import Home
 
 _REPEATS = 3
 _PARSE = """

@@ -10,8 +10,8 @@ import openceres
 from benchmarks.corpus import find_pages, require_pages, write_corpus
 from benchmarks.measure import command_cost
 from demo.server import serving
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import list_runs
+from openceres.site.home import Home
+from openceres.store.runs import list_runs
 
 _SITE = "benchmark"
 _CLASSES = re.compile(rb"""(?<=\sclass=["'])[^"'<>]*""", re.IGNORECASE)

@@ -36,9 +36,9 @@ def run(
 
     Raises `InputError` for unusable input, `HeldBackError` when a gate fails, and `OpenCeresError` otherwise.
     """
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.records import RunOptions
     from openceres.pipeline.request import choose_site, given_settings, run_and_remember
+    from openceres.site.home import Home
+    from openceres.store.runs import RunOptions
 
     located = Home.locate(home)
     chosen = choose_site(located, site, given_settings(source, seeds, kind, method))
@@ -52,8 +52,8 @@ def triples(
     site: str | None = None, *, as_of: str | date | None = None, home: str | os.PathLike[str] | None = None
 ) -> pa.Table:
     """The current facts of one site or all, or those current at a time or at the end of a day, in UTC."""
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.reading import reading_triples
+    from openceres.kb.reading import reading_triples
+    from openceres.site.home import Home
 
     with reading_triples(Home.locate(home), site, as_of) as reader:
         return reader.read_all()
@@ -61,8 +61,8 @@ def triples(
 
 def query(sql: str, *, home: str | os.PathLike[str] | None = None) -> pa.Table:
     """The result of read-only DuckDB SQL on the KB."""
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.reading import querying
+    from openceres.kb.reading import querying
+    from openceres.site.home import Home
 
     with querying(Home.locate(home), sql) as reader:
         return reader.read_all()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.support.homes"]
+
 _OFFLINE = Path(__file__).parent / "support" / "offline"
 _REFUSALS = "OPENCERES_TEST_REFUSALS"
 

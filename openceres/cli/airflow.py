@@ -20,7 +20,7 @@ def airflow(
 ) -> None:
     """Run Airflow's own command line, configured for this home."""
     from openceres.orchestration.airflow_home import AirflowHome
-    from openceres.pipeline.home import Home
+    from openceres.site.home import Home
 
     # Typer stops at Airflow's first word, so that Airflow gets its own --help. Our --home may follow it all the same.
     parser = argparse.ArgumentParser("openceres airflow", add_help=False, allow_abbrev=False)

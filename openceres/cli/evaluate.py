@@ -55,10 +55,10 @@ def systems(
 
     from openceres.cli import evaluate_output as output
     from openceres.cli.evaluate_options import with_seeds
-    from openceres.detail.paper.embedding import DEFAULT_MODEL, EmbeddingFilter
-    from openceres.evaluation.comparison import compare, summarise
-    from openceres.evaluation.list_comparison import compare_list_systems
-    from openceres.evaluation.plots import check_plot_path
+    from openceres.extract.paper.embedding import DEFAULT_MODEL, EmbeddingFilter
+    from openceres.lab.experiments.comparison import compare, summarise
+    from openceres.lab.experiments.list_comparison import compare_list_systems
+    from openceres.lab.experiments.plots import check_plot_path
 
     if plot:
         check_plot_path(plot)
@@ -90,7 +90,7 @@ def candidates(
 ) -> None:
     """Count the candidate pairs, and the gold facts among them, for each k (Table 4)."""
     from openceres.cli import evaluate_output as output
-    from openceres.evaluation.experiments import candidates_by_k
+    from openceres.lab.experiments.parameters import candidates_by_k
 
     sites = chosen_sites(folder, gold, only)
     output.print_points(candidates_by_k(output.announcing(sites), k or (3, 5, 7, 11), by.group_of), by, as_json)
@@ -108,8 +108,8 @@ def goldprop(
 ) -> None:
     """Score the labels propagated from 10% to 100% of the gold predicates (Figure 4)."""
     from openceres.cli import evaluate_output as output
-    from openceres.evaluation.experiments import goldprop_by_share
-    from openceres.evaluation.plots import check_plot_path
+    from openceres.lab.experiments.parameters import goldprop_by_share
+    from openceres.lab.experiments.plots import check_plot_path
 
     if plot:
         check_plot_path(plot)
@@ -134,9 +134,9 @@ def sample(
     """Draw some of a site's triples from each confidence band, for a person to judge."""
     import pyarrow as pa
 
-    from openceres.evaluation.judging import SHOWN_COLUMNS, write_sample
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.reading import reading_triples
+    from openceres.kb.reading import reading_triples
+    from openceres.lab.scoring.judging import SHOWN_COLUMNS, write_sample
+    from openceres.site.home import Home
 
     with reading_triples(Home.locate(home), site, None) as reader:
         schema = pa.schema(map(reader.schema.field, SHOWN_COLUMNS))
@@ -154,6 +154,6 @@ def precision(
 ) -> None:
     """Turn a judged sample into precision with its margin of error."""
     from openceres.cli.evaluate_precision import print_precision
-    from openceres.evaluation.judging import read_judged
+    from openceres.lab.scoring.judging import read_judged
 
     print_precision(read_judged(file), as_json)

@@ -14,7 +14,7 @@ from openceres.cli.evaluate_options import FolderArgument, GoldOption, chosen_si
 from openceres.errors import InputError
 
 if TYPE_CHECKING:
-    from openceres.evaluation.prior_validation import HeldOutScore
+    from openceres.lab.training.prior_validation import HeldOutScore
 
 
 def evaluate_prior(
@@ -29,8 +29,8 @@ def evaluate_prior(
 ) -> None:
     """Score the full method leave-one-site-out, with an ablation, or rebuild its weights."""
     from openceres.cli.evaluate_output import announcing
-    from openceres.evaluation.prior_training import fit_prior, made_up_examples, site_examples
-    from openceres.evaluation.prior_validation import leave_one_site_out
+    from openceres.lab.training.prior_training import fit_prior, made_up_examples, site_examples
+    from openceres.lab.training.prior_validation import leave_one_site_out
 
     sites = chosen_sites(folder, gold, None)
     families = [frozenset(names.split(",")) for names in together or ()]

@@ -26,8 +26,8 @@ def query(
     home: HomeOption = None,
 ) -> None:
     """Run SQL on the KB, read-only."""
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.reading import querying
+    from openceres.kb.reading import querying
+    from openceres.site.home import Home
 
     with querying(Home.locate(home), sql) as reader:
         rows = (row for batch in reader for row in zip(*(column.to_pylist() for column in batch), strict=True))
@@ -47,11 +47,11 @@ def export(
     home: HomeOption = None,
 ) -> None:
     """Write the current triples to a file."""
+    from openceres._wording import count
     from openceres.cli.terminal import messages, plain
-    from openceres.kb.export import check_export_path, write_export
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.reading import reading_triples
-    from openceres.pipeline.wording import count
+    from openceres.kb.export.files import check_export_path, write_export
+    from openceres.kb.reading import reading_triples
+    from openceres.site.home import Home
 
     check_export_path(out, wide)
     with reading_triples(Home.locate(home), site, as_of) as reader:
@@ -65,9 +65,9 @@ def rollback(
     home: HomeOption = None,
 ) -> None:
     """Make an earlier version of a site current again."""
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.rollback import roll_back
+    from openceres.kb.rollback import roll_back
     from openceres.pipeline.steps import explaining_full_disk
+    from openceres.site.home import Home
 
     located = Home.locate(home)
     with explaining_full_disk(located):

@@ -12,14 +12,14 @@ from openceres.crawl.events import Captured
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.source import crawl, locate
 from openceres.errors import InputError
-from openceres.evaluation.list_benchmark import read_list_benchmark
-from openceres.lists.annotations import label_pages, read_annotations
-from openceres.lists.items import LabelledPage
-from openceres.lists.lines import domain_of
-from openceres.lists.settings import ListSettings
+from openceres.extract.roundups.annotations import label_pages, read_annotations
+from openceres.extract.roundups.items import LabelledPage
+from openceres.extract.roundups.lines import domain_of
+from openceres.extract.roundups.settings import ListSettings
+from openceres.lab.datasets.roundups import read_list_benchmark
 from openceres.page.document import Page, UnreadablePageError, parse_page
-from openceres.pipeline.home import Home
-from openceres.pipeline.site_file import load_site
+from openceres.site.file import load_site
+from openceres.site.home import Home
 
 logger = logging.getLogger(__name__)
 

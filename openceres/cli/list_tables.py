@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from openceres.cli.terminal import harmless, print_table
-from openceres.evaluation.list_systems import Result
-from openceres.lists.items import LabelledPage
+from openceres.extract.roundups.items import LabelledPage
+from openceres.lab.systems.list_systems import Result
 
 _ITEM_SCORES = ("items", "name", "bare_name", "review", "link", "attributes", "false_list_pages")
 

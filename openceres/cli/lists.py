@@ -8,7 +8,7 @@ import typer
 
 from openceres.cli.options import SOURCE_HELP, HomeOption
 from openceres.errors import InputError
-from openceres.lists.markuplm.recipe import Recipe
+from openceres.extract.roundups.markuplm.recipe import Recipe
 
 app = typer.Typer(help="Correct and retrain the models for product list pages.", no_args_is_help=True)
 
@@ -26,9 +26,9 @@ def annotate(
 ) -> None:
     """Write the items found on each page as annotations, for you to correct."""
     from openceres.cli.list_files import Origin, check_new, staged
-    from openceres.lists.annotations import to_csv
-    from openceres.lists.extractor import ListExtractor
-    from openceres.lists.items import LabelledPage
+    from openceres.extract.roundups.annotations import to_csv
+    from openceres.extract.roundups.extractor import ListExtractor
+    from openceres.extract.roundups.items import LabelledPage
 
     check_new(out)
     origin = Origin.of(source, site, home)
@@ -53,9 +53,9 @@ def train(
 ) -> None:
     """Retrain the list models from annotations."""
     from openceres.cli.list_files import read_labelled, staged
-    from openceres.evaluation.list_systems import train_from_scratch
-    from openceres.lists.model import ListModel
-    from openceres.lists.training import retrain
+    from openceres.extract.roundups.model import ListModel
+    from openceres.extract.roundups.training import retrain
+    from openceres.lab.systems.list_systems import train_from_scratch
 
     if out.exists():
         try:
@@ -88,11 +88,11 @@ def train_markuplm(
 ) -> None:
     """Train the PLAtE paper's MarkupLM extractor. Needs the `markuplm` extra."""
     from openceres.cli.list_files import check_new, read_labelled, staged
-    from openceres.lists.markuplm.saved import require_extra
+    from openceres.extract.roundups.markuplm.saved import require_extra
 
     require_extra()
     check_new(out)
-    from openceres.lists.markuplm.training import split_development, train_tagger
+    from openceres.extract.roundups.markuplm.training import split_development, train_tagger
 
     def report(epoch: int, loss: float, f1: float) -> None:
         print(f"Epoch {epoch}: loss {loss:.3f}, development F1 {f1:.3f}", flush=True)
@@ -127,8 +127,8 @@ def evaluate_lists(
 
     from openceres.cli.list_files import Origin, read_labelled
     from openceres.cli.list_tables import print_results
-    from openceres.evaluation.list_systems import score_cross_validated, score_extractor, score_random
-    from openceres.lists.settings import ListSettings
+    from openceres.extract.roundups.settings import ListSettings
+    from openceres.lab.systems.list_systems import score_cross_validated, score_extractor, score_random
 
     labelled = read_labelled(labels, pages, site, home)
     if not any(page.items for page in labelled):

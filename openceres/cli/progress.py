@@ -4,11 +4,11 @@ from typing import Self
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from openceres._wording import count
 from openceres.cli.terminal import messages, plain, print_table
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import RunRecord, StageOutcome
 from openceres.pipeline.runner import Watcher
-from openceres.pipeline.wording import count
+from openceres.site.home import Home
+from openceres.store.runs import RunRecord, StageOutcome
 
 _SHOWN_PREDICATES = 30
 _CELL_WIDTH = 36
@@ -45,7 +45,7 @@ class RunDisplay(Watcher):
 
 
 def print_summary(home: Home, record: RunRecord) -> None:
-    from openceres.pipeline.inspection import RunView
+    from openceres.report.inspection import RunView
 
     predicates = RunView(home, record.site, record.run_id).predicates()
     if predicates:

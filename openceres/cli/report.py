@@ -19,9 +19,9 @@ def report(
     home: HomeOption = None,
 ) -> None:
     """Write a run, its predicates and its outlined pages as one HTML file."""
-    from openceres.pipeline.home import Home
     from openceres.report.run import open_run
     from openceres.report.standalone import report_html
+    from openceres.site.home import Home
 
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"{out} cannot hold a report. Give --out a file name that ends in .html.")

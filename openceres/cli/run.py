@@ -12,9 +12,9 @@ from openceres.cli.options import SOURCE_HELP, HomeOption, KindOption, MethodOpt
 from openceres.errors import InputError, OpenCeresError
 
 if TYPE_CHECKING:
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.records import RunOptions
-    from openceres.pipeline.site import Site
+    from openceres.site.home import Home
+    from openceres.site.settings import Site
+    from openceres.store.runs import RunOptions
 
 
 def run(
@@ -34,14 +34,14 @@ def run(
     home: HomeOption = None,
 ) -> None:
     """Learn a site and publish its facts, or refresh them."""
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.records import RunOptions
     from openceres.pipeline.request import choose_site, given_settings
+    from openceres.site.home import Home
+    from openceres.store.runs import RunOptions
 
     if reextract and (page_limit or as_of):
         raise InputError("--reextract fetches nothing, so it cannot go with --page-limit or --as-of.")
     if out:
-        from openceres.kb.export import check_export_path
+        from openceres.kb.export.files import check_export_path
 
         check_export_path(out)
     located = Home.locate(home)
@@ -55,9 +55,9 @@ def run(
 
 def accept(site: SiteOption, home: HomeOption = None) -> None:
     """Publish the pages of a run that a gate held back."""
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.records import RunOptions
     from openceres.pipeline.request import site_of_held_run
+    from openceres.site.home import Home
+    from openceres.store.runs import RunOptions
 
     located = Home.locate(home)
     _run(located, site_of_held_run(located, site), RunOptions(accept_held=True))

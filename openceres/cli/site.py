@@ -22,9 +22,9 @@ def add(
     home: HomeOption = None,
 ) -> None:
     """Write a site's file, from which Airflow makes its DAG."""
-    from openceres.pipeline.home import Home
     from openceres.pipeline.request import check_inputs, given_settings
-    from openceres.pipeline.site_file import add_site, make_site
+    from openceres.site.file import add_site, make_site
+    from openceres.site.home import Home
 
     located, site = Home.locate(home), make_site(name, given_settings(source, seeds, kind, method))
     check_inputs(located, site)
@@ -35,11 +35,11 @@ def add(
 def list_sites(home: HomeOption = None) -> None:
     """Show each site, with its last run and its published facts."""
     from openceres.cli.terminal import print_table
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.records import list_runs
-    from openceres.pipeline.site import public_source
-    from openceres.pipeline.site_file import load_sites
-    from openceres.pipeline.versions import current_version
+    from openceres.site.file import load_sites
+    from openceres.site.home import Home
+    from openceres.site.settings import public_source
+    from openceres.store.runs import list_runs
+    from openceres.store.versions import current_version
 
     located = Home.locate(home)
     sites, broken = load_sites(located)
@@ -63,9 +63,9 @@ def check(
     home: HomeOption = None,
 ) -> None:
     """Validate site files, and that their sources and seeds can be read. Makes no request."""
-    from openceres.pipeline.home import Home
     from openceres.pipeline.request import check_inputs
-    from openceres.pipeline.site_file import load_site, load_sites
+    from openceres.site.file import load_site, load_sites
+    from openceres.site.home import Home
 
     located = Home.locate(home)
     sites, broken = ([load_site(located, name)], {}) if name else load_sites(located)
@@ -87,8 +87,8 @@ def check(
 def versions(name: Name, home: HomeOption = None) -> None:
     """Show the versions of a site that `rollback` can go back to."""
     from openceres.cli.terminal import print_table
-    from openceres.pipeline.home import Home
-    from openceres.pipeline.versions import list_versions
+    from openceres.site.home import Home
+    from openceres.store.versions import list_versions
 
     store = Home.locate(home).store
     store.check_format()

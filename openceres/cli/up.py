@@ -20,7 +20,7 @@ def up(
     """Run Airflow on loopback, with a DAG for each site and the OpenCeres views."""
     from openceres.orchestration.airflow_home import ADMIN, AirflowHome
     from openceres.orchestration.services import Services
-    from openceres.pipeline.home import Home
+    from openceres.site.home import Home
 
     airflow_home = AirflowHome(Home.locate(home))
     airflow_home.create()

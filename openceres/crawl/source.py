@@ -12,12 +12,12 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from openceres.crawl import content, urls
-from openceres.crawl.containers import READ_ERRORS, Folder, Member, open_archive, open_unpacked
 from openceres.crawl.events import Captured, CrawlEvent, Finished, Skipped, Validators
-from openceres.crawl.live.credentials import read_credentials
-from openceres.crawl.live.job import DEFAULT_MAX_PAGES, Job
-from openceres.crawl.live.process import crawl_in_subprocess
-from openceres.crawl.saved import read_saved
+from openceres.crawl.files.containers import READ_ERRORS, Folder, Member, open_archive, open_unpacked
+from openceres.crawl.files.saved import read_saved
+from openceres.crawl.http.credentials import read_credentials
+from openceres.crawl.http.job import DEFAULT_MAX_PAGES, Job
+from openceres.crawl.http.process import crawl_in_subprocess
 from openceres.crawl.scope import Patterns
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.url_lists import MAX_LIST_BYTES, UrlList, read_url_list
@@ -82,7 +82,7 @@ def crawl(
 
 def capture_dates(source: str) -> list[date]:
     """The days, in UTC, on which an archive has captures. Other sources have none."""
-    from openceres.crawl import warc
+    from openceres.crawl.files import warc
 
     source = locate(source)
     return warc.capture_dates(_warc_files(source)) if _form(source) is _Form.WARC else []
@@ -107,7 +107,7 @@ def _stored_events(
 ) -> Generator[CrawlEvent, None, None]:
     path, patterns = Path(source), Patterns(settings)
     if form is _Form.WARC:
-        from openceres.crawl import warc
+        from openceres.crawl.files import warc
 
         yield from warc.read_warcs(_warc_files(source), settings, known, as_of)
     elif form is _Form.PACKED:

@@ -1,1 +1,1 @@
-"""Internal. Seeds, publishing, history and export."""
+"""Internal. Publishing, history, queries and export."""

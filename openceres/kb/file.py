@@ -13,7 +13,7 @@ import pyarrow as pa
 from filelock import FileLock
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.kb.database import Connection, attach, connect, literal, run_script, scalar, schema_of, view_parquet
+from openceres.store.database import Connection, attach, connect, literal, run_script, scalar, schema_of, view_parquet
 
 KB_FORMAT = 1
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from openceres._resources import shipped_folder
 from openceres.errors import InputError, OpenCeresError
-from openceres.pipeline.home import Home
+from openceres.site.home import Home
 
 ADMIN = "admin"
 _BUNDLE = "airflow.dag_processing.bundles.local.LocalDagBundle"

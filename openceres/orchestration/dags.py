@@ -14,10 +14,10 @@ from openceres.errors import InputError
 from openceres.orchestration.failures import FailureHandler
 from openceres.orchestration.names import BROWSER_POOL, DAG_PREFIX, KB_ASSET, dag_id_of, site_asset_of
 from openceres.orchestration.operators import GateOperator, SiteFileOperator, StageOperator
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import STAGES
-from openceres.pipeline.site import Site
-from openceres.pipeline.site_file import load_site, load_sites
+from openceres.site.file import load_site, load_sites
+from openceres.site.home import Home
+from openceres.site.settings import Site
+from openceres.store.runs import STAGES
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from airflow.sdk import BaseNotifier
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import fail_run
-from openceres.pipeline.site import Notifier, Site
+from openceres.site.home import Home
+from openceres.site.settings import Notifier, Site
+from openceres.store.runs import fail_run
 
 if TYPE_CHECKING:
     from airflow.sdk import Context

@@ -22,9 +22,9 @@ from airflow.sdk.exceptions import (
 
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 from openceres.orchestration.names import URL_PREFIX, VIEWS_IN_AIRFLOW
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import STAGES, RunOptions, read_run
-from openceres.pipeline.site_file import load_site
+from openceres.site.file import load_site
+from openceres.site.home import Home
+from openceres.store.runs import STAGES, RunOptions, read_run
 
 if TYPE_CHECKING:
     from airflow.sdk import Context

@@ -10,12 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 
 from openceres.errors import InputError, OpenCeresError
+from openceres.kb.reading import open_kb
 from openceres.orchestration.access import may_read, require_login
 from openceres.orchestration.names import DAG_PREFIX
-from openceres.pipeline.home import Home
-from openceres.pipeline.inspection import RunView
-from openceres.pipeline.reading import open_kb
-from openceres.pipeline.records import list_runs
+from openceres.report.inspection import RunView
 from openceres.report.inspector import inspect_page, inspect_source
 from openceres.report.links import ServedLinks
 from openceres.report.paging import Slice
@@ -23,6 +21,8 @@ from openceres.report.rendering import content_policy, render, render_message
 from openceres.report.run import Offsets, open_run, summarize
 from openceres.report.search import Search, SearchField, fact_history, find_facts
 from openceres.report.sites import site_statuses
+from openceres.site.home import Home
+from openceres.store.runs import list_runs
 
 _LIST_ROWS = 50
 _RUN_TABLE_ROWS = 10

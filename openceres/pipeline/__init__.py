@@ -1,1 +1,1 @@
-"""Internal. Stages, gates, the store and site settings."""
+"""Internal. The stages, their gates, and the runner with its workers."""

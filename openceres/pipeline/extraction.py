@@ -12,16 +12,16 @@ import pyarrow as pa
 
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
-from openceres.kb.database import to_arrow
-from openceres.lists.extractor import ListExtractor
+from openceres.extract.roundups.extractor import ListExtractor
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.text import match_key
 from openceres.page.values import read_typed
 from openceres.pipeline.methods import load_method
-from openceres.pipeline.model import StoredModel, fingerprint
-from openceres.pipeline.packs import StoredPage, parse_stored
-from openceres.pipeline.site import PredicateRules, Site
+from openceres.site.settings import PredicateRules, Site
+from openceres.store.database import to_arrow
+from openceres.store.model import StoredModel, fingerprint
+from openceres.store.packs import StoredPage, parse_stored
 
 _typed = lru_cache(maxsize=20_000)(read_typed)
 

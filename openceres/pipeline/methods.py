@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from importlib import import_module
 
-from openceres.detail.method import Method, MethodOptions
-from openceres.pipeline.site import MethodName, Site
+from openceres.extract.method import Method, MethodOptions
+from openceres.site.settings import MethodName, Site
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Traits:
 
 
 TRAITS: dict[MethodName, Traits] = {
-    "full": Traits("openceres.detail.full.method:FullMethod", 120, 16, needs_labels=False, borrows_seeds=True),
-    "paper": Traits("openceres.detail.paper.method:PaperMethod", 60, 30),
-    "ceres": Traits("openceres.detail.paper.ceres:CeresMethod", 120),
+    "full": Traits("openceres.extract.full.method:FullMethod", 120, 16, needs_labels=False, borrows_seeds=True),
+    "paper": Traits("openceres.extract.paper.method:PaperMethod", 60, 30),
+    "ceres": Traits("openceres.extract.paper.ceres:CeresMethod", 120),
     "colon": Traits(
-        "openceres.detail.paper.colon:ColonMethod",
+        "openceres.extract.paper.colon:ColonMethod",
         60,
         needs_labels=False,
         ungated_stages=("align", "propagate", "train"),

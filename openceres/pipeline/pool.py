@@ -8,8 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import pyarrow as pa
 
 from openceres.pipeline.extraction import Extracted
-from openceres.pipeline.packs import StoredPage
 from openceres.pipeline.workers import Worker, WorkerDiedError
+from openceres.store.packs import StoredPage
 
 Batch = Sequence[tuple[StoredPage, bytes]]
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from openceres.crawl.source import locate, source_kind
 from openceres.errors import InputError
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import RunOptions, RunRecord, list_runs
 from openceres.pipeline.runner import Watcher, run_site
-from openceres.pipeline.site import Site
-from openceres.pipeline.site_file import add_site, load_site, load_sites, make_site, name_for
 from openceres.pipeline.steps import explaining_full_disk
+from openceres.site.file import add_site, load_site, load_sites, make_site, name_for
+from openceres.site.home import Home
+from openceres.site.settings import Site
+from openceres.store.runs import RunOptions, RunRecord, list_runs
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +36,8 @@ def given_settings(
 
 def check_inputs(home: Home, site: Site) -> None:
     """Reads what the site's settings point to on this host. The error names the key."""
-    from openceres.kb.seeds import read_seeds
     from openceres.pipeline.extraction import list_extractor
+    from openceres.seeds.files import read_seeds
 
     checks: dict[str, Callable[[], object]] = {
         "source": lambda: source_kind(locate(site.source, home.root)),

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from functools import partial
 
 from openceres.pipeline import steps
-from openceres.pipeline.gates import Validate, load_validator
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import STAGES, GateOutcome, RunOptions, RunRecord, StageOutcome, new_run_id
-from openceres.pipeline.site import Site
+from openceres.pipeline.gates.checks import Validate, load_validator
 from openceres.pipeline.workers import Worker
+from openceres.site.home import Home
+from openceres.site.settings import Site
+from openceres.store.runs import STAGES, GateOutcome, RunOptions, RunRecord, StageOutcome, new_run_id
 
 
 class Watcher:

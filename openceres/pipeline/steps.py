@@ -12,9 +12,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from openceres.errors import HeldBackError, InputError, OpenCeresError
-from openceres.pipeline.gates import Gate, explain_hold, load_validator
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import (
+from openceres.pipeline.gates.checks import Gate, explain_hold, load_validator
+from openceres.site.file import load_site, make_site
+from openceres.site.home import Home
+from openceres.site.settings import Site, public_source
+from openceres.store.base import utc_now
+from openceres.store.runs import (
     LEARNING_STAGES,
     STAGES,
     GateOutcome,
@@ -23,13 +26,10 @@ from openceres.pipeline.records import (
     StageOutcome,
     read_run,
 )
-from openceres.pipeline.site import Site, public_source
-from openceres.pipeline.site_file import load_site, make_site
-from openceres.pipeline.store.base import utc_now
-from openceres.pipeline.versions import current_version
+from openceres.store.versions import current_version
 
 if TYPE_CHECKING:
-    from openceres.pipeline.context import Run
+    from openceres.pipeline.run import Run
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def check_gate(home: Home, site: str, run_id: str, stage: str) -> GateOutcome:
 
 def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Run:
     from openceres.kb.file import read_kb
-    from openceres.pipeline.context import Run
+    from openceres.pipeline.run import Run
 
     with explaining_full_disk(home):
         home.store.check_format(writing=True)
@@ -79,7 +79,7 @@ def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Ru
 
 
 def resume(home: Home, site: str, run_id: str) -> Run:
-    from openceres.pipeline.context import Run
+    from openceres.pipeline.run import Run
 
     home.store.check_format()
     record = read_run(home.store, site, run_id)
@@ -109,8 +109,8 @@ def execute(run: Run, stage: str) -> StageOutcome:
 
 def measure(run: Run, stage: str) -> Gate | None:
     """None where the gate has nothing to check."""
-    from openceres.kb.database import script
     from openceres.pipeline.methods import TRAITS
+    from openceres.store.database import script
 
     skipped = stage in run.record.stages and run.record.stages[stage].skipped
     if skipped or stage in TRAITS[run.site.method].ungated_stages:
@@ -181,10 +181,11 @@ def _stage_function(stage: str) -> Callable[[Run], StageOutcome]:
 
 
 def _prune(run: Run) -> None:
-    from openceres.pipeline.retention import prune
+    from openceres.store.retention import prune
 
     try:
-        prune(run.home, run.site.name, run.site.keep_runs)
+        with run.home.scratch() as folder:
+            prune(run.store, run.site.name, run.site.keep_runs, folder)
     except (OpenCeresError, OSError) as error:
         log.warning("The run is published, but old runs were not pruned: %s", error)
 

@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.kb.database import connect, dicts
 from openceres.page.document import Page
 from openceres.page.fact import Fact
-from openceres.pipeline.context import view_version
-from openceres.pipeline.home import Home
-from openceres.pipeline.inspection import RunView, stored_page
-from openceres.pipeline.versions import current_version
+from openceres.report.inspection import RunView, stored_page
 from openceres.report.outline import outlined
 from openceres.report.paging import Row
+from openceres.site.home import Home
+from openceres.store.database import connect, dicts
+from openceres.store.version_views import view_version
+from openceres.store.versions import current_version
 
 _MOST_FACTS = 2_000
 

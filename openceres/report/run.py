@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from openceres.errors import InputError
-from openceres.pipeline.home import Home
-from openceres.pipeline.inspection import RunView
-from openceres.pipeline.records import STAGES, RunRecord, list_runs
+from openceres.report.inspection import RunView
 from openceres.report.paging import Slice
+from openceres.site.home import Home
+from openceres.store.runs import STAGES, RunRecord, list_runs
 
 # A step's label, its stage, and the counts of that stage that add up to it.
 _FUNNEL = (

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 from openceres.errors import InputError
-from openceres.kb.database import Connection, dicts
 from openceres.report.paging import Row, Slice
+from openceres.store.database import Connection, dicts
 
 SearchField = Literal["any", "subject", "predicate", "object"]
 

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import RunRecord, list_runs
-from openceres.pipeline.site_file import load_sites
-from openceres.pipeline.versions import Version, current_numbers, newest_first
+from openceres.site.file import load_sites
+from openceres.site.home import Home
+from openceres.store.runs import RunRecord, list_runs
+from openceres.store.versions import Version, current_numbers, newest_first
 
 _NEEDING_ATTENTION = ("broken", "failed", "held")
 _WORST_FIRST = (*_NEEDING_ATTENTION, "running", "new", "published", "unchanged")

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from openceres.kb.database import dicts
 from openceres.page.document import UnreadablePageError
-from openceres.pipeline.inspection import RunView
-from openceres.pipeline.store.base import utc_now
+from openceres.report.inspection import RunView
 from openceres.report.inspector import Inspection, inspect_page
 from openceres.report.links import FileLinks
 from openceres.report.rendering import render
 from openceres.report.run import Offsets, summarize
+from openceres.store.base import utc_now
+from openceres.store.database import dicts
 
 _TABLE_ROWS = 30
 _SAMPLE_PAGES = 10

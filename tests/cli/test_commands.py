@@ -10,9 +10,9 @@ import pytest
 
 import openceres
 from openceres.cli.main import main
-from openceres.pipeline.gates import load_validator
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import list_runs
+from openceres.pipeline.gates.checks import load_validator
+from openceres.site.home import Home
+from openceres.store.runs import list_runs
 from tests.support import library
 from tests.support.web import Reply, WebServer
 

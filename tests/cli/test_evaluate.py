@@ -9,8 +9,8 @@ import openceres
 from openceres.cli.evaluate import app
 from openceres.cli.evaluate_options import SystemChoice
 from openceres.errors import InputError
-from openceres.evaluation.systems import SYSTEMS
-from openceres.pipeline.gates import load_validator
+from openceres.lab.systems.detail import SYSTEMS
+from openceres.pipeline.gates.checks import load_validator
 from tests.support.films import write_labelled_site
 
 WITH_COLONS = ("Directed by:", "Camera:", "Studio", "Running time")

@@ -8,8 +8,8 @@ import pytest
 
 from demo.catalogue import SEEDS
 from demo.sites import SITES
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import list_runs
+from openceres.site.home import Home
+from openceres.store.runs import list_runs
 from tests.cluster.topology import WORKERS, Cluster
 from tests.support import library
 from tests.support.airflow import wait_for

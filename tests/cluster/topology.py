@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from openceres.orchestration.processes import spawn, stop
-from openceres.pipeline.home import Home
+from openceres.site.home import Home
 from tests.support.airflow import OPENCERES, Api, wait_for, write_site_file
 from tests.support.compose import compose_config, copy_deploy
 from tests.support.s3 import MinioServer, free_port

@@ -1,7 +1,7 @@
 import pytest
 
-from openceres.crawl.outline import read_outline
-from openceres.crawl.triage import Verdict, judge, judge_stored
+from openceres.crawl.summary import read_outline
+from openceres.crawl.triage import Rejection, judge, judge_stored
 from tests.support.crawling import detail, links
 
 MENU = f"<nav>{links('/a', '/b', '/c')}</nav>"
@@ -11,13 +11,13 @@ LOGIN_BOX = "<form><label>User</label><input><label>Password</label><input type=
 @pytest.mark.parametrize(
     ("html", "verdict"),
     [
-        ("<title>Page not found | Shop</title><p>Try the search.", Verdict.NOT_FOUND),
-        ("<title>Shop</title><h1>Seite nicht gefunden</h1>", Verdict.NOT_FOUND),
-        ("<title>Shop</title><h1>Sorry, we couldn't find that product</h1>", Verdict.NOT_FOUND),
-        ("<title>Just a moment...</title><p>Enable cookies to go on", Verdict.UNAVAILABLE),
-        ("<title>Shop</title><h1>We are down for maintenance</h1>", Verdict.UNAVAILABLE),
-        (f"<title>Sign in - Shop</title>{LOGIN_BOX}", Verdict.LOGIN),
-        ("<title>Directory listing for /</title>", Verdict.INDEX),
+        ("<title>Page not found | Shop</title><p>Try the search.", Rejection.NOT_FOUND),
+        ("<title>Shop</title><h1>Seite nicht gefunden</h1>", Rejection.NOT_FOUND),
+        ("<title>Shop</title><h1>Sorry, we couldn't find that product</h1>", Rejection.NOT_FOUND),
+        ("<title>Just a moment...</title><p>Enable cookies to go on", Rejection.UNAVAILABLE),
+        ("<title>Shop</title><h1>We are down for maintenance</h1>", Rejection.UNAVAILABLE),
+        (f"<title>Sign in - Shop</title>{LOGIN_BOX}", Rejection.LOGIN),
+        ("<title>Directory listing for /</title>", Rejection.INDEX),
         (detail("Page Not Found"), None),
         (detail("Access Denied", LOGIN_BOX), None),
         ("<title>Peugeot 404</title><h1>Peugeot 404</h1><div>Doors</div><div>4</div>", None),
@@ -33,7 +33,7 @@ def test_verdicts(html, verdict):
 @pytest.mark.parametrize(
     ("html", "verdict"),
     [
-        (f"<h1>All films</h1>{links('/1', '/2')} | 1 | 2", Verdict.INDEX),
+        (f"<h1>All films</h1>{links('/1', '/2')} | 1 | 2", Rejection.INDEX),
         (f"<header>{links('/1', '/2')}<h1>An essay</h1>{'<p>It never closes its header.' * 50}", None),
         (f"<h1>A film</h1>Director {links('/1')} Genre {links('/2')}", None),
         (f"<h1>A film</h1><h3>Director</h3>{links('/1')}<h3>Genre</h3>{links('/2')}", None),

@@ -6,7 +6,7 @@ import pytest
 
 from openceres.errors import InputError
 from openceres.orchestration.airflow_home import AirflowHome
-from openceres.pipeline.home import Home
+from openceres.site.home import Home
 from tests.support.airflow import OPENCERES
 
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from openceres.orchestration.airflow_home import AirflowHome
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import STAGES
+from openceres.site.home import Home
+from openceres.store.runs import STAGES
 from tests.support.airflow import write_site_file
 
 _DESCRIBE = """

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import pytest
 
 from openceres.orchestration.airflow_home import AirflowHome
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import read_run
+from openceres.site.home import Home
+from openceres.store.runs import read_run
 from tests.support import library
 from tests.support.airflow import IN_AIRFLOW, OPENCERES, with_stand_ins, write_site_file
 from tests.support.web import Reply, WebServer, link_page

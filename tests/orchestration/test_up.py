@@ -12,8 +12,8 @@ from urllib.parse import urlencode
 import psutil
 import pytest
 
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import LEARNING_STAGES
+from openceres.site.home import Home
+from openceres.store.runs import LEARNING_STAGES
 from tests.support import library
 from tests.support.airflow import OPENCERES, Api, with_stand_ins, write_site_file
 from tests.support.chromium import chromium, eventually, find, follow, texts

@@ -7,9 +7,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from openceres.pipeline.home import Home
-from openceres.pipeline.site_file import add_site, make_site
-from openceres.pipeline.store.base import STORE_FORMAT
+from openceres.site.file import add_site, make_site
+from openceres.site.home import Home
+from openceres.store.base import STORE_FORMAT
 from tests.support import library
 
 HOMES = Path(__file__).parent / "homes"

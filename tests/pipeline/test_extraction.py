@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 
 from demo.sites import counterspace, write_site
-from openceres.pipeline.home import Home
-from openceres.pipeline.inspection import RunView
-from openceres.pipeline.records import LEARNING_STAGES
 from openceres.pipeline.stages import extract
+from openceres.report.inspection import RunView
+from openceres.site.home import Home
+from openceres.store.runs import LEARNING_STAGES
 from tests.support import library
 
 TIMELESS = "SELECT * EXCLUDE (first_seen, last_seen) FROM triples"

@@ -9,20 +9,21 @@ import pytest
 
 from openceres.errors import InputError, OpenCeresError
 from openceres.kb.file import writer_lock
+from openceres.kb.reading import open_kb
 from openceres.pipeline import steps
-from openceres.pipeline.home import Home
-from openceres.pipeline.reading import open_kb
-from openceres.pipeline.records import STAGES, fail_run, read_run
-from openceres.pipeline.site_file import add_site, make_site
-from openceres.pipeline.versions import current_version
+from openceres.site.file import add_site, make_site
+from openceres.site.home import Home
+from openceres.store.runs import STAGES, fail_run, read_run
+from openceres.store.versions import current_version
 from tests.support import library
 
 STAGE_IN_A_PROCESS = """
 import os, resource, sys
 from openceres.errors import OpenCeresError
-from openceres.pipeline import reading, steps
-from openceres.pipeline.home import Home
-from openceres.pipeline.store.local import LocalStore
+from openceres.kb import reading
+from openceres.pipeline import steps
+from openceres.site.home import Home
+from openceres.store.local import LocalStore
 
 def kill(*arguments, **keywords):
     os.kill(os.getpid(), 9)

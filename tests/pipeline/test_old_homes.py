@@ -3,10 +3,10 @@ import tarfile
 import pytest
 
 import openceres
-from openceres.pipeline.inspection import stored_page
-from openceres.pipeline.records import list_runs
-from openceres.pipeline.rollback import roll_back
-from openceres.pipeline.store.base import STORE_FORMAT
+from openceres.kb.rollback import roll_back
+from openceres.report.inspection import stored_page
+from openceres.store.base import STORE_FORMAT
+from openceres.store.runs import list_runs
 from tests.pipeline.make_home import HOMES
 from tests.support import library
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from openceres.errors import HeldBackError
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import LEARNING_STAGES
+from openceres.site.home import Home
+from openceres.store.runs import LEARNING_STAGES
 from tests.support import library
 from tests.support.web import Reply, WebServer, link_page
 

@@ -7,8 +7,8 @@ import pytest
 
 from openceres.errors import InputError
 from openceres.pipeline.pool import ExtractionPool
-from openceres.pipeline.site_file import make_site
 from openceres.pipeline.workers import Worker, worker_count
+from openceres.site.file import make_site
 from tests.support import faulty_extractor
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from openceres.errors import HeldBackError
-from openceres.pipeline.home import Home
+from openceres.site.home import Home
 from tests.support import library
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from openceres.pipeline.reading import open_kb
+from openceres.kb.reading import open_kb
 from openceres.report.inspector import inspect_source
 from openceres.report.search import Search, fact_history, find_facts
 

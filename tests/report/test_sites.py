@@ -1,7 +1,7 @@
 import shutil
 
-from openceres.pipeline.home import Home
 from openceres.report.sites import site_statuses
+from openceres.site.home import Home
 from tests.support.airflow import write_site_file
 
 

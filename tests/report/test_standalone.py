@@ -3,10 +3,10 @@ import subprocess
 import pytest
 from lxml import html
 
-from openceres.pipeline.home import Home
-from openceres.pipeline.records import list_runs
 from openceres.report.run import open_run
 from openceres.report.standalone import report_html
+from openceres.site.home import Home
+from openceres.store.runs import list_runs
 from tests.support import library
 from tests.support.airflow import OPENCERES
 from tests.support.chromium import chromium, find, texts

@@ -3,8 +3,8 @@
 import csv
 import json
 
-from openceres.detail.method import SamplePage
-from openceres.detail.seed_index import Seed, SeedIndex
+from openceres.extract.method import SamplePage
+from openceres.extract.seed_index import Seed, SeedIndex
 from openceres.page.box import Box
 from openceres.page.document import parse_page
 

@@ -2,9 +2,9 @@
 
 import json
 
-from openceres.detail.full.method import FullMethod
-from openceres.detail.method import SamplePage
-from openceres.detail.seed_index import SeedIndex
+from openceres.extract.full.method import FullMethod
+from openceres.extract.method import SamplePage
+from openceres.extract.seed_index import SeedIndex
 from openceres.page.document import parse_page
 
 NAMES = ["Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel", "Ironwood", "Juniper"]

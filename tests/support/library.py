@@ -7,9 +7,9 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 import openceres
-from openceres.pipeline.records import RunOptions
 from openceres.pipeline.runner import run_site
-from openceres.pipeline.site_file import make_site
+from openceres.site.file import make_site
+from openceres.store.runs import RunOptions
 
 _FIRST = ["Amber", "Hollow", "Silent", "Copper", "Winter", "Distant", "Paper"]
 _SECOND = ["Harbour", "Orchard", "Lantern", "Meridian", "Bridge", "Almanac", "Garden", "Compass", "Tide"]

@@ -4,16 +4,17 @@ from collections import Counter
 from contextlib import closing
 from datetime import datetime, time, timedelta
 
+from openceres._wording import count
 from openceres.crawl.events import Captured, Failed, Finished, Gone, Skipped, Unchanged, Validators
 from openceres.crawl.source import crawl, locate, source_kind
 from openceres.errors import InputError
-from openceres.kb.database import Connection, attach, dicts, insert, insert_arrow, run_script, scalar
-from openceres.kb.seeds import read_seeds
-from openceres.pipeline.context import Run, view_version
-from openceres.pipeline.packs import PackWriter
-from openceres.pipeline.records import StageOutcome, list_runs
-from openceres.pipeline.store.base import as_utc, utc_now
-from openceres.pipeline.wording import count
+from openceres.pipeline.run import Run
+from openceres.seeds.files import read_seeds
+from openceres.store.base import as_utc, utc_now
+from openceres.store.database import Connection, attach, dicts, insert, insert_arrow, run_script, scalar
+from openceres.store.packs import PackWriter
+from openceres.store.runs import StageOutcome, list_runs
+from openceres.store.version_views import view_version
 
 _BATCH_PAGES = 2_000
 _RECENT_RUNS = 50

@@ -6,7 +6,13 @@ from functools import partial
 
 import pyarrow as pa
 
-from openceres.kb.database import (
+from openceres._wording import count
+from openceres.extract.roundups.items import PRODUCT_NAME, PURCHASE_LINK
+from openceres.pipeline.extraction import Extracted, Rules, SiteExtractor, list_extractor, recipe
+from openceres.pipeline.pool import Batch, ExtractionPool
+from openceres.pipeline.run import Run
+from openceres.pipeline.workers import Worker, worker_count
+from openceres.store.database import (
     AMPLE_MEMORY,
     LITTLE_MEMORY,
     Connection,
@@ -18,14 +24,9 @@ from openceres.kb.database import (
     scalar,
     schema_of,
 )
-from openceres.lists.items import PRODUCT_NAME, PURCHASE_LINK
-from openceres.pipeline.context import Run, view_version
-from openceres.pipeline.extraction import Extracted, Rules, SiteExtractor, list_extractor, recipe
-from openceres.pipeline.model import StoredModel
-from openceres.pipeline.pool import Batch, ExtractionPool
-from openceres.pipeline.records import StageOutcome
-from openceres.pipeline.wording import count
-from openceres.pipeline.workers import Worker, worker_count
+from openceres.store.model import StoredModel
+from openceres.store.runs import StageOutcome
+from openceres.store.version_views import view_version
 
 # Starting a worker costs about as much as extracting this much.
 PAGES_PER_WORKER = 150

@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from openceres.detail.method import Alignment, Label, Method, Pair, SamplePage, Topic
-from openceres.detail.seed_index import SeedIndex
-from openceres.kb.database import Connection, dicts, insert, scalar
+from openceres._wording import count
+from openceres.extract.method import Alignment, Example, Method, Pair, SamplePage, Topic
+from openceres.extract.seed_index import SeedIndex
 from openceres.page.box import Box
-from openceres.pipeline.borrowing import seeds_for
-from openceres.pipeline.context import Run
 from openceres.pipeline.methods import TRAITS, load_method
-from openceres.pipeline.model import StoredModel, fingerprint
-from openceres.pipeline.records import StageOutcome
-from openceres.pipeline.wording import count
+from openceres.pipeline.run import Run
+from openceres.pipeline.stages.seeding import seeds_for
+from openceres.store.database import Connection, dicts, insert, scalar
+from openceres.store.model import StoredModel, fingerprint
+from openceres.store.runs import StageOutcome
 
 _CHECKED_PAGES = 20
 
@@ -83,11 +83,11 @@ def train(run: Run) -> StageOutcome:
     return StageOutcome(summary=summary, counts={"held_out": held_out, "agreed": agreed})
 
 
-def _can_learn(run: Run, labels: Sequence[Label]) -> bool:
+def _can_learn(run: Run, labels: Sequence[Example]) -> bool:
     return bool(labels if TRAITS[run.site.method].needs_labels else _pairs(run))
 
 
-def _describe(labels: Sequence[Label]) -> str:
+def _describe(labels: Sequence[Example]) -> str:
     origins = ", ".join(f"{n:,} from {origin}" for origin, n in Counter(label.origin for label in labels).most_common())
     return count(len(labels), "label") + (f" ({origins})" if origins else "")
 
@@ -100,7 +100,7 @@ def _output(run: Run, stage: str) -> Iterator[Connection]:
         yield db
 
 
-def _insert_labels(db: Connection, labels: Sequence[Label], pairs: Sequence[Pair]) -> None:
+def _insert_labels(db: Connection, labels: Sequence[Example], pairs: Sequence[Pair]) -> None:
     labelled = ((label, pairs[label.pair]) for label in labels)
     rows = ((x.pair, x.origin, x.score, x.relation, p.page, p.label, p.value, p.value_field) for x, p in labelled)
     insert(db, "labels", rows)
@@ -142,6 +142,6 @@ def _topics(run: Run) -> list[Topic]:
         return [Topic(*row) for row in db.execute("FROM topics").fetchall()]
 
 
-def _labels(run: Run, stage: str) -> list[Label]:
+def _labels(run: Run, stage: str) -> list[Example]:
     with run.read(stage) as db:
-        return [Label(*row) for row in db.execute("SELECT pair, origin, score, relation FROM labels").fetchall()]
+        return [Example(*row) for row in db.execute("SELECT pair, origin, score, relation FROM labels").fetchall()]

@@ -2,14 +2,15 @@
 
 import duckdb
 
-from openceres.kb.database import AMPLE_MEMORY, LITTLE_MEMORY, attach, limit_memory, run_script, scalar, script
+from openceres._wording import count
 from openceres.kb.file import read_kb
-from openceres.pipeline.context import Run, view_version
-from openceres.pipeline.publishing import Release, build_version
-from openceres.pipeline.reading import update_kb
-from openceres.pipeline.records import StageOutcome
-from openceres.pipeline.versions import Version, current_version, newest_first
-from openceres.pipeline.wording import count
+from openceres.kb.publishing import Release, build_version
+from openceres.kb.reading import update_kb
+from openceres.pipeline.run import Run
+from openceres.store.database import AMPLE_MEMORY, LITTLE_MEMORY, attach, limit_memory, run_script, scalar, script
+from openceres.store.runs import StageOutcome
+from openceres.store.version_views import view_version
+from openceres.store.versions import Version, current_version, newest_first
 
 
 def run_stage(run: Run) -> StageOutcome:

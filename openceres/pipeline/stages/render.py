@@ -5,20 +5,21 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 
-from openceres.detail.method import SamplePage
-from openceres.detail.templates import cluster, signature
-from openceres.kb.database import Connection, dicts, insert
+from openceres._wording import count
+from openceres.extract.method import SamplePage
+from openceres.extract.template import sampling
+from openceres.extract.template.clustering import cluster, signature
 from openceres.page.box import Box
 from openceres.page.decode import decode
 from openceres.page.document import Page
-from openceres.pipeline import borrowing, sampling
-from openceres.pipeline.context import Run
 from openceres.pipeline.extraction import list_extractor
-from openceres.pipeline.fit import Verdict, judge
 from openceres.pipeline.methods import TRAITS
-from openceres.pipeline.packs import StoredPage, parse_stored
-from openceres.pipeline.records import StageOutcome
-from openceres.pipeline.wording import count
+from openceres.pipeline.run import Run
+from openceres.pipeline.stages import seeding
+from openceres.pipeline.stages.drift import LearningNeed, learning_need
+from openceres.store.database import Connection, dicts, insert
+from openceres.store.packs import StoredPage, parse_stored
+from openceres.store.runs import StageOutcome
 
 FEW_PAGES = 3
 
@@ -32,7 +33,7 @@ _ALWAYS_SAMPLED = 12
 
 
 @dataclass
-class Survey:
+class PageCensus:
     """The detail pages among those looked at, in order of preference."""
 
     signatures: dict[str, bytes]
@@ -41,7 +42,7 @@ class Survey:
 
 def run_stage(run: Run) -> StageOutcome:
     with run.read("crawl") as crawled:
-        verdict = judge(run, crawled)
+        verdict = learning_need(run, crawled)
         if not verdict.learn:
             return StageOutcome(summary=verdict.reason, skipped=True)
         stored, favoured = _pages_to_survey(run, crawled, verdict)
@@ -78,12 +79,12 @@ def run_stage(run: Run) -> StageOutcome:
     )
 
 
-def _pages_to_survey(run: Run, crawled: Connection, verdict: Verdict) -> tuple[dict[str, StoredPage], set[str]]:
+def _pages_to_survey(run: Run, crawled: Connection, verdict: LearningNeed) -> tuple[dict[str, StoredPage], set[str]]:
     """Copies of one body would make its values look like the template's own text, so each body counts once."""
     distinct = crawled.execute("SELECT min(page) FROM pages GROUP BY snapshot").fetchall()
     names = sampling.spread(name for (name,) in distinct)
     favoured = set(verdict.pages)
-    if len(names) > _ALWAYS_SAMPLED and borrowing.has_known_subjects(run):
+    if len(names) > _ALWAYS_SAMPLED and seeding.has_known_subjects(run):
         favoured |= _about_known_subjects(run, _look_up(crawled, names[:_SEARCHED_PAGES]))
     return _look_up(crawled, sampling.alternate(favoured, names)[:_SURVEYED_PAGES]), favoured
 
@@ -98,13 +99,13 @@ def _about_known_subjects(run: Run, stored: Mapping[str, StoredPage]) -> set[str
         name: sampling.topic_names(decode(run.packs.body(page), page["charset"])) for name, page in stored.items()
     }
     pages_with = Counter(topic for found in topics.values() for topic in found)
-    known = borrowing.known_subjects(run, [topic for topic, pages in pages_with.items() if pages <= _PAGES_PER_NAME])
+    known = seeding.known_subjects(run, [topic for topic, pages in pages_with.items() if pages <= _PAGES_PER_NAME])
     return {name for name, found in topics.items() if found & known}
 
 
-def _survey(run: Run, stored: Mapping[str, StoredPage]) -> Survey:
+def _survey(run: Run, stored: Mapping[str, StoredPage]) -> PageCensus:
     lists = list_extractor(run.site, run.home.root)
-    survey, outsized = Survey({}, 0), {}
+    survey, outsized = PageCensus({}, 0), {}
     for name, page_row in stored.items():
         frame = run.packs.frame(page_row)
         try:

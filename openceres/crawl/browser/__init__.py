@@ -1,0 +1,1 @@
+"""Internal. Running a live page's scripts in Chromium."""

@@ -1,0 +1,122 @@
+"""Running a live page's scripts in Chromium until its text has settled."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from openceres.crawl import urls
+from openceres.crawl.browser.gateway import Gateway
+from openceres.crawl.browser.interceptor import Interceptor
+from openceres.crawl.browser.script_gain import PLACEHOLDER
+from openceres.crawl.http.addresses import AddressPolicy
+from openceres.crawl.http.fetcher import Reply
+from openceres.crawl.http.job import Job
+from openceres.page.browser import Browser, NavigatedError, RenderError
+from openceres.page.document import MAX_PAGE_BYTES
+from openceres.page.render import PAGES_PER_BROWSER
+
+_POLL_SECONDS = 0.04
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """`moves_to` is where a script sent the visitor. `trouble` says why the page may be incomplete."""
+
+    body: bytes
+    moves_to: str | None
+    trouble: str | None
+
+
+class Tab:
+    """The browser starts with the first page, and afresh after a failure and every so many pages."""
+
+    def __init__(self, job: Job, policy: AddressPolicy) -> None:
+        self._job = job
+        self._policy = policy
+        self._gateway: Gateway | None = None
+        self._browser: Browser | None = None
+        self._interceptor: Interceptor | None = None
+        self._rendered = 0
+        self._origins_with_cookies: set[str] = set()
+
+    def render(self, reply: Reply) -> Rendered:
+        url = reply.url
+        browser, interceptor = self._ready()
+        if "#" in url:
+            # Or only the fragment would change, and the last page would stay.
+            browser.command("Page.navigate", url="about:blank")
+        interceptor.expect(reply)
+        self._rendered += 1
+        self._set_cookies(browser, url)
+        if error := browser.command("Page.navigate", url=url).get("errorText"):
+            raise RenderError(f"the browser could not load it: {error}")
+        self._settle(browser)
+        page: dict[str, Any] = browser.evaluate(f"({_script('snapshot.js')})({MAX_PAGE_BYTES})")
+        if page["html"] is None:
+            raise RenderError(f"larger than {MAX_PAGE_BYTES // 2**20} MB after its scripts ran")
+        return Rendered(page["html"].encode(), interceptor.left_for, page["trouble"])
+
+    def close(self) -> None:
+        if self._browser:
+            self._browser.close()
+        if self._gateway:
+            self._gateway.close()
+
+    def _settle(self, browser: Browser) -> None:
+        """Polled from here, since a page may reload itself at any moment."""
+        deadline = time.monotonic() + self._job.settings.timeout
+        while time.monotonic() < deadline:
+            with suppress(NavigatedError):
+                if browser.evaluate("window.__openceres?.step()"):
+                    return
+            time.sleep(_POLL_SECONDS)
+        browser.close()
+        raise RenderError("the browser did not finish in time")
+
+    def _ready(self) -> tuple[Browser, Interceptor]:
+        if self._browser and self._rendered >= PAGES_PER_BROWSER:
+            self._browser.close()
+        if not (self._browser and self._browser.running and self._interceptor):
+            self._browser, self._rendered, self._origins_with_cookies = self._start(), 0, set()
+            self._interceptor = Interceptor(self._browser.tab_socket, self._job)
+        return self._browser, self._interceptor
+
+    def _start(self) -> Browser:
+        job = self._job
+        self._gateway = self._gateway or Gateway(self._policy, job.credentials.proxy)
+        flags = (
+            f"--proxy-server=http://127.0.0.1:{self._gateway.port}",
+            # Chromium would otherwise go straight to loopback and link-local addresses.
+            "--proxy-bypass-list=<-loopback>",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+            "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+            "--blink-settings=imagesEnabled=false",
+            "--js-flags=--max-old-space-size=1024",
+            f"--user-agent=Mozilla/5.0 (compatible; {job.user_agent})",
+        )
+        browser = Browser(job.browser, flags, job.settings.timeout)
+        options = {
+            "patience": job.settings.timeout * 500,
+            "waitFor": job.settings.wait_for,
+            "placeholder": PLACEHOLDER.pattern,
+        }
+        source = f"({_script('settle.js')})({json.dumps(options)}, {_script('consent.js')})"
+        browser.command("Page.addScriptToEvaluateOnNewDocument", source=source)
+        browser.command("Browser.setDownloadBehavior", behavior="deny")
+        return browser
+
+    def _set_cookies(self, browser: Browser, url: str) -> None:
+        origin = urls.origin(url)
+        if origin not in self._origins_with_cookies and self._job.may_see_secrets(url):
+            self._origins_with_cookies.add(origin)
+            for name, value in self._job.credentials.cookies.items():
+                # HttpOnly keeps them from the page's third-party scripts.
+                browser.command("Network.setCookie", name=name, value=value, url=f"{origin}/", httpOnly=True)
+
+
+def _script(name: str) -> str:
+    return files("openceres.crawl.browser").joinpath(name).read_text("utf-8")

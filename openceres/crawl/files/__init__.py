@@ -1,0 +1,1 @@
+"""Internal. Pages that someone saved: folders, archives and WARC files."""

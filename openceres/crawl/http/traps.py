@@ -1,0 +1,65 @@
+"""Endless calendars and facets, known by what they are: pages that lead to more of their kind and say nothing new."""
+
+import re
+from collections import Counter
+from urllib.parse import unquote
+
+from openceres.crawl import urls
+from openceres.crawl.summary import PageSummary
+from openceres.crawl.triage import FEW_LABELS
+
+_WORD = re.compile(r"[^\W\d_]+")
+_REMEMBERED_LINES = 500_000
+
+
+def repeats_segments(path: str) -> bool:
+    """Such as /a/b/a/b/a/b, which a relative link makes on a server that answers any path."""
+    return path.count("/") > 3 and any(
+        n > 3 for part, n in Counter(path.split("/")).items() if part and not part.isdigit()
+    )
+
+
+def continues(url: str, parent: str) -> bool:
+    """The URL is its parent's with other numbers or parameters, or with more on the end."""
+    path, before = urls.mask_digits(urls.path_of(url)), urls.mask_digits(urls.path_of(parent))
+    return path == before or (before != "/" and path.startswith(before))
+
+
+class Traps:
+    def __init__(self, max_repeats: int) -> None:
+        self._max_repeats = max_repeats
+        self._lines: set[int] = set()
+        self._repeats: set[str] = set()
+        self._per_section: Counter[str] = Counter()
+
+    def observe(self, url: str, parent: str | None, outline: PageSummary) -> None:
+        if (
+            outline.labels < FEW_LABELS
+            and not self._says_something_new(url, outline)
+            and parent
+            and continues(url, parent)
+        ):
+            self._repeats.add(url)
+            self._per_section[urls.section(url)] += 1
+
+    def mark_repeat(self, url: str) -> None:
+        self._repeats.add(url)
+
+    def is_repeat(self, url: str) -> bool:
+        return url in self._repeats
+
+    def stops(self, url: str, parent: str | None) -> bool:
+        if parent is None or parent not in self._repeats:
+            return False
+        return self._per_section[urls.section(parent)] >= self._max_repeats and continues(url, parent)
+
+    def _says_something_new(self, url: str, outline: PageSummary) -> bool:
+        """Numbers do not count, nor do words that only echo the URL."""
+        echoes = set(_WORD.findall(unquote(url).lower()))
+        words = (_WORD.findall(line.lower()) for line in outline.lines)
+        lines = {hash(tuple(word for word in line if word not in echoes)) for line in words}
+        if len(self._lines) > _REMEMBERED_LINES:
+            self._lines.clear()
+        before = len(self._lines)
+        self._lines |= lines
+        return len(self._lines) > before

@@ -1,1 +1,0 @@
-"""Internal. Learning and extraction for detail pages."""

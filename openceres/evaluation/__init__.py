@@ -1,1 +1,0 @@
-"""Internal. Scoring against gold labels, and the systems that the papers compare."""

@@ -1,0 +1,1 @@
+"""Internal. Learning and extraction. Nothing here knows of Airflow, storage or the network."""

@@ -1,0 +1,96 @@
+"""What the pipeline asks of a method. Each step is a pure function, and its rows become a stage's tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from openceres.extract.seed_index import SeedIndex
+from openceres.page.box import Box
+from openceres.page.document import Page
+from openceres.page.fact import Fact
+
+
+@dataclass(frozen=True)
+class SamplePage:
+    """A page to learn from. `boxes` go by field index, and are None for a page that was not rendered."""
+
+    page: Page
+    template: int = 0
+    boxes: Mapping[int, Box] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A label and a value that may belong together. `id` is the pair's position among the candidates."""
+
+    id: int
+    page: str
+    label: str
+    value: str
+    label_field: int
+    value_field: int
+    slot: str = ""
+    features: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    page: str
+    subject: str
+    field: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A pair taken as true. `origin` is a seed's source, `layout` for a near-certain pair, or `propagation`."""
+
+    pair: int
+    origin: str
+    score: float
+    relation: str | None = None
+
+
+@dataclass(frozen=True)
+class Alignment:
+    topics: Sequence[Topic]
+    labels: Sequence[Example]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`model` is plain JSON data. Of `held_out` labels that a trial model did not see, it found `agreed`."""
+
+    model: dict[str, Any]
+    held_out: int
+    agreed: int
+
+
+@dataclass(frozen=True)
+class MethodOptions:
+    """The site's settings that bear on learning."""
+
+    lexicon: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    embedding_model: str | None = None
+
+
+class Extractor(Protocol):
+    def extract(self, page: Page) -> list[Fact]:
+        """The page's facts in page order, doubtful ones too: the pipeline applies the site's threshold."""
+
+    def unfamiliar_labels(self, page: Page) -> set[str]:
+        """Label-like strings that the model has no verdict on. One that recurs across pages calls for relearning."""
+
+
+class Method(Protocol):
+    def candidates(self, sample: Sequence[SamplePage]) -> list[Pair]: ...
+
+    def align(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], seeds: SeedIndex) -> Alignment: ...
+
+    def propagate(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], alignment: Alignment) -> list[Example]:
+        """All the labels to train on, with the seed labels that still stand."""
+
+    def train(
+        self, sample: Sequence[SamplePage], pairs: Sequence[Pair], topics: Sequence[Topic], labels: Sequence[Example]
+    ) -> Trained: ...
+
+    def extractor(self, model: Mapping[str, Any]) -> Extractor: ...

@@ -1,0 +1,1 @@
+"""Internal. What a site's pages have in common."""

@@ -1,0 +1,1 @@
+"""Internal. Facts as files for other programs."""

@@ -1,0 +1,72 @@
+"""Making a site's next version from its current one and from what was seen."""
+
+import secrets
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from openceres.site.home import Home
+from openceres.store.base import utc_now
+from openceres.store.database import Connection, dicts, run_script, scalar, script, view_parquet, write_parquet
+from openceres.store.keys import versions_folder
+from openceres.store.version_views import view_version
+from openceres.store.versions import Version, VersionTable
+
+
+@dataclass(frozen=True)
+class Release:
+    """What a new version takes from its run, besides pages and facts. `model_json` goes with `model`."""
+
+    site: str
+    run_id: str
+    extraction: str
+    approach: str
+    model: str | None
+    model_json: bytes | None
+    pages_read: int
+    replay: bool = False
+    restores: int | None = None
+
+
+def build_version(home: Home, db: Connection, current: Version | None, release: Release) -> Version:
+    """Stores the version's files, but does not make it current.
+
+    `db` has the publish stage's tables, which this fills, and the `seen_*` views that merge.sql reads.
+    """
+    store, number = home.store, current.number + 1 if current else 1
+    view_version(db, store, current)
+    run_script(db, "publish/merge", replay=release.replay)
+    if current and not scalar(db, "SELECT count(*) FROM windows WHERE closes IS NULL"):
+        # Only the past was filled in, so the site's present model stays.
+        model_json = store.read(current.model_key) if current.model else None
+        release = replace(
+            release,
+            approach=current.approach,
+            model=current.model,
+            model_json=model_json,
+            pages_read=current.pages_read,
+        )
+    with home.scratch() as folder:
+        write_parquet(db, "FROM new_spans ORDER BY page, position, since, id", folder / "spans")
+        write_parquet(db, "FROM new_pages ORDER BY page", folder / "pages")
+        write_parquet(db, "FROM new_blobs", folder / "blobs")
+        view_parquet(db, "spans", folder / "spans")
+        run_script(db, "publish/delta")
+        [totals] = dicts(db, script("publish/totals"))
+        version = Version(
+            site=release.site,
+            number=number,
+            run_id=release.run_id,
+            extraction=release.extraction,
+            published_at=max(utc_now(), scalar(db, "SELECT max(decided_at) FROM new_pages") or utc_now()),
+            folder=f"{versions_folder(release.site)}/{number:08}-{secrets.token_hex(4)}",
+            model=release.model,
+            approach=release.approach,
+            pages_read=release.pages_read,
+            restores=release.restores,
+            **totals,
+        )
+        for table in get_args(VersionTable):
+            store.move_in(version.file_key(table), folder / table)
+    if release.model_json is not None:
+        store.write(version.model_key, release.model_json)
+    return version

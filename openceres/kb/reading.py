@@ -1,0 +1,112 @@
+"""Keeping a home's kb.duckdb at the store's current versions, and opening it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time
+
+import duckdb
+import pyarrow as pa
+from filelock import Timeout
+
+from openceres.errors import InputError, OpenCeresError
+from openceres.kb.file import held_versions, read_kb, replace_site, rewriting, select_triples, writer_lock
+from openceres.site.home import Home
+from openceres.store.base import StoreError, as_utc
+from openceres.store.database import Connection
+from openceres.store.versions import Version, current_numbers, read_version
+
+log = logging.getLogger(__name__)
+
+
+def open_kb(home: Home) -> Connection:
+    """Read-only. The connection goes on seeing the KB as it was when opened."""
+    try:
+        exists = catch_up(home)
+    except (StoreError, OSError) as error:
+        if not (exists := home.kb_path.exists()):
+            raise
+        log.warning("Reading %s as it is, which may be out of date. %s", home.kb_path, error)
+    if not exists:
+        raise InputError(f"Nothing is published in {home.root} yet. Start with `openceres run SOURCE`, or give --home.")
+    return read_kb(home.kb_path)
+
+
+@contextmanager
+def querying(home: Home, sql: str) -> Iterator[pa.RecordBatchReader]:
+    with open_kb(home) as db:
+        try:
+            if not db.extract_statements(sql):
+                raise InputError("The query is empty. Try: FROM current_triples LIMIT 10")
+            # A statement such as COPY has no result.
+            result: duckdb.DuckDBPyRelation | None = db.sql(sql)
+            yield pa.table({}).to_reader() if result is None else result.to_arrow_reader(10_000)
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+            raise InputError(f"{error}\nThe KB is read-only. Its facts are in current_triples and triples.") from None
+        except duckdb.Error as error:
+            raise OpenCeresError(str(error)) from None
+
+
+@contextmanager
+def reading_triples(home: Home, site: str | None, as_of: str | date | None) -> Iterator[pa.RecordBatchReader]:
+    moment = None if as_of is None else _moment(as_of)
+    with open_kb(home) as db:
+        sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+        if site is not None and site not in sites:
+            raise InputError(f"No site named {site} is published. The KB has: {', '.join(sites)}.")
+        yield select_triples(db, site, moment)
+
+
+def _moment(given: str | date) -> datetime:
+    """A day means its end."""
+    if isinstance(given, str):
+        try:
+            given = date.fromisoformat(given) if len(given) <= len("YYYY-MM-DD") else datetime.fromisoformat(given)
+        except ValueError:
+            raise InputError(f"{given!r} is not a date. Write it as 2025-06-30 or 2025-06-30T18:00:00Z.") from None
+    return as_utc(given) if isinstance(given, datetime) else datetime.combine(given, time.max)
+
+
+def catch_up(home: Home) -> bool:
+    """Whether there is a KB. It lags when another host has published, or when a run was killed as it published.
+
+    A reader does not wait for a writer, unless there is nothing to read yet.
+    """
+    home.store.check_format()
+    if _newer_versions(home):
+        try:
+            update_kb(home, wait=not home.kb_path.exists())
+        except Timeout:
+            return True
+    return home.kb_path.exists()
+
+
+def update_kb(home: Home, published: Version | None = None, wait: bool = True) -> None:
+    """`published` replaces a version of its site that came from another store, whatever their numbers."""
+    home.root.mkdir(parents=True, exist_ok=True)
+    with writer_lock(home.kb_path).acquire(timeout=-1 if wait else 0):
+        numbers = _newer_versions(home)
+        if published and published.site not in numbers:
+            number = current_numbers(home.store)[published.site]
+            run_id = read_version(home.store, published.site, number).run_id
+            if held_versions(home.kb_path)[published.site] != (number, run_id):
+                numbers[published.site] = number
+        if not numbers:
+            return
+        with rewriting(home.kb_path) as db:
+            for site, number in numbers.items():
+                version = read_version(home.store, site, number)
+                replace_site(
+                    db,
+                    site,
+                    home.store.local_copy(version.file_key("spans")),
+                    version=number,
+                    run_id=version.run_id,
+                    published_at=version.published_at,
+                    pages=version.pages,
+                )
+
+
+def _newer_versions(home: Home) -> dict[str, int]:
+    held = held_versions(home.kb_path)
+    return {site: number for site, number in current_numbers(home.store).items() if number > held.get(site, (0,))[0]}

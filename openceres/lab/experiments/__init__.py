@@ -1,0 +1,1 @@
+"""Internal. The tables and figures of the two papers."""

@@ -1,0 +1,1 @@
+"""Internal. Scores against gold labels."""

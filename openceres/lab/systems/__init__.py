@@ -1,0 +1,1 @@
+"""Internal. The systems that are compared."""

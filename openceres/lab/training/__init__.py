@@ -1,0 +1,1 @@
+"""Internal. Training of the shipped models."""

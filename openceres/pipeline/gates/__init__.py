@@ -1,0 +1,1 @@
+"""Internal. The data-quality gate that follows each stage."""

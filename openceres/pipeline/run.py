@@ -1,0 +1,92 @@
+"""A stage's way to its inputs and its output, all of which lie in the store."""
+
+import ctypes
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any, TypeVar
+
+from openceres.errors import InputError
+from openceres.site.home import Home
+from openceres.site.settings import Site
+from openceres.store.database import Connection, attach, connect, run_script, scalar
+from openceres.store.model import StoredModel, fingerprint
+from openceres.store.packs import PackReader
+from openceres.store.runs import RunRecord
+from openceres.store.versions import Version, read_version
+
+T = TypeVar("T")
+
+
+class Run:
+    """One process may take a run through many stages, or just one. `progress` is told the work done and its total."""
+
+    def __init__(self, home: Home, site: Site, record: RunRecord) -> None:
+        self.home = home
+        self.store = home.store
+        self.site = site
+        self.record = record
+        self.options = record.options
+        self.packs = PackReader(self.store, site.name)
+        self.progress: Callable[[int, int | None], None] = lambda done, total: None
+        self._kept: dict[str, Any] = {}
+
+    @cached_property
+    def base(self) -> Version | None:
+        """The version that was current when the run began."""
+        return None if self.record.base is None else read_version(self.store, self.site.name, self.record.base)
+
+    @cached_property
+    def base_model(self) -> StoredModel | None:
+        return StoredModel.from_json(self.store.read(self.base.model_key)) if self.base and self.base.model else None
+
+    def model(self) -> StoredModel | None:
+        """The model to extract with: this run's if it learned one."""
+        if self.record.ran("train"):
+            with self.read("train") as db:
+                return StoredModel.from_json(scalar(db, "SELECT stored FROM model"))
+        return self.base_model if self.base_model and self.base_model.inputs == self.learning_inputs else None
+
+    @cached_property
+    def learning_inputs(self) -> str:
+        with self.read("crawl") as db:
+            seeds = scalar(db, "SELECT bit_xor(md5_number(concat_ws(chr(31), subject, predicate, object))) FROM seeds")
+        site = self.site
+        return fingerprint(site.approach, site.lexicon, site.embedding_model, site.kb_seeds, site.render, seeds)
+
+    def keep(self, name: str, load: Callable[[], T]) -> T:
+        """Spares the next stage in this process from loading the same thing from the store again."""
+        if name not in self._kept:
+            self._kept[name] = load()
+        kept: T = self._kept[name]
+        return kept
+
+    def release(self) -> None:
+        """Frees the sample before extraction. glibc would otherwise hold on to its memory for the rest of the run."""
+        if self._kept:
+            self._kept.clear()
+            gc.collect()
+            with suppress(AttributeError):
+                ctypes.CDLL(None).malloc_trim(0)
+
+    def read(self, stage: str) -> Connection:
+        return connect(self.store.local_copy(self._file_key(stage)), read_only=True)
+
+    @contextmanager
+    def write(self, stage: str, *inputs: str) -> Iterator[Connection]:
+        """The stage's new file, with the files of `inputs` attached by name."""
+        with self.home.scratch() as folder:
+            file = folder / f"{stage}.duckdb"
+            with connect(file) as db:
+                run_script(db, f"stages/{stage}")
+                for name in inputs:
+                    attach(db, name, self.store.local_copy(self._file_key(name)))
+                yield db
+                db.execute("CHECKPOINT")
+            self.store.move_in(self.record.file_key(stage), file)
+
+    def _file_key(self, stage: str) -> str:
+        if not self.record.ran(stage):
+            raise InputError(f"Run {self.record.run_id} of {self.site.name} has no {stage} stage yet. Run that first.")
+        return self.record.file_key(stage)

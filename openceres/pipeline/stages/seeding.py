@@ -1,0 +1,68 @@
+"""A run's seeds: those of its file, and for a method that takes them, facts that are published already."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import pyarrow as pa
+
+from openceres.extract.method import SamplePage
+from openceres.extract.seed_index import Seed
+from openceres.extract.template.sampling import title_parts
+from openceres.kb.file import attach_kb
+from openceres.kb.reading import catch_up
+from openceres.pipeline.methods import TRAITS
+from openceres.pipeline.run import Run
+from openceres.store.database import Connection, run_script, scalar
+from openceres.store.version_views import view_version
+
+_LONGEST_NAME = 200
+_MOST_FROM_THE_KB = 200_000
+
+
+def has_known_subjects(run: Run) -> bool:
+    with _seed_views(run) as db:
+        return bool(scalar(db, "SELECT EXISTS (FROM seeds) OR EXISTS (FROM kb_seeds)"))
+
+
+def known_subjects(run: Run, names: Iterable[str]) -> set[str]:
+    with _seed_views(run, names) as db:
+        return {name for (name,) in db.execute("SELECT name FROM known_names").fetchall()}
+
+
+def seeds_for(run: Run, sample: Sequence[SamplePage]) -> Iterator[Seed]:
+    """The KB may hold many millions of facts, so only those about a name on a sample page are taken."""
+    pages = [entry.page for entry in sample]
+    names = {field.text for page in pages for field in page.fields if len(field.text) <= _LONGEST_NAME}
+    with _seed_views(run, names.union(*(title_parts(page.title) for page in pages))) as db:
+        yield from _seeds(db, "SELECT *, 'file' FROM seeds ORDER BY ALL")
+        yield from _seeds(db, f"SELECT *, 'kb' FROM named_kb_seeds ORDER BY ALL LIMIT {_MOST_FROM_THE_KB}")
+        if TRAITS[run.site.method].borrows_seeds and _repairs(run):
+            view_version(db, run.store, run.base)
+            own = "FROM old_spans WHERE until IS NULL AND item IS NULL AND page IN (SELECT unnest(?))"
+            query = f"SELECT DISTINCT subject, label, object, 'published' {own} ORDER BY ALL"
+            yield from _seeds(db, query, [page.name for page in pages])
+
+
+def _repairs(run: Run) -> bool:
+    """Facts published by another method would only carry its mistakes over."""
+    return run.base is not None and run.base.approach.endswith(run.site.method)
+
+
+def _seeds(db: Connection, query: str, *parameters: object) -> Iterator[Seed]:
+    result = db.execute(query, parameters)
+    while rows := result.fetchmany(50_000):
+        yield from map(Seed._make, rows)
+
+
+@contextmanager
+def _seed_views(run: Run, names: Iterable[str] = ()) -> Iterator[Connection]:
+    borrows = TRAITS[run.site.method].borrows_seeds and run.site.kb_seeds
+    with run.read("crawl") as db:
+        if borrows and run.keep("kb", lambda: catch_up(run.home)):
+            attach_kb(db, "knowledge", run.home.kb_path)
+            db.execute("CREATE TEMP VIEW published AS FROM knowledge.triples WHERE retired_at IS NULL")
+        else:
+            db.execute("CREATE TEMP TABLE published (site TEXT, subject TEXT, relation TEXT, object TEXT)")
+        db.register("names", pa.table({"name": pa.array(names, pa.string())}))
+        run_script(db, "stages/align_seeds", site=run.site.name)
+        yield db

@@ -1,0 +1,1 @@
+"""Internal. Reading seed files."""

@@ -1,0 +1,107 @@
+"""A site's settings."""
+
+import re
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from openceres.crawl.settings import CrawlSettings
+from openceres.extract.roundups.settings import ListSettings
+from openceres.site.gate_limits import GateLimits
+
+Kind = Literal["auto", "detail", "list"]
+MethodName = Literal["full", "paper", "ceres", "colon"]
+
+_PRESET = re.compile(r"nightly|@(once|hourly|daily|weekly|monthly|quarterly|yearly)")
+_CRON_PART = re.compile(r"[\w*/,#?-]+")
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class PredicateRules(_Section):
+    """The operator's last word. Labels match whatever their case, spacing and punctuation."""
+
+    drop: tuple[str, ...] = ()
+    rename: dict[str, str] = {}
+    relations: dict[str, str] = {}
+
+    @field_validator("rename", "relations")
+    @classmethod
+    def _no_blank_names(cls, names: dict[str, str]) -> dict[str, str]:
+        if blank := [label for label, name in names.items() if not name.strip()]:
+            raise ValueError(f"{blank[0]!r} needs a name")
+        return names
+
+
+class Notifier(_Section):
+    """An Airflow notifier's class, by its dotted path, and its keyword arguments."""
+
+    notifier: str = Field(pattern=r"^\w+(\.\w+)+$")
+    options: dict[str, Any] = {}
+
+
+class Site(_Section):
+    name: str
+    source: str = Field(min_length=1)
+    seeds: str | None = None
+    kind: Kind = "auto"
+    method: MethodName = "full"
+
+    threshold: float = Field(default=0.5, ge=0, le=1)
+    predicates: PredicateRules = PredicateRules()
+    lexicon: dict[str, tuple[str, ...]] = {}
+    embedding_model: str | None = None
+    kb_seeds: bool = True
+    render: bool = True
+    browser: str | None = None
+
+    crawl: CrawlSettings = CrawlSettings.model_validate({})
+    lists: ListSettings = ListSettings.model_validate({})
+    gates: GateLimits = GateLimits()
+    keep_runs: int = Field(default=30, ge=2)
+
+    schedule: str | None = "nightly"
+    retries: int = Field(default=3, ge=0)
+    time_limit_minutes: int = Field(default=360, ge=1)
+    notify: tuple[Notifier, ...] = ()
+
+    @property
+    def is_live(self) -> bool:
+        return is_url(self.source)
+
+    @property
+    def approach(self) -> str:
+        """Runs that differ in this are not compared with each other."""
+        return "list" if self.kind == "list" else f"{self.kind} {self.method}"
+
+    @field_validator("kind", "method", mode="before")
+    @classmethod
+    def _any_case(cls, choice: object) -> object:
+        return choice.lower() if isinstance(choice, str) else choice
+
+    @field_validator("schedule")
+    @classmethod
+    def _known_schedule(cls, schedule: str | None) -> str | None:
+        if schedule is None or schedule.lower() in ("none", "manual"):
+            return None
+        parts = schedule.split()
+        if _PRESET.fullmatch(schedule) or (len(parts) == 5 and all(map(_CRON_PART.fullmatch, parts))):
+            return schedule
+        raise ValueError("use nightly, manual, a preset such as @weekly, or a cron line such as '30 2 * * *'")
+
+    @model_validator(mode="after")
+    def _seeds_where_the_method_needs_them(self) -> "Site":
+        if self.method in ("paper", "ceres") and self.kind != "list" and not self.seeds:
+            raise ValueError(f"the method {self.method} learns from seeds, so give `seeds` (--seeds) or use `full`")
+        return self
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def public_source(source: str) -> str:
+    """The source without the user name and password that a URL may hold."""
+    return re.sub(r"(?<=://)[^/]*@", "", source, count=1) if is_url(source) else source

@@ -1,0 +1,173 @@
+"""A run's record: its options, and what each stage and gate did, in one small JSON object."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import secrets
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from openceres.errors import InputError
+from openceres.store.base import MissingObjectError, Store, as_utc, utc_now
+from openceres.store.keys import site_folder
+
+STAGES = ("crawl", "render", "candidates", "align", "propagate", "train", "extract", "publish")
+LEARNING_STAGES = STAGES[1:6]
+
+_FUNNEL = (
+    ("crawl", "pages"),
+    ("render", "sampled"),
+    ("render", "rendered"),
+    ("candidates", "candidates"),
+    ("align", "seed_labels"),
+    ("propagate", "labels"),
+    ("extract", "triples"),
+    ("publish", "facts"),
+)
+
+
+class RunOptions(BaseModel):
+    """`as_of` replays an archive's captures up to the end of that day, UTC."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    relearn: bool = False
+    reextract: bool = False
+    page_limit: int | None = Field(default=None, ge=1)
+    accept_held: bool = False
+    as_of: date | None = None
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def _day_in_utc(cls, given: object) -> object:
+        if isinstance(given, str):
+            given = datetime.fromisoformat(given)
+        return as_utc(given).date() if isinstance(given, datetime) else given
+
+
+class StageOutcome(BaseModel):
+    summary: str
+    skipped: bool = False
+    counts: dict[str, int] = {}
+    notices: list[str] = []
+    seconds: float = 0
+    finished_at: datetime = Field(default_factory=utc_now)
+
+
+class CheckResult(BaseModel):
+    """`name` is the key under `gates:` in the site file, and `measures` says in words what was observed."""
+
+    name: str
+    measures: str
+    expected: str
+    observed: float
+    passed: bool
+    advice: str
+    detail: str | None = None
+
+    def explain(self) -> str:
+        seen = f"{self.observed:,.0f}" if self.observed.is_integer() else f"{self.observed:.3g}"
+        detail = f" ({self.detail})" if self.detail else ""
+        return f"{self.measures}: expected {self.expected}, saw {seen}{detail}. {self.advice}"
+
+
+class GateOutcome(BaseModel):
+    """An `accepted` gate passed on the operator's word, though some of its checks failed."""
+
+    skipped: bool = False
+    passed: bool = True
+    accepted: bool = False
+    checks: list[CheckResult] = []
+    seconds: float = 0
+
+
+class RunRecord(BaseModel):
+    """`settings` are the site's as the run began, and `base` is the version that was current then.
+
+    A run that was killed stays `running`.
+    """
+
+    site: str
+    run_id: str
+    options: RunOptions
+    settings: dict[str, Any]
+    base: int | None
+    started_at: datetime
+    updated_at: datetime
+    status: Literal["running", "published", "unchanged", "held", "failed"] = "running"
+    error: str | None = None
+    stages: dict[str, StageOutcome] = {}
+    gates: dict[str, GateOutcome] = {}
+
+    @property
+    def folder(self) -> str:
+        return run_folder(self.site, self.run_id)
+
+    @property
+    def funnel(self) -> dict[str, int]:
+        """From pages to published facts, as far as the run got."""
+        counts = {stage: outcome.counts for stage, outcome in self.stages.items()}
+        return {name: counts[stage][name] for stage, name in _FUNNEL if name in counts.get(stage, ())}
+
+    @property
+    def is_replay(self) -> bool:
+        return "replay" in self.stages["crawl"].counts
+
+    def ran(self, stage: str) -> bool:
+        return stage in self.stages and not self.stages[stage].skipped
+
+    def file_key(self, stage: str) -> str:
+        return f"{self.folder}/{stage}.duckdb"
+
+    def forget_after(self, stage: str) -> None:
+        for later in STAGES[STAGES.index(stage) + 1 :]:
+            self.stages.pop(later, None)
+            self.gates.pop(later, None)
+
+    def save(self, store: Store) -> None:
+        self.updated_at = utc_now()
+        store.write(f"{self.folder}.json", self.model_dump_json(indent=1).encode())
+
+
+def new_run_id() -> str:
+    return f"{utc_now():%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+
+
+def run_folder(site: str, run_id: str) -> str:
+    plain = re.sub(r"[^A-Za-z0-9_-]", "-", run_id)[:120]
+    if plain != run_id or not plain:
+        plain += "-" + hashlib.sha256(run_id.encode()).hexdigest()[:8]
+    return f"{site_folder(site)}/runs/{plain}"
+
+
+def read_run(store: Store, site: str, run_id: str) -> RunRecord:
+    try:
+        return RunRecord.model_validate_json(store.read(f"{run_folder(site, run_id)}.json"))
+    except MissingObjectError:
+        raise InputError(f"Site {site} has no run {run_id} in the store {store}. It may have been pruned.") from None
+
+
+def fail_run(store: Store, site: str, run_id: str, reason: str) -> None:
+    """For a run that could not record its own end, as when its worker died."""
+    with suppress(InputError):
+        record = read_run(store, site, run_id)
+        if record.status == "running":
+            record.status, record.error = "failed", reason
+            record.save(store)
+
+
+def list_runs(store: Store, site: str, limit: int | None = None) -> list[RunRecord]:
+    """The runs that were active last, newest first."""
+    try:
+        entries = store.entries(f"{site_folder(site)}/runs", recursive=False)
+    except MissingObjectError:
+        return []
+    records = []
+    for entry in sorted(entries, key=lambda entry: entry.modified, reverse=True)[:limit]:
+        with suppress(MissingObjectError):
+            records.append(RunRecord.model_validate_json(store.read(entry.key)))
+    return sorted(records, key=lambda record: record.started_at, reverse=True)
