@@ -1,6 +1,7 @@
 """What a crawl reports, one event at a time, so that no site has to fit in memory."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 
@@ -44,6 +45,22 @@ class Gone:
 
 
 @dataclass(frozen=True, slots=True)
+class Moved:
+    """A known page now lives at `to`: a name that was not known, that this crawl read, and that no other moved to."""
+
+    name: str
+    to: str
+
+
+@dataclass(frozen=True, slots=True)
+class OutOfScope:
+    """The operator took a known page out of the site, so its facts retire, and that is no sign of trouble."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Skipped:
     """Seen and left out on purpose, such as an image or a duplicate."""
 
@@ -61,11 +78,17 @@ class Failed:
 
 @dataclass(frozen=True, slots=True)
 class Finished:
-    """The last event. Only when `exhaustive` does a known page that no event named count as gone."""
+    """The last event. Only when `exhaustive` does a known page that no event named count as gone.
+
+    `pending` has the URLs that were never read and still waited at the deadline, each with its depth. Store them and
+    hand them to the next crawl. `notices` are sentences for the operator.
+    """
 
     exhaustive: bool
     cut_short: str | None = None
+    pending: Mapping[str, int] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
 
 
-PageEvent = Captured | Unchanged | Gone | Skipped | Failed
+PageEvent = Captured | Unchanged | Gone | Moved | OutOfScope | Skipped | Failed
 CrawlEvent = PageEvent | Finished

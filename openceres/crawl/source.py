@@ -12,11 +12,12 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from openceres.crawl import content, urls
-from openceres.crawl.events import Captured, CrawlEvent, Finished, Skipped, Validators
+from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, Gone, OutOfScope, Skipped, Validators
 from openceres.crawl.files.containers import READ_ERRORS, Folder, Member, open_archive, open_unpacked
 from openceres.crawl.files.saved import read_saved
 from openceres.crawl.http.credentials import read_credentials
 from openceres.crawl.http.job import DEFAULT_MAX_PAGES, Job
+from openceres.crawl.http.notes import UNLISTED, unlisted
 from openceres.crawl.http.process import crawl_in_subprocess
 from openceres.crawl.scope import Patterns
 from openceres.crawl.settings import CrawlSettings
@@ -63,10 +64,18 @@ def crawl(
     page_limit: int | None = None,
     as_of: date | None = None,
     browser: str | None = None,
+    deadline: float | None = None,
+    pending: Mapping[str, int] | None = None,
+    already_read: Mapping[str, Validators] | None = None,
 ) -> Generator[CrawlEvent, None, None]:
-    """The source's pages, then `Finished`. `known` has every page stored before.
+    """The source's pages, then `Finished`. `known` has every page stored before, the stalest first.
 
-    `as_of` replays an archive up to the end of that day, UTC. Closing the generator ends the crawl's processes.
+    `as_of` replays an archive up to the end of that day, UTC. Closing the generator ends the crawl.
+
+    The rest is for live sources, since files are always read whole. At `deadline`, a value of `time.monotonic`, the
+    crawl starts no further visit and finishes as cut short. `pending` is the last crawl's `Finished.pending`.
+    `already_read` has the pages that an interrupted attempt captured or confirmed: they are not fetched and get no
+    event, but their links are followed, they count against the limit, and `Moved.to` may name them.
     """
     source = locate(source)
     form = _form(source)
@@ -74,10 +83,37 @@ def crawl(
     if as_of and form is not _Form.WARC:
         raise InputError(f"Only WARC files can be replayed as of a date, and {source} has no dated captures.")
     if form in (_Form.URL, _Form.URL_FILE):
-        yield from _live_events(source, form, settings, known, limit or DEFAULT_MAX_PAGES, browser)
+        starts, strays = _starts(source, form, settings)
+        yield from strays
+        job = Job(
+            starts,
+            form is _Form.URL_FILE,
+            settings,
+            read_credentials(settings),
+            dict(known),
+            limit or DEFAULT_MAX_PAGES,
+            browser,
+            deadline,
+            dict(pending or {}),
+            dict(already_read or {}),
+        )
+        events = crawl_in_subprocess(job)
     else:
-        with closing(_stored_events(source, form, settings, known, as_of)) as events:
-            yield from _limited(events, limit)
+        events = _limited(_stored_events(source, form, settings, known, as_of), limit)
+    with closing(events):
+        yield from _with_scope(events, out_of_scope(source, settings, known))
+
+
+def out_of_scope(source: str, settings: CrawlSettings, known: Mapping[str, Validators]) -> dict[str, str]:
+    """The known pages that `include`, `exclude` or a file of URLs now leaves out, each with the reason.
+
+    It makes no request. `crawl` reports these pages as `OutOfScope` itself, unless it finds that they have moved.
+    """
+    source, patterns = locate(source), Patterns(settings)
+    refused = {name: reason for name in known if (reason := patterns.refusal(name))}
+    if _form(source) is _Form.URL_FILE:
+        refused |= dict.fromkeys(unlisted(known, _starts(source, _Form.URL_FILE, settings)[0]), UNLISTED)
+    return refused
 
 
 def capture_dates(source: str) -> list[date]:
@@ -88,18 +124,24 @@ def capture_dates(source: str) -> list[date]:
     return warc.capture_dates(_warc_files(source)) if _form(source) is _Form.WARC else []
 
 
-def _live_events(
-    source: str, form: _Form, settings: CrawlSettings, known: Mapping[str, Validators], limit: int, browser: str | None
-) -> Iterator[CrawlEvent]:
+def _starts(source: str, form: _Form, settings: CrawlSettings) -> tuple[list[str], list[Skipped]]:
+    """The URLs that the operator gave, and the lines of their file that hold none."""
     listed = UrlList([source]) if form is _Form.URL else _read_url_file(Path(source))
-    credentials = read_credentials(settings)
     dropped = frozenset(settings.drop_parameters)
     starts = [url for given in listed.urls if (url := urls.normalize(given, dropped, keep_route=True))]
-    for number, _ in listed.strays:
-        yield Skipped(f"{Path(source).name}, line {number}", "holds no URL that starts with http:// or https://")
-    yield from crawl_in_subprocess(
-        Job(starts, form is _Form.URL_FILE, settings, credentials, dict(known), limit, browser)
-    )
+    reason = "holds no URL that starts with http:// or https://"
+    return starts, [Skipped(f"{Path(source).name}, line {number}", reason) for number, _ in listed.strays]
+
+
+def _with_scope(events: Iterator[CrawlEvent], outside: dict[str, str]) -> Iterator[CrawlEvent]:
+    for event in events:
+        if isinstance(event, Finished):
+            yield from (OutOfScope(name, reason) for name, reason in outside.items())
+        elif event.name in outside:
+            if isinstance(event, Skipped | Failed | Gone):
+                continue
+            del outside[event.name]
+        yield event
 
 
 def _stored_events(
@@ -117,14 +159,15 @@ def _stored_events(
         yield from read_saved(Folder(path) if form is _Form.FOLDER else Folder(path.parent, path.name), patterns, known)
 
 
-def _limited(events: Iterator[CrawlEvent], limit: int | None) -> Iterator[CrawlEvent]:
+def _limited(events: Generator[CrawlEvent, None, None], limit: int | None) -> Generator[CrawlEvent, None, None]:
     pages = 0
-    for event in events:
-        pages += isinstance(event, Captured)
-        if limit and pages > limit:
-            yield Finished(exhaustive=False, cut_short=f"stopped at the limit of {limit:,} pages")
-            return
-        yield event
+    with closing(events):
+        for event in events:
+            pages += isinstance(event, Captured)
+            if limit and pages > limit:
+                yield Finished(exhaustive=False, cut_short=f"stopped at the limit of {limit:,} pages")
+                return
+            yield event
 
 
 def _form(source: str) -> _Form:

@@ -5,7 +5,7 @@ import time
 import psutil
 import pytest
 
-from openceres.crawl.events import Captured, Failed, Finished, Gone, Skipped, Unchanged, Validators
+from openceres.crawl.events import Captured, Failed, Finished, Gone, Moved, OutOfScope, Skipped, Unchanged, Validators
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.source import crawl
 from openceres.page.browser import NoBrowserError, find_browser
@@ -34,12 +34,15 @@ def links(*paths):
     return "".join(f'<a href="{path}">more</a> ' for path in paths)
 
 
+_OPTIONS = ("page_limit", "as_of", "browser", "deadline", "pending", "already_read")
+
+
 class Crawl:
     """Names are given without `base`. `known` is what the next crawl would be told."""
 
-    def __init__(self, source, known=None, *, base="", page_limit=None, as_of=None, browser=None, **settings):
+    def __init__(self, source, known=None, *, base="", **settings):
         self.known = dict(known or {})
-        options = {"page_limit": page_limit, "as_of": as_of, "browser": browser}
+        options = {name: settings.pop(name) for name in _OPTIONS if name in settings}
         *self.events, self.finished = crawl(str(source), CrawlSettings(**settings), dict(self.known), **options)
         assert isinstance(self.finished, Finished)
         assert len({event.name for event in self.events}) == len(self.events), "a page was reported twice"
@@ -48,11 +51,12 @@ class Crawl:
             return {event.name.removeprefix(base): event for event in self.events if isinstance(event, kind)}
 
         self.captured, self.unchanged = of(Captured), set(of(Unchanged))
-        self.skipped, self.failed, self.gone = (
-            {name: event.reason for name, event in of(kind).items()} for kind in (Skipped, Failed, Gone)
+        self.moved = {name: event.to.removeprefix(base) for name, event in of(Moved).items()}
+        self.skipped, self.failed, self.gone, self.out_of_scope = (
+            {name: event.reason for name, event in of(kind).items()} for kind in (Skipped, Failed, Gone, OutOfScope)
         )
         self.known |= {page.name: page.validators or Validators() for page in self.captured.values()}
-        for name in self.gone:
+        for name in (*self.gone, *self.moved, *self.out_of_scope):
             self.known.pop(base + name, None)
 
     def texts(self, name):

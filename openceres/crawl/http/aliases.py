@@ -2,12 +2,12 @@
 
 import pickle
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from openceres.crawl import urls
-from openceres.crawl.events import Captured, Failed, PageEvent, Unchanged
+from openceres.crawl.events import Captured, Failed, Moved, PageEvent, Unchanged
 from openceres.crawl.http.notes import Notes
 from openceres.crawl.summary import PageSummary
 from openceres.crawl.triage import no_page
@@ -66,12 +66,17 @@ class Aliases:
                 elif page.name in self._known or has_room():
                     self.record(page, duplicate.digest)
                     yield page
+        ends = Counter(self._end_of(url) for url in self._redirects if url in self._known)
         for url, target in self._redirects.items():
             end = self._end_of(target)
             if end in self._redirects:
                 yield Failed(url, "too many redirects")
             elif reason := self._failed.get(urls.identity(end)):
                 yield Failed(url, f"redirects to a page that failed: {reason}")
+            elif (
+                url in self._known and urls.identity(end) in self._stored and end not in self._known and ends[end] == 1
+            ):
+                yield Moved(url, end)
             else:
                 yield no_page(url, "redirects to another page", url in self._known)
 

@@ -1,7 +1,7 @@
 """What the crawl's process is asked to do."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
 
@@ -29,6 +29,9 @@ class Job:
     known: Mapping[str, Validators]
     limit: int
     browser: str | None
+    deadline: float | None = None
+    pending: Mapping[str, int] = field(default_factory=dict)
+    already_read: Mapping[str, Validators] = field(default_factory=dict)
 
     @cached_property
     def user_agent(self) -> str:

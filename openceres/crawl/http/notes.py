@@ -1,11 +1,14 @@
 """What the crawler remembers of a stored page from one night to the next, as `Validators.notes`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 from typing import Self
 
+from openceres.crawl import urls
 from openceres.crawl.events import Validators
+
+UNLISTED = "no longer in the file of URLs"
 
 _FORMAT = 1
 
@@ -16,6 +19,7 @@ class Notes:
 
     `setup` is `Job.setup` at the time. `repeat` marks a page of an endless calendar or facet.
     `scripts` names the group of pages that was tried in the browser, and `rendered` is how that came out.
+    `entry` is the URL in the operator's file that led here, by a redirect, a sitemap or links.
     """
 
     setup: str
@@ -25,6 +29,7 @@ class Notes:
     repeat: bool = False
     scripts: str | None = None
     rendered: bool = False
+    entry: str | None = None
 
     @classmethod
     def of(cls, validators: Validators) -> Self | None:
@@ -42,6 +47,13 @@ class Notes:
         # A page written within this very second may change again within it, and the date would not show that.
         modified = None if headers.get("last-modified") == headers.get("date") else headers.get("last-modified")
         return Validators(headers.get("etag"), modified, json.dumps([_FORMAT, *astuple(self)], separators=(",", ":")))
+
+
+def unlisted(known: Mapping[str, Validators], listed: Iterable[str]) -> list[str]:
+    """The known pages that neither are on the list nor were reached from it."""
+    entries = set(map(urls.identity, listed))
+    absent = ((url, Notes.of(known[url])) for url in known if urls.identity(url) not in entries)
+    return [url for url, notes in absent if not (notes and notes.entry and urls.identity(notes.entry) in entries)]
 
 
 def conditions_for(validators: Validators) -> dict[str, str]:

@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import datetime, time, timedelta
 
 from openceres._wording import count
-from openceres.crawl.events import Captured, Failed, Finished, Gone, Skipped, Unchanged, Validators
+from openceres.crawl.events import Captured, Finished, Moved, OutOfScope, PageEvent, Unchanged, Validators
 from openceres.crawl.source import crawl, locate, source_kind
 from openceres.errors import InputError
 from openceres.pipeline.run import Run
@@ -89,12 +89,16 @@ class _EventLog:
         self._rows: dict[str, list[tuple[object, ...]]] = {"captured": [], "confirmed": [], "not_read": []}
         self._sheets: dict[bytes, str] = {}
 
-    def add(self, event: Captured | Unchanged | Gone | Skipped | Failed) -> None:
+    def add(self, event: PageEvent) -> None:
         name = _storable(event.name)
         if isinstance(event, Captured):
             self._append("captured", name, *self._store(event))
         elif isinstance(event, Unchanged):
             self._append("confirmed", name)
+        elif isinstance(event, Moved):
+            self._append("not_read", name, "gone", "redirects to another page")
+        elif isinstance(event, OutOfScope):
+            self._append("not_read", name, "skipped", event.reason)
         else:
             self._append("not_read", name, type(event).__name__.lower(), _storable(event.reason))
         self.pages += isinstance(event, Captured | Unchanged)

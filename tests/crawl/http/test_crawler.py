@@ -152,7 +152,8 @@ def test_a_refresh_finds_new_pages_behind_unchanged_ones_and_rechecks_every_know
         second = crawl_server(server, known=first.known, timeout=3, retries=0)
     assert second.unchanged == set(server.paths(304)) == {"/", "/same", "/unlinked"}
     assert set(second.captured) == {"/new", "/changed", "/target"}
-    assert set(second.gone) == {"/deleted", "/moved", "/soft"}
+    assert set(second.gone) == {"/deleted", "/soft"}
+    assert second.moved == {"/moved": "/target"}
     assert set(second.failed) == {"/broken", "/slow", "/walled", "/locked", "/login"}
     assert not second.finished.exhaustive
 
