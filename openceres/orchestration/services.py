@@ -2,7 +2,6 @@
 
 import json
 import socket
-import subprocess
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -11,9 +10,9 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from openceres._processes import Child
 from openceres.errors import InputError, OpenCeresError
 from openceres.orchestration.airflow_home import AirflowHome, ending_of
-from openceres.orchestration.processes import spawn, stop
 
 _HOST = "127.0.0.1"
 _STARTUP_SECONDS = 600
@@ -27,7 +26,7 @@ class Services:
         self._port = port
         self._local_url = f"http://{_HOST}:{port}"
         self.url = (home.setting("api", "base_url") or self._local_url).rstrip("/")
-        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._processes: dict[str, Child] = {}
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -60,10 +59,10 @@ class Services:
             "AIRFLOW__SCHEDULER__SCHEDULER_HEALTH_CHECK_SERVER_HOST": _HOST,
             "NO_COLOR": "1",
         }
+        command = self._home.command(component, *arguments)
         with (self._home.logs / f"{component}.log").open("wb") as log:
-            process = spawn(self._home.command(component, *arguments), environment, log)
-        stack.callback(stop, process, _PATIENCE_SECONDS)
-        self._processes[component] = process
+            child = Child(command, patience=_PATIENCE_SECONDS, env=environment, stdout=log, stderr=log)
+        self._processes[component] = stack.enter_context(child)
 
     def _require_free_port(self) -> None:
         try:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from openceres._processes import Child
 from openceres.errors import OpenCeresError
 
 if TYPE_CHECKING:
@@ -24,6 +24,10 @@ _BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrom
 _HOW_TO_INSTALL = (
     "Install Chromium and its driver (Debian: apt-get install chromium chromium-driver; Fedora: dnf install chromium "
     "chromedriver), or name them in OPENCERES_BROWSER and OPENCERES_CHROMEDRIVER."
+)
+_HOW_TO_SANDBOX = (
+    "Allow unprivileged user namespaces (Docker: in the seccomp profile; Ubuntu: in an AppArmor profile for the "
+    "browser), or install Chromium's helper (Debian: apt-get install chromium-sandbox)."
 )
 _FLAGS = (
     "--headless",
@@ -38,12 +42,11 @@ _FLAGS = (
     "--disable-features=AutofillServerCommunication,BackForwardCache,HttpsUpgrades,MediaRouter,"
     "NetworkTimeServiceQuerying,OptimizationHints,Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--hide-scrollbars",
+    "--log-level=2",
     "--mute-audio",
     "--no-first-run",
     "--no-pings",
 )
-# Leads the group. Its input is a pipe from us, which closes however we end, SIGKILL included.
-_WATCHDOG = 'read _; trap "" TERM; kill -TERM 0; sleep 1; rm -rf "$1"; kill -KILL 0'
 _NAVIGATED = re.compile(r"navigated|execution context|context with specified id|by navigation", re.IGNORECASE)
 # Chromium puts a Unix socket below its temporary folder, and such a path has about 100 bytes.
 _LONGEST_TEMP_PATH = 36
@@ -81,19 +84,23 @@ class Browser:
     def __init__(self, setting: str | None, flags: Sequence[str], timeout: float) -> None:
         browser, driver = find_browser(setting)
         short = len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
-        self._folder = tempfile.mkdtemp(prefix="openceres-", dir=None if short else "/tmp")
-        self._processes: list[subprocess.Popen[bytes]] = []
-        try:
-            self._driver = self._connect(self._start_driver(driver), browser, flags, timeout)
-        except BaseException as error:
-            self._kill()
-            if not isinstance(error, Exception):
-                raise
-            raise NoBrowserError(f"{browser} did not start: {_first_line(error)}. {_HOW_TO_INSTALL}") from error
+        folder = tempfile.mkdtemp(prefix="openceres-", dir=None if short else "/tmp")
+        log = Path(folder, "stderr")
+        private = dict.fromkeys(("TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), folder)
+        with ExitStack() as cleanup, log.open("wb") as stderr:
+            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+            try:
+                command = [driver, "--port=0", "--enable-chrome-logs"]
+                child = Child(command, scratch=folder, stdout=subprocess.PIPE, stderr=stderr, env=os.environ | private)
+                self._child = cleanup.enter_context(child)
+                self._driver = self._connect(_driver_address(child), browser, flags, timeout)
+            except Exception as error:
+                raise NoBrowserError(_explain_start(browser, error, log.read_text(errors="replace"))) from error
+            cleanup.pop_all()
 
     @property
     def running(self) -> bool:
-        return bool(self._processes)
+        return self._child.returncode is None
 
     @property
     def tab_socket(self) -> str:
@@ -108,7 +115,7 @@ class Browser:
         except Exception as error:
             if _NAVIGATED.search(str(error)):
                 raise NavigatedError("the page went elsewhere") from error
-            self._kill()
+            self._child.stop()
             cause = "did not finish in time" if "timed out" in str(error).lower() else f"failed: {_first_line(error)}"
             raise RenderError(f"the browser {cause}") from error
         return reply["value"] or {}
@@ -126,32 +133,7 @@ class Browser:
                 with suppress(Exception):
                     self._driver.quit()
         finally:
-            self._kill()
-
-    def _start_driver(self, driver: str) -> str:
-        watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG, "openceres-browser", self._folder],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env={"PATH": os.defpath},
-            process_group=0,
-        )
-        self._processes.append(watchdog)
-        private = dict.fromkeys(("TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), self._folder)
-        process = subprocess.Popen(
-            [driver, "--port=0"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | private,
-            process_group=watchdog.pid,
-        )
-        self._processes.append(process)
-        for line in process.stdout or ():
-            if started := re.search(rb"successfully on port (\d+)", line):
-                return f"http://127.0.0.1:{int(started[1])}"
-        raise OSError(f"{driver} exited")
+            self._child.stop()
 
     def _connect(self, address: str, browser: str, flags: Sequence[str], timeout: float) -> WebDriver:
         from selenium.webdriver.chrome.options import Options
@@ -178,14 +160,20 @@ class Browser:
         config.timeout = timeout
         return driver
 
-    def _kill(self) -> None:
-        if self._processes:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._processes[0].pid, signal.SIGKILL)
-        while self._processes:
-            with self._processes.pop():
-                pass
-        shutil.rmtree(self._folder, ignore_errors=True)
+
+def _driver_address(driver: Child) -> str:
+    for line in driver.stdout or ():
+        if started := re.search(rb"successfully on port (\d+)", line):
+            return f"http://127.0.0.1:{int(started[1])}"
+    raise OSError("its driver exited")
+
+
+def _explain_start(browser: str, error: Exception, log: str) -> str:
+    """The driver says only that the browser exited. The reason is in what the browser printed."""
+    if "No usable sandbox" in log:
+        return f"{browser} is installed, but this machine does not let it start its sandbox. {_HOW_TO_SANDBOX}"
+    last_line = log.strip().rpartition("\n")[2]
+    return f"{browser} did not start: {_first_line(last_line or error)}. {_HOW_TO_INSTALL}"
 
 
 def _first_line(error: object) -> str:

@@ -1,8 +1,7 @@
 """Helper processes.
 
 `multiprocessing` refuses to start children inside Celery and LocalExecutor tasks, and imports the user's script again.
-A plain subprocess does neither, and ends by itself when its parent is killed. The pipes carry pickles between our own
-processes only.
+A plain subprocess does neither. The pipes carry pickles between our own processes only.
 """
 
 import gc
@@ -16,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
+from openceres._processes import Child
 from openceres.errors import InputError, OpenCeresError
 
 _START = """
@@ -45,14 +45,8 @@ class Worker:
     """A process that makes a function with `factory(*arguments)`, and then answers calls to it, one at a time."""
 
     def __init__(self, factory: Callable[..., Callable[..., Any]], *arguments: object, time_limit: int = 0) -> None:
-        # Its own process group keeps Ctrl-C for the parent to handle.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
-            process_group=0,
-        )
+        command = [sys.executable, "-P", "-c", _START]
+        self._process = Child(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ONE_THREAD)
         self._send(sys.path)
         self._send((factory, arguments, time_limit))
 
@@ -73,9 +67,7 @@ class Worker:
         self._process.kill()
 
     def close(self) -> None:
-        self.kill()
-        with suppress(BrokenPipeError), self._process:
-            pass
+        self._process.stop()
 
     def __enter__(self) -> Self:
         return self

@@ -15,7 +15,7 @@ import httpx
 import psutil
 import pytest
 
-from openceres.orchestration.processes import spawn, stop
+from openceres._processes import Child
 from openceres.site.home import Home
 from tests.support.airflow import OPENCERES, Api, wait_for, write_site_file
 from tests.support.compose import compose_config, copy_deploy
@@ -103,9 +103,8 @@ class Cluster(ExitStack):
 
     def _spawn(self, name, command, environment):
         with self._log(name).open("ab") as log:
-            process = self._processes[name] = spawn(command, environment, log)
-        self.callback(stop, process, 20)
-        return process
+            process = self._processes[name] = Child(command, patience=20, env=environment, stdout=log, stderr=log)
+        return self.enter_context(process)
 
     def _log(self, name):
         return self._folder / f"{name}.log"

@@ -113,3 +113,20 @@ def test_a_missing_browser_says_how_to_install_one(monkeypatch, tmp_path):
 def test_a_browser_that_does_not_start_counts_as_missing():
     with pytest.raises(NoBrowserError, match="did not start"), Renderer("false"):
         pass
+
+
+@needs_browser
+@pytest.mark.parametrize(
+    ("printed", "told", "not_told"),
+    [
+        ("[1:1:ERROR:zygote_host_impl_linux.cc:130] No usable sandbox!", "user namespaces", "Install Chromium"),
+        ("libnss3.so: cannot open shared object file", "libnss3.so", "sandbox"),
+    ],
+)
+def test_a_browser_that_exits_at_once_is_explained_by_what_it_printed(tmp_path, printed, told, not_told):
+    browser = tmp_path / "browser"
+    browser.write_text(f"#!/bin/sh\necho '{printed}' >&2\nexit 1\n")
+    browser.chmod(0o755)
+    with pytest.raises(NoBrowserError, match=told) as refusal, Renderer(str(browser)):
+        pass
+    assert not_told not in str(refusal.value)
