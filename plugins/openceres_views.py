@@ -1,4 +1,4 @@
-"""Airflow loads the plugin classes that it finds in this file."""
+"""Gives Airflow the views where OpenCeres is on the path but not installed. Otherwise it does nothing."""
 
 from openceres.orchestration.plugin import OpenCeresPlugin
 

@@ -1,1 +1,1 @@
-"""Internal. The Airflow DAG factory and plugin."""
+"""Internal. The Airflow provider, and the local Airflow of `openceres up`."""

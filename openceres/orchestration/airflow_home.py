@@ -75,7 +75,7 @@ class AirflowHome:
     def environment(self) -> dict[str, str]:
         """What depends on where the home and the package lie is set here, so that either can move."""
         bundles = [
-            {"name": "dags-folder", "classpath": _BUNDLE, "kwargs": {"path": str(shipped_folder("dags"))}},
+            {"name": "dags-folder", "classpath": "openceres.airflow.SitesBundle", "kwargs": {}},
             {"name": "home", "classpath": _BUNDLE, "kwargs": {"path": str(self._own_dags), "refresh_interval": 30}},
         ]
         return {

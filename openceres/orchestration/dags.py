@@ -2,22 +2,19 @@
 
 import logging
 import zlib
-from datetime import datetime, timedelta
-from itertools import pairwise
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from airflow.sdk import DAG, Asset, BaseOperator, Param, TriggerRule, get_parsing_context
+from airflow.sdk import DAG, Param, chain, get_parsing_context
 from croniter import croniter
 
 from openceres.errors import InputError
-from openceres.orchestration.failures import FailureHandler
-from openceres.orchestration.names import BROWSER_POOL, DAG_PREFIX, KB_ASSET, dag_id_of, site_asset_of
-from openceres.orchestration.operators import GateOperator, SiteFileOperator, StageOperator
+from openceres.orchestration.names import DAG_PREFIX, dag_id_of
+from openceres.orchestration.operators import SiteFileOperator
+from openceres.orchestration.tasks import site_tasks
 from openceres.site.file import load_site, load_sites
 from openceres.site.home import Home
 from openceres.site.settings import Site
-from openceres.store.runs import STAGES
 
 log = logging.getLogger(__name__)
 
@@ -69,29 +66,10 @@ def _sites_to_build(home: Home) -> tuple[list[Site], dict[Path, InputError]]:
 def _site_dag(home: Home, site: Site) -> DAG:
     dag = _dag(site.name, _schedule(home, site), ["openceres"], _parameters())
     dag.doc_md = _ABOUT.format(name=site.name)
-    shared: dict[str, Any] = {
-        "home": home,
-        "site": site.name,
-        # Skipped learning tasks must not skip the rest, while a failure still reaches the last task and the run.
-        "trigger_rule": TriggerRule.NONE_FAILED,
-        "retries": site.retries,
-        "retry_delay": timedelta(seconds=30),
-        "retry_exponential_backoff": 2,
-        "max_retry_delay": timedelta(minutes=30),
-        "execution_timeout": timedelta(minutes=site.time_limit_minutes),
-        "on_failure_callback": FailureHandler(home, site),
-    }
-    assets = [Asset(site_asset_of(site.name)), Asset(KB_ASSET)]
-    tasks: list[BaseOperator] = []
-    for stage in STAGES:
-        pool = BROWSER_POOL if _may_run_browser(site, stage) else None
-        outlets = assets if stage == STAGES[-1] else []
-        tasks.append(StageOperator(task_id=stage, stage=stage, pool=pool, **shared))
-        tasks.append(GateOperator(task_id=f"check_{stage}", stage=stage, outlets=outlets, **shared))
+    tasks = site_tasks(home, site)
     # A task that is given its DAG when it is made copies the DAG's parameters, which is half the cost of parsing.
     dag.add_tasks(tasks)
-    for task, following in pairwise(tasks):
-        task.set_downstream(following)
+    chain(*tasks)
     return dag
 
 
@@ -128,12 +106,6 @@ def _schedule(home: Home, site: Site) -> str | None:
             problem = f"{site.schedule!r} is not a cron line that ever comes due, such as '30 2 * * *'"
             raise InputError(f"{home.site_path(site.name)}: schedule: {problem}") from None
     return site.schedule
-
-
-def _may_run_browser(site: Site, stage: str) -> bool:
-    return (stage == "render" and site.render) or (
-        stage == "crawl" and site.is_live and site.crawl.javascript != "never"
-    )
 
 
 def _parameters() -> dict[str, Param]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from airflow.sdk import BaseNotifier
 
 from openceres.errors import InputError, OpenCeresError
+from openceres.orchestration.names import run_id_of
 from openceres.site.home import Home
 from openceres.site.settings import Notifier, Site
 from openceres.store.runs import fail_run
@@ -26,10 +27,10 @@ class FailureHandler:
     site: Site
 
     def __call__(self, context: Context) -> None:
-        task = context["ti"].task_id
-        reason = str(context.get("exception") or f"The task {task} was stopped, or its worker was lost.")
+        task = context["ti"]
+        reason = str(context.get("exception") or f"The task {task.task_id} was stopped, or its worker was lost.")
         try:
-            fail_run(self.home.store, self.site.name, context["run_id"], reason)
+            fail_run(self.home.store, self.site.name, run_id_of(self.site.name, task.dag_id, task.run_id), reason)
         except OpenCeresError as error:
             log.warning("The failure could not be recorded. %s", error)
         for settings in self.site.notify:

@@ -14,5 +14,10 @@ def dag_id_of(site: str) -> str:
     return DAG_PREFIX + re.sub(r"[^A-Za-z0-9_.-]|(?<=\.)\.", "_", site)[:200]
 
 
+def run_id_of(site: str, dag_id: str, dag_run_id: str) -> str:
+    """A run's id in the store. Two DAGs that are due at the same time get the same run id from Airflow."""
+    return dag_run_id if dag_id == dag_id_of(site) else f"{dag_id}__{dag_run_id}"
+
+
 def site_asset_of(site: str) -> str:
     return f"openceres://sites/{site}"

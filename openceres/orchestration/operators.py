@@ -1,4 +1,4 @@
-"""The tasks of a site's DAG. They call the steps that `openceres run` calls, and pass nothing through XCom."""
+"""A site's tasks. They call the steps that `openceres run` calls, and pass nothing through XCom."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from airflow.sdk.exceptions import (
 )
 
 from openceres.errors import HeldBackError, InputError, OpenCeresError
-from openceres.orchestration.names import URL_PREFIX, VIEWS_IN_AIRFLOW
+from openceres.orchestration.names import URL_PREFIX, VIEWS_IN_AIRFLOW, dag_id_of, run_id_of
 from openceres.site.file import load_site
 from openceres.site.home import Home
 from openceres.store.runs import STAGES, RunOptions, read_run
@@ -36,7 +36,9 @@ class RunLink(BaseOperatorLink):
 
     def get_link(self, operator: BaseOperator, *, ti_key: TaskInstanceKey) -> str:
         base = (conf.get("api", "base_url", fallback="") or "").rstrip("/")
-        return f"{base}{VIEWS_IN_AIRFLOW}{URL_PREFIX}/dags/{ti_key.dag_id}?{urlencode({'run': ti_key.run_id})}"
+        assert isinstance(operator, _StepOperator)
+        query = urlencode({"run": run_id_of(operator.site, ti_key.dag_id, ti_key.run_id)})
+        return f"{base}{VIEWS_IN_AIRFLOW}{URL_PREFIX}/sites/{operator.site}?{query}"
 
 
 class _StepOperator(BaseOperator):
@@ -48,19 +50,33 @@ class _StepOperator(BaseOperator):
         self.site = site
         self.stage = stage
 
+    def execute(self, context: Context) -> None:
+        if self.dag_id != dag_id_of(self.site) and self._crawl_was_skipped(context):
+            raise AirflowSkipException("The site's first task was skipped.")
+        with _airflow_failures():
+            self._step(context, run_id_of(self.site, self.dag_id, context["run_id"]))
+
+    def _step(self, context: Context, run_id: str) -> None:
+        raise NotImplementedError
+
+    def _crawl_was_skipped(self, context: Context) -> bool:
+        """A branch in a user's DAG skips only a group's first task, and our trigger rule would run the others."""
+        assert self.task_group
+        crawl, run_id = self.task_group.child_id(STAGES[0]), context["run_id"]
+        states = context["ti"].get_task_states(self.dag_id, task_ids=[crawl], run_ids=[run_id])
+        return bool(states.get(run_id, {}).get(crawl) == "skipped")
+
 
 class StageOperator(_StepOperator):
     custom_operator_name = "stage"
     ui_color = "#dbeafe"
 
-    def execute(self, context: Context) -> None:
+    def _step(self, context: Context, run_id: str) -> None:
         from openceres.pipeline.steps import run_stage
 
-        with _airflow_failures():
-            if self.stage == STAGES[0]:
-                self._export_connections()
-            outcome = run_stage(self.home, self.site, context["run_id"], self.stage, _run_options(context))
-        if outcome.skipped:
+        if self.stage == STAGES[0]:
+            self._export_connections()
+        if run_stage(self.home, self.site, run_id, self.stage, _run_options(context)).skipped:
             raise AirflowSkipException
 
     def on_kill(self) -> None:
@@ -80,22 +96,21 @@ class GateOperator(_StepOperator):
     custom_operator_name = "gate"
     ui_color = "#fef3c7"
 
-    def execute(self, context: Context) -> None:
+    def _step(self, context: Context, run_id: str) -> None:
         from openceres.pipeline.steps import check_gate
 
         # It logs hundreds of lines about its own import.
         logging.getLogger("great_expectations").setLevel(logging.WARNING)
-        with _airflow_failures():
-            outcome = check_gate(self.home, self.site, context["run_id"], self.stage)
-            if outcome.skipped:
-                raise AirflowSkipException(f"There is nothing to check after {self.stage}.")
-            for check in outcome.checks:
-                self.log.info("%s: expected %s, saw %g", check.measures, check.expected, round(check.observed, 3))
-            if self.outlets:
-                self._describe_asset_events(context)
+        outcome = check_gate(self.home, self.site, run_id, self.stage)
+        if outcome.skipped:
+            raise AirflowSkipException(f"There is nothing to check after {self.stage}.")
+        for check in outcome.checks:
+            self.log.info("%s: expected %s, saw %g", check.measures, check.expected, round(check.observed, 3))
+        if self.outlets:
+            self._describe_asset_events(context, run_id)
 
-    def _describe_asset_events(self, context: Context) -> None:
-        counts = read_run(self.home.store, self.site, context["run_id"]).stages[self.stage].counts
+    def _describe_asset_events(self, context: Context, run_id: str) -> None:
+        counts = read_run(self.home.store, self.site, run_id).stages[self.stage].counts
         told: dict[str, Any] = {name: counts[name] for name in ("version", "facts", "added", "retired")}
         for asset in self.outlets:
             context["outlet_events"][asset].extra = {"site": self.site, **told}
@@ -113,14 +128,9 @@ class SiteFileOperator(BaseOperator):
 
 
 def _run_options(context: Context) -> RunOptions:
-    parameters = context["params"]
-    return RunOptions(
-        relearn=parameters["relearn"],
-        reextract=parameters["reextract"],
-        page_limit=parameters["page_limit"],
-        accept_held=parameters["accept_held"],
-        as_of=_replayed_day(context),
-    )
+    """A user's DAG declares none of the trigger parameters, and may have others of its own."""
+    given = {name: value for name, value in context["params"].items() if name in RunOptions.model_fields}
+    return RunOptions.model_validate(given | {"as_of": _replayed_day(context)})
 
 
 def _replayed_day(context: Context) -> date | None:

@@ -1,18 +1,22 @@
 """The Airflow plugin. Every Airflow process loads it, so the views are imported only when first asked for."""
 
+from __future__ import annotations
+
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from importlib.metadata import entry_points
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
-from fastapi import FastAPI
-from starlette.concurrency import run_in_threadpool
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from openceres.orchestration.names import URL_PREFIX
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+    from starlette.types import ASGIApp, Receive, Scope, Send
 
 _ROOT = urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/") + URL_PREFIX
 _ICON = (
@@ -39,15 +43,11 @@ def _views() -> ASGIApp:
 
 
 async def _serve(scope: Scope, receive: Receive, send: Send) -> None:
+    from starlette.concurrency import run_in_threadpool
+
     # The first call imports DuckDB, which must not stall the loop that also answers the tasks' heartbeats.
     views = await run_in_threadpool(_views)
     await views(scope, receive, send)
-
-
-def _app() -> FastAPI:
-    app = FastAPI(openapi_url=None, lifespan=_on_api_server_start)
-    app.mount("", _serve)
-    return app
 
 
 def _view(destination: str, path: str) -> dict[str, Any]:
@@ -61,12 +61,29 @@ def _view(destination: str, path: str) -> dict[str, Any]:
     }
 
 
-class OpenCeresPlugin(AirflowPlugin):
+class ViewsPlugin(AirflowPlugin):
     name = "openceres"
-    fastapi_apps = [{"name": "OpenCeres", "url_prefix": URL_PREFIX, "app": _app()}]  # noqa: RUF012
     external_views = [  # noqa: RUF012
         _view("nav", "/"),
         _view("dag", "/dags/{DAG_ID}"),
         _view("dag_run", "/dags/{DAG_ID}?run={RUN_ID}"),
         _view("task_instance", "/dags/{DAG_ID}?run={RUN_ID}"),
     ]
+
+    @cached_property
+    def fastapi_apps(self) -> list[dict[str, Any]]:  # type: ignore[override]
+        from fastapi import FastAPI
+
+        app = FastAPI(openapi_url=None, lifespan=_on_api_server_start)
+        app.mount("", _serve)
+        return [{"name": "OpenCeres", "url_prefix": URL_PREFIX, "app": app}]
+
+
+def __getattr__(name: str) -> type[ViewsPlugin] | None:
+    """plugins/openceres_views.py imports `OpenCeresPlugin`, and must get none if the entry point provides it.
+
+    Airflow reports a plugin that it meets twice as an error, and a task then misses the plugins that follow it.
+    """
+    if name != "OpenCeresPlugin":
+        raise AttributeError(name)
+    return None if entry_points(group="airflow.plugins", name=ViewsPlugin.name) else ViewsPlugin

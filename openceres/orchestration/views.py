@@ -73,7 +73,7 @@ def _sites(request: Request) -> Response:
 def _from_airflow(request: Request, dag_id: str, run: str | None = None) -> Response:
     """Airflow shows the plugin's tab on every DAG, and knows only its own ids."""
     if not dag_id.startswith(DAG_PREFIX):
-        raise HTTPException(404, "This DAG is not an OpenCeres site.")
+        raise HTTPException(404, "This DAG is not an OpenCeres site. A site's tasks in it each link to their run.")
     return RedirectResponse(_links(request).run(_readable_site(request, dag_id.removeprefix(DAG_PREFIX)), run))
 
 

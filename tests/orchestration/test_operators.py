@@ -1,20 +1,24 @@
 """Whole DAG runs as `airflow dags test` does them: parameters, retries, connections and replays."""
 
+import csv
 import json
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 from openceres.orchestration.airflow_home import AirflowHome
 from openceres.site.home import Home
-from openceres.store.runs import read_run
+from openceres.store.runs import list_runs, read_run
 from tests.support import library
 from tests.support.airflow import IN_AIRFLOW, OPENCERES, with_stand_ins, write_site_file
 from tests.support.web import Reply, WebServer, link_page
 
+_EXAMPLE = Path(__file__).parents[2] / "examples" / "price_list.py"
 _QUICK = {"method": "colon", "render": False}
 _TOKEN = "token-that-must-stay-secret"
 
@@ -23,6 +27,7 @@ class Run(NamedTuple):
     state: str
     run_id: str
     tasks: dict
+    retries: dict
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +44,8 @@ def run_dag(home):
     environment = with_stand_ins(AirflowHome(home).environment())
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as runner:
 
-        def run(site, day=None, **parameters):
-            print(json.dumps([f"openceres_{site}", day, parameters]), file=runner.stdin, flush=True)
+        def run(site=None, day=None, dag_id=None, **parameters):
+            print(json.dumps([dag_id or f"openceres_{site}", day, parameters]), file=runner.stdin, flush=True)
             return Run(*json.loads(runner.stdout.readline()))
 
         yield run
@@ -102,3 +107,21 @@ def test_past_days_replay_an_archive_in_any_order(home, run_dag, tmp_path):
     for day, price in prices.items():
         facts = library.current_facts(home, "archive", as_of=day)
         assert {value for title, label, value in facts if (title, label) == (library.book(0)[0], "Price")} == {price}
+
+
+def test_the_example_dag_runs_a_site_as_a_task_group(home, run_dag, tmp_path):
+    write_site_file(home, "shop", library.write_pages(tmp_path / "pages", range(5)), retries=1, **_QUICK)
+    shutil.copy(_EXAMPLE, home.airflow_dir / "dags")
+    run = run_dag(dag_id="price_list", out=str(tmp_path / "prices.csv"))
+    assert (run.state, run.tasks["shop.check_publish"], run.retries["shop.crawl"]) == ("success", ["success", 1], 1)
+    prices = csv.DictReader((tmp_path / "prices.csv").read_text().splitlines())
+    assert {row["subject"]: float(row["number"]) for row in prices} == {library.book(n)[0]: 12.5 + n for n in range(5)}
+    assert [record.run_id for record in list_runs(home.store, "shop")] == [f"price_list__{run.run_id}"]
+
+
+def test_a_task_group_follows_its_dags_branches_and_defaults(home, run_dag):
+    shutil.copy(IN_AIRFLOW / "users_dag.py", home.airflow_dir / "dags")
+    run = run_dag(dag_id="users_dag")
+    assert [state for name, (state, _) in run.tasks.items() if name.startswith("not_chosen.")] == ["skipped"] * 16
+    assert (run.state, run.tasks["no_file.crawl"], run.retries["no_file.crawl"]) == ("failed", ["failed", 1], 7)
+    assert (home.root / "failed-task").read_text() == "no_file.crawl"
