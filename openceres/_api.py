@@ -52,10 +52,21 @@ def triples(
     site: str | None = None, *, as_of: str | date | None = None, home: str | os.PathLike[str] | None = None
 ) -> pa.Table:
     """The current facts of one site or all, or those current at a time or at the end of a day, in UTC."""
-    from openceres.kb.reading import reading_triples
+    from openceres.kb.reading import reading_facts
     from openceres.site.home import Home
 
-    with reading_triples(Home.locate(home), site, as_of) as reader:
+    with reading_facts(Home.locate(home), "triples", site, as_of) as reader:
+        return reader.read_all()
+
+
+def records(
+    site: str | None = None, *, as_of: str | date | None = None, home: str | os.PathLike[str] | None = None
+) -> pa.Table:
+    """Like `triples`, for the cells of tables and repeated records. `record` numbers the rows of each page."""
+    from openceres.kb.reading import reading_facts
+    from openceres.site.home import Home
+
+    with reading_facts(Home.locate(home), "records", site, as_of) as reader:
         return reader.read_all()
 
 

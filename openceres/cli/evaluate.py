@@ -134,11 +134,11 @@ def sample(
     """Draw some of a site's triples from each confidence band, for a person to judge."""
     import pyarrow as pa
 
-    from openceres.kb.reading import reading_triples
+    from openceres.kb.reading import reading_facts
     from openceres.lab.scoring.judging import SHOWN_COLUMNS, write_sample
     from openceres.site.home import Home
 
-    with reading_triples(Home.locate(home), site, None) as reader:
+    with reading_facts(Home.locate(home), "triples", site, None) as reader:
         schema = pa.schema(map(reader.schema.field, SHOWN_COLUMNS))
         triples = pa.Table.from_batches((batch.select(SHOWN_COLUMNS) for batch in reader), schema)
     rows = write_sample(triples, per_band, random_seed, out)

@@ -44,18 +44,21 @@ def export(
         str | None, typer.Option(metavar="DATE", help="The KB as it was at the end of a day, or at a time, in UTC.")
     ] = None,
     wide: Annotated[bool, typer.Option("--wide", help="One row per entity, and a column per predicate.")] = False,
+    records: Annotated[bool, typer.Option("--records", help="The cells of tables and records instead.")] = False,
+    columns: Annotated[str | None, typer.Option(metavar="A,B", help="These columns, in this order.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Write the current triples to a file."""
     from openceres._wording import count
     from openceres.cli.terminal import messages, plain
     from openceres.kb.export.files import check_export_path, write_export
-    from openceres.kb.reading import reading_triples
+    from openceres.kb.reading import reading_facts
     from openceres.site.home import Home
 
+    names = None if columns is None else columns.replace(",", " ").lower().split()
     check_export_path(out, wide)
-    with reading_triples(Home.locate(home), site, as_of) as reader:
-        rows = write_export(reader, out, wide)
+    with reading_facts(Home.locate(home), "records" if records else "triples", site, as_of) as reader:
+        rows = write_export(reader, out, wide, names)
     messages.print(plain(f"Wrote {count(rows, 'row')} to {out}"))
 
 

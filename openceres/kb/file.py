@@ -7,15 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 import duckdb
 import pyarrow as pa
 from filelock import FileLock
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.store.database import Connection, attach, connect, literal, run_script, scalar, schema_of, view_parquet
+from openceres.store.database import Connection, attach, connect, literal, run_script, scalar, schema_of
+from openceres.store.version_views import view_spans
 
-KB_FORMAT = 1
+KB_FORMAT = 2
+
+FactTable = Literal["triples", "records"]
 
 
 def read_kb(path: Path) -> Connection:
@@ -53,6 +57,14 @@ def held_versions(path: Path) -> dict[str, tuple[int, str]]:
     return {site: (number, run_id) for site, number, run_id in rows}
 
 
+def is_outdated(path: Path) -> bool:
+    """Whether the file has an earlier format. `rewriting` brings it up to the present one."""
+    if not path.exists():
+        return False
+    with read_kb(path) as db:
+        return bool(scalar(db, "SELECT format FROM kb_format") < KB_FORMAT)
+
+
 def writer_lock(path: Path) -> FileLock:
     """The system releases it when its holder dies."""
     return FileLock(f"{path}.lock")
@@ -64,13 +76,18 @@ def rewriting(path: Path) -> Iterator[Connection]:
     draft = path.with_name(f".{path.name}.draft")
     _discard(draft)
     try:
-        if exists := path.exists():
+        outdated = is_outdated(path)
+        if copied := path.exists() and not outdated:
             shutil.copy(path, draft)
         with connect(draft) as db:
             # Several threads hold a large site's rows in memory to keep their order, and are no faster.
             db.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
-            if not exists:
+            if not copied:
                 run_script(db, "kb/schema")
+            if outdated:
+                attach_kb(db, "earlier", path)
+                run_script(db, "kb/upgrade_facts")
+                run_script(db, "kb/upgrade")
             yield db
             db.execute("CHECKPOINT")
         with draft.open("rb") as file:
@@ -85,21 +102,21 @@ def rewriting(path: Path) -> Iterator[Connection]:
 def replace_site(
     db: Connection, site: str, spans: Path, *, version: int, run_id: str, published_at: datetime, pages: int
 ) -> None:
-    view_parquet(db, "spans", spans)
+    view_spans(db, "spans", spans)
     run_script(db, "kb/replace_site", site=site, version=version, run_id=run_id, published_at=published_at, pages=pages)
-    db.execute("DROP VIEW spans")
+    db.execute("DROP VIEW spans; DROP VIEW stored_spans")
 
 
-def select_triples(db: Connection, site: str | None = None, as_of: datetime | None = None) -> pa.RecordBatchReader:
+def select_facts(db: Connection, table: FactTable, site: str | None, as_of: datetime | None) -> pa.RecordBatchReader:
     """The facts current now or at a moment, by site and in page order, without holding them all in memory."""
-    sites = [name for (name,) in db.execute("SELECT DISTINCT site FROM triples ORDER BY site").fetchall()]
-    source = f"triples_as_of({literal(as_of.isoformat())})" if as_of else "current_triples"
+    sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+    source = f"{table}_as_of({literal(as_of.isoformat())})" if as_of else f"current_{table}"
 
     def batches() -> Iterator[pa.RecordBatch]:
         for name in sites if site is None else [site]:
             yield from db.sql(f"FROM {source} WHERE site = {literal(name)}").to_arrow_reader(20_000)
 
-    return pa.RecordBatchReader.from_batches(schema_of(db, "triples"), batches())
+    return pa.RecordBatchReader.from_batches(schema_of(db, table), batches())
 
 
 def _check_format(db: Connection, path: Path) -> None:

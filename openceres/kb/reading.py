@@ -10,7 +10,16 @@ import pyarrow as pa
 from filelock import Timeout
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.kb.file import held_versions, read_kb, replace_site, rewriting, select_triples, writer_lock
+from openceres.kb.file import (
+    FactTable,
+    held_versions,
+    is_outdated,
+    read_kb,
+    replace_site,
+    rewriting,
+    select_facts,
+    writer_lock,
+)
 from openceres.site.home import Home
 from openceres.store.base import StoreError, as_utc
 from openceres.store.database import Connection
@@ -42,19 +51,23 @@ def querying(home: Home, sql: str) -> Iterator[pa.RecordBatchReader]:
             result: duckdb.DuckDBPyRelation | None = db.sql(sql)
             yield pa.table({}).to_reader() if result is None else result.to_arrow_reader(10_000)
         except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-            raise InputError(f"{error}\nThe KB is read-only. Its facts are in current_triples and triples.") from None
+            raise InputError(
+                f"{error}\nThe KB is read-only. Its facts are in current_triples and current_records."
+            ) from None
         except duckdb.Error as error:
             raise OpenCeresError(str(error)) from None
 
 
 @contextmanager
-def reading_triples(home: Home, site: str | None, as_of: str | date | None) -> Iterator[pa.RecordBatchReader]:
+def reading_facts(
+    home: Home, table: FactTable, site: str | None, as_of: str | date | None
+) -> Iterator[pa.RecordBatchReader]:
     moment = None if as_of is None else _moment(as_of)
     with open_kb(home) as db:
         sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
         if site is not None and site not in sites:
             raise InputError(f"No site named {site} is published. The KB has: {', '.join(sites)}.")
-        yield select_triples(db, site, moment)
+        yield select_facts(db, table, site, moment)
 
 
 def _moment(given: str | date) -> datetime:
@@ -70,12 +83,13 @@ def _moment(given: str | date) -> datetime:
 def catch_up(home: Home) -> bool:
     """Whether there is a KB. It lags when another host has published, or when a run was killed as it published.
 
-    A reader does not wait for a writer, unless there is nothing to read yet.
+    A reader does not wait for a writer, unless there is nothing to read yet in the present format.
     """
     home.store.check_format()
-    if _newer_versions(home):
+    outdated = is_outdated(home.kb_path)
+    if outdated or _newer_versions(home):
         try:
-            update_kb(home, wait=not home.kb_path.exists())
+            update_kb(home, wait=outdated or not home.kb_path.exists())
         except Timeout:
             return True
     return home.kb_path.exists()
@@ -91,7 +105,7 @@ def update_kb(home: Home, published: Version | None = None, wait: bool = True) -
             run_id = read_version(home.store, published.site, number).run_id
             if held_versions(home.kb_path)[published.site] != (number, run_id):
                 numbers[published.site] = number
-        if not numbers:
+        if not numbers and not is_outdated(home.kb_path):
             return
         with rewriting(home.kb_path) as db:
             for site, number in numbers.items():

@@ -21,6 +21,7 @@ def roll_back(home: Home, site: str, number: int | None = None) -> Version:
     store = home.store
     store.check_format()
     target = _before_last_change(home, site) if number is None else read_version(store, site, number)
+    store.check_format(writing=True)
     model_json = store.read(target.model_key) if target.model else None
     release = Release(site, "rollback", "", target.approach, target.model, model_json, target.pages_read)
     release = replace(release, restores=target.restores or target.number)

@@ -1,10 +1,16 @@
 """What every extractor yields for a page."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+# Where a predicate comes from: text on the page, declared data, the model, or the site file.
+Basis = Literal["label", "markup", "inferred", "taught"]
 
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    """`item` numbers the things that a page lists, and `record` the rows about its topic. Both count from 1."""
+
     subject: str
     predicate: str
     object: str
@@ -16,3 +22,5 @@ class Fact:
     item: int | None = None
     label_xpath: str | None = None
     subject_xpath: str | None = None
+    basis: Basis = "label"
+    record: int | None = None

@@ -18,7 +18,7 @@ from openceres.page.fact import Fact
 from openceres.page.text import match_key
 from openceres.page.values import read_typed
 from openceres.pipeline.methods import load_method
-from openceres.site.settings import PredicateRules, Site
+from openceres.site.settings import ExtractSwitches, PredicateRules, Site
 from openceres.store.database import to_arrow
 from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import StoredPage, parse_stored
@@ -71,7 +71,7 @@ class SiteExtractor:
             try:
                 with closing(parse_stored(stored, frame)) as page:
                     kind, facts = self.facts(page)
-                    rows += list(self._rows(page, stored["snapshot"], facts))
+                    rows += list(self._rows(page, stored["snapshot"], kind, facts))
             except Exception as error:  # One bad page never fails its site. The gate notices when many do.
                 result.failed.append((stored["page"], describe(error)))
             else:
@@ -84,41 +84,62 @@ class SiteExtractor:
         if self._lists and (items := self._lists.extract(page)):
             return "list", self._confident(items)
         facts = self._confident(self.detail.extract(page)) if self.detail else []
+        facts = [fact for fact in facts if _is_wanted(fact, self._site.extract)]
         return "detail" if facts else "other", facts
 
     def _confident(self, facts: list[Fact]) -> list[Fact]:
         return [fact for fact in facts if fact.confidence >= self._site.threshold and fact.predicate and fact.object]
 
-    def _rows(self, page: Page, snapshot: str, facts: list[Fact]) -> Iterator[tuple[object, ...]]:
+    def _rows(self, page: Page, snapshot: str, kind: str, facts: list[Fact]) -> Iterator[tuple[object, ...]]:
+        model = self._lists and self._lists.model_id if kind == "list" else self._model and self._model.id
+        record_names = _record_names(facts)
         places: set[tuple[object, ...]] = set()
-        repeats: Counter[tuple[str, str, str]] = Counter()
+        repeats: Counter[tuple[str, ...]] = Counter()
         for position, fact in enumerate(facts):
             if (predicate := self.rules.predicate(fact.predicate)) is None:
                 continue
             subject = fact.subject or page.title or page.name
-            triple = subject, predicate, fact.object
-            if (place := (triple, fact.section, fact.item)) in places:
+            identity: tuple[str, ...] = (subject, predicate, fact.object)
+            if (place := (identity, fact.section, fact.item, fact.record)) in places:
                 continue
             places.add(place)
-            model = self._model if fact.item is None else None
+            if fact.record is not None:
+                identity += (record_names.get(fact.record, ""),)
             yield (
-                fact_id(self._site.name, page.name, *triple, repeats[triple]),
+                fact_id(self._site.name, page.name, identity, repeats[identity]),
                 *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object, fact.object_url),
                 self.rules.relation(fact.predicate, predicate) or fact.relation,
                 *_typed(fact.object, page.language),
-                *(round(fact.confidence, 4), fact.xpath, snapshot),
-                model.id if model else self._lists and self._lists.model_id,
-                *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model"),
+                *(round(fact.confidence, 4), fact.xpath, snapshot, model),
+                *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model", fact.basis, None, fact.record),
             )
-            repeats[triple] += 1
+            repeats[identity] += 1
 
 
-def fact_id(site: str, page: str, subject: str, predicate: str, value: str, repeat: int = 0) -> str:
+def _is_wanted(fact: Fact, switches: ExtractSwitches) -> bool:
+    if fact.item is not None:
+        return switches.listings
+    if fact.record is not None:
+        return switches.records
+    return switches.bare_values or fact.basis != "inferred"
+
+
+def _record_names(facts: list[Fact]) -> dict[int, str]:
+    """Each record's first cell with a letter in it. Its number, or a rank, would change when a row is put above it."""
+    names: dict[int, str] = {}
+    for fact in facts:
+        if fact.record is not None and fact.record not in names and any(map(str.isalpha, fact.object)):
+            names[fact.record] = fact.object
+    return names
+
+
+def fact_id(site: str, page: str, identity: Sequence[str], repeat: int = 0) -> str:
     """Says nothing of where the fact stands, so it outlives a redesign or a reordering.
 
-    `repeat` tells apart the same triple in several sections or items of a page.
+    `identity` is the subject, predicate and object and, for a cell, the name of its record. `repeat` tells apart the
+    same identity in several sections, items or records of a page.
     """
-    parts = "\0".join((site, page, subject, predicate, value, str(repeat)))
+    parts = "\0".join((site, page, *identity, str(repeat)))
     return hashlib.sha256(parts.encode()).hexdigest()[:32]
 
 
@@ -128,7 +149,7 @@ def list_extractor(site: Site, home: Path) -> ListExtractor | None:
 
 def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None) -> str:
     """Stands for everything but the page that decides its rows. While it holds, an unchanged page is not read."""
-    rules = site.predicates.model_dump()
+    rules = site.predicates.model_dump(), site.extract.model_dump()
     models = model and model.id, lists and lists.model_id
     return fingerprint(installed_version(), site.kind, models, site.threshold, rules)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from openceres.errors import InputError
 from openceres.page.document import Page
 from openceres.site.home import Home
-from openceres.store.database import Connection, attach, connect, dicts, script
+from openceres.store.database import Connection, attach, connect, dicts, run_script, script
 from openceres.store.packs import StoredPage, pack_key, parse_stored, unpack
 from openceres.store.runs import read_run
 from openceres.store.version_views import view_version
@@ -47,7 +47,7 @@ class RunView:
         return self._rows(["crawl", "extract"], script("inspect/held_delta"), change, limit, offset, with_base=True)
 
     def predicates(self) -> Rows:
-        """`predicate`, `relation`, `facts`, `pages`, `fill_rate`, `confidence`, `samples` and `is_new`."""
+        """A row per predicate, with the columns of sql/inspect/predicates.sql."""
         return self._rows(["extract"], script("inspect/predicates"), with_base=True)
 
     def pages(self, limit: int | None = None, offset: int = 0, matching: str = "") -> Rows:
@@ -64,7 +64,7 @@ class RunView:
 
     def facts(self, page: str) -> Rows:
         """The page's rows of the extract stage's `facts`, in page order. An unchanged page has them too."""
-        return self._rows(["extract"], "FROM extract.facts WHERE page = ? ORDER BY position", page)
+        return self._rows(["extract"], "FROM upgraded('extract.facts') WHERE page = ? ORDER BY position", page)
 
     def stored_page(self, snapshot: str) -> Page:
         found = self._rows(["crawl"], "FROM crawl.stored_pages WHERE snapshot = ? ORDER BY page LIMIT 1", snapshot)
@@ -91,6 +91,7 @@ class RunView:
         if not all(map(self.record.ran, stages)):
             return []
         with connect(None) as db:
+            run_script(db, "kb/upgrade_facts")
             for stage in stages:
                 attach(db, stage, self._home.store.local_copy(self.record.file_key(stage)))
             if with_base:

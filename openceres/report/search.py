@@ -17,6 +17,10 @@ _COLUMNS: dict[SearchField, tuple[str, ...]] = {
     "predicate": ("predicate", "relation"),
     "object": ("object",),
 }
+# Triples and the cells of records together. `row` tells them apart, and keeps the order of each table.
+_FACTS = """(
+    SELECT *, NULL AS record, rowid AS row FROM triples UNION ALL SELECT *, rowid + (1::BIGINT << 40) FROM records
+)"""
 _MOST_WORDS = 12
 _MOST_SIBLINGS = 100
 
@@ -48,18 +52,18 @@ def find_facts(kb: Connection, search: Search, sites: Sequence[str], size: int, 
         conditions.append(f"({' OR '.join(anywhere)})")
     # One pass finds the row numbers. Only the rows that are shown are read in full.
     kb.execute(
-        f"CREATE OR REPLACE TEMP TABLE found AS SELECT rowid AS row FROM triples WHERE {' AND '.join(conditions)}",
+        f"CREATE OR REPLACE TEMP TABLE found AS SELECT row FROM {_FACTS} WHERE {' AND '.join(conditions)}",
         parameters,
     )
-    query = """
-        SELECT *, (SELECT count(*) FROM found) AS total FROM triples
-        WHERE rowid IN (SELECT row FROM found LIMIT ? OFFSET ?) ORDER BY rowid
+    query = f"""
+        SELECT *, (SELECT count(*) FROM found) AS total FROM {_FACTS}
+        WHERE row IN (SELECT row FROM found LIMIT ? OFFSET ?) ORDER BY row
     """
     return Slice.fetch(lambda limit, start: dicts(kb, query, [limit, start]), size, offset)
 
 
 def fact_history(kb: Connection, site: str, fact_id: str) -> History:
-    found = dicts(kb, "SELECT * FROM triples WHERE site = ? AND id = ?", [site, fact_id])
+    found = dicts(kb, f"FROM {_FACTS} WHERE site = ? AND id = ?", [site, fact_id])
     if not found:
         raise InputError(f"Site {site} has never published a fact with the id {fact_id}.")
     fact = found[0]
@@ -70,10 +74,10 @@ def fact_history(kb: Connection, site: str, fact_id: str) -> History:
     ends = [*(retired for retired, _ in absences), fact["retired_at"]]
     siblings = dicts(
         kb,
-        """
-        SELECT * FROM triples WHERE site = ? AND page = ? AND subject = ? AND predicate = ?
-        ORDER BY retired_at DESC NULLS FIRST, first_seen DESC, rowid LIMIT ?
+        f"""
+        FROM {_FACTS} WHERE site = ? AND page = ? AND subject = ? AND predicate = ? AND record IS NOT DISTINCT FROM ?
+        ORDER BY retired_at DESC NULLS FIRST, first_seen DESC, row LIMIT ?
         """,
-        [site, fact["page"], fact["subject"], fact["predicate"], _MOST_SIBLINGS],
+        [site, fact["page"], fact["subject"], fact["predicate"], fact["record"], _MOST_SIBLINGS],
     )
     return History(fact, list(zip(starts, ends, strict=True)), siblings)

@@ -35,6 +35,15 @@ class PredicateRules(_Section):
         return names
 
 
+class ExtractSwitches(_Section):
+    """What is published besides labelled facts and round-ups."""
+
+    markup: bool = True
+    bare_values: bool = True
+    records: bool = True
+    listings: bool = True
+
+
 class Notifier(_Section):
     """An Airflow notifier's class, by its dotted path, and its keyword arguments."""
 
@@ -51,6 +60,7 @@ class Site(_Section):
 
     threshold: float = Field(default=0.5, ge=0, le=1)
     predicates: PredicateRules = PredicateRules()
+    extract: ExtractSwitches = ExtractSwitches()
     lexicon: dict[str, tuple[str, ...]] = {}
     embedding_model: str | None = None
     kb_seeds: bool = True

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from openceres.errors import InputError, OpenCeresError
 
-STORE_FORMAT = 1
+STORE_FORMAT = 2
 _FORMAT_KEY = "format.json"
 
 
@@ -69,13 +69,17 @@ class Store(ABC):
             self.delete(entry.key)
 
     def check_format(self, writing: bool = False) -> None:
+        """A writer marks the store with its own format, so that an older OpenCeres keeps away from it."""
+        mark = json.dumps({"format": STORE_FORMAT}).encode()
         try:
             found = json.loads(self.read(_FORMAT_KEY))["format"]
         except MissingObjectError:
             if writing:
-                self.create(_FORMAT_KEY, json.dumps({"format": STORE_FORMAT}).encode())
+                self.create(_FORMAT_KEY, mark)
             return
         if found > STORE_FORMAT:
             raise InputError(
                 f"The store {self} has format {found}, and this OpenCeres reads up to {STORE_FORMAT}. Upgrade it."
             )
+        if writing and found < STORE_FORMAT:
+            self.write(_FORMAT_KEY, mark)

@@ -26,7 +26,7 @@ items AS (
         bool_or(label = 'product_name') AS named,
         bool_or(label = 'purchase_link') AS linked
     FROM facts
-    WHERE item IS NOT NULL
+    WHERE item IS NOT NULL AND page IN (SELECT page FROM pages WHERE kind = 'list')
     GROUP BY page, item
 ),
 counts AS (

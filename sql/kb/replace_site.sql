@@ -1,6 +1,7 @@
 -- Replaces one site's rows by those of `spans`, a version's history.
 
 DELETE FROM triples WHERE site = getvariable('site');
+DELETE FROM records WHERE site = getvariable('site');
 DELETE FROM absences WHERE site = getvariable('site');
 DELETE FROM sites WHERE site = getvariable('site');
 
@@ -9,13 +10,16 @@ SELECT getvariable('site'), id, until, lead(since) OVER (PARTITION BY id ORDER B
 FROM spans
 QUALIFY returned_at IS NOT NULL;
 
--- Spans are stored in page order, and exports rely on `triples` keeping it.
-INSERT INTO triples
+CREATE OR REPLACE TEMP VIEW latest_spans AS
 SELECT
     id, getvariable('site'), page, item, subject, predicate, section, object, object_url, relation, number, unit, date,
-    confidence, xpath, snapshot, model, first_seen, last_seen, until
+    confidence, xpath, snapshot, model, first_seen, last_seen, until, basis, term, record
 FROM spans
 WHERE is_latest;
+
+-- Spans are stored in page order, and exports rely on these tables keeping it.
+INSERT INTO triples SELECT * EXCLUDE (record) FROM latest_spans WHERE record IS NULL;
+INSERT INTO records FROM latest_spans WHERE record IS NOT NULL;
 
 INSERT INTO sites
 SELECT

@@ -1,6 +1,6 @@
 -- kb.duckdb. It is derived from the sites' current versions in the store. All times are UTC.
 
-CREATE TABLE kb_format AS SELECT 1 AS format;
+CREATE TABLE kb_format AS SELECT 2 AS format;
 
 -- One row per fact ever published.
 CREATE TABLE triples (
@@ -23,10 +23,15 @@ CREATE TABLE triples (
     model VARCHAR,
     first_seen TIMESTAMP NOT NULL,
     last_seen TIMESTAMP NOT NULL,
-    retired_at TIMESTAMP
+    retired_at TIMESTAMP,
+    basis VARCHAR NOT NULL,
+    term VARCHAR
 );
 
--- A fact that retired and came back keeps its one row in `triples`, and the gap is noted here.
+-- One row per cell of a table or repeated record about a page's topic.
+CREATE TABLE records AS SELECT *, NULL::INTEGER AS record FROM triples;
+
+-- A fact that retired and came back keeps its one row, and the gap is noted here.
 CREATE TABLE absences (
     site VARCHAR NOT NULL,
     id VARCHAR NOT NULL,
@@ -45,6 +50,7 @@ CREATE TABLE sites (
 );
 
 CREATE VIEW current_triples AS SELECT * FROM triples WHERE retired_at IS NULL;
+CREATE VIEW current_records AS SELECT * FROM records WHERE retired_at IS NULL;
 
 -- The facts that were current at a moment. None of them had retired then.
 CREATE MACRO triples_as_of(moment) AS TABLE
@@ -52,6 +58,16 @@ SELECT * REPLACE (NULL::TIMESTAMP AS retired_at)
 FROM triples
 WHERE first_seen <= moment::TIMESTAMP
     AND (triples.retired_at IS NULL OR triples.retired_at > moment::TIMESTAMP)
+    AND id NOT IN (
+        SELECT id FROM absences WHERE absences.retired_at <= moment::TIMESTAMP AND returned_at > moment::TIMESTAMP
+    );
+
+-- The same for records.
+CREATE MACRO records_as_of(moment) AS TABLE
+SELECT * REPLACE (NULL::TIMESTAMP AS retired_at)
+FROM records
+WHERE first_seen <= moment::TIMESTAMP
+    AND (records.retired_at IS NULL OR records.retired_at > moment::TIMESTAMP)
     AND id NOT IN (
         SELECT id FROM absences WHERE absences.retired_at <= moment::TIMESTAMP AND returned_at > moment::TIMESTAMP
     );

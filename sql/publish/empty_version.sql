@@ -5,7 +5,8 @@ CREATE TEMP TABLE old_spans (
     id VARCHAR, page VARCHAR, position INTEGER, item INTEGER, subject VARCHAR, predicate VARCHAR, section VARCHAR[],
     object VARCHAR, object_url VARCHAR, relation VARCHAR, number DOUBLE, unit VARCHAR, date DATE, confidence DOUBLE,
     xpath VARCHAR, snapshot VARCHAR, model VARCHAR, label VARCHAR, label_xpath VARCHAR, subject_xpath VARCHAR,
-    origin VARCHAR, since TIMESTAMP, last_seen TIMESTAMP, until TIMESTAMP, first_seen TIMESTAMP, is_latest BOOLEAN
+    origin VARCHAR, basis VARCHAR, term VARCHAR, record INTEGER,
+    since TIMESTAMP, last_seen TIMESTAMP, until TIMESTAMP, first_seen TIMESTAMP, is_latest BOOLEAN
 );
 
 -- Each page's latest state. A page that is gone has no snapshot. `visits` are the moments at which an archive's

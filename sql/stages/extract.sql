@@ -1,13 +1,14 @@
 -- Every fact of every page read, also those taken over from unchanged pages. `label` is the predicate before the site
--- file's renaming. `origin` is seed, layout, propagation or model.
+-- file's renaming. `origin` is seed, layout, propagation or model. A fact with a `record` is a record's cell.
 CREATE TABLE facts (
     id VARCHAR, page VARCHAR, position INTEGER, item INTEGER, subject VARCHAR, predicate VARCHAR, section VARCHAR[],
     object VARCHAR, object_url VARCHAR, relation VARCHAR, number DOUBLE, unit VARCHAR, date DATE, confidence DOUBLE,
     xpath VARCHAR, snapshot VARCHAR, model VARCHAR, label VARCHAR, label_xpath VARCHAR, subject_xpath VARCHAR,
-    origin VARCHAR
+    origin VARCHAR, basis VARCHAR, term VARCHAR, record INTEGER
 );
 
--- `kind` is detail, list or other. `recipe` stands for the models and rules used.
+-- `kind` is list for a round-up, detail for any other page with facts, or other.
+-- `recipe` stands for the models and rules used.
 CREATE TABLE pages (page VARCHAR, kind VARCHAR, model VARCHAR, recipe VARCHAR, reused BOOLEAN);
 
 CREATE TABLE failed (page VARCHAR, reason VARCHAR);

@@ -5,8 +5,15 @@ SELECT page, label, hash(page, subject, label, object) AS fact, hash(page, label
 FROM old_spans
 SEMI JOIN pages USING (page)
 WHERE until IS NULL AND confidence >= getvariable('threshold') AND NOT list_contains(getvariable('dropped'), label)
-    -- New selectors or list weights are meant to change the items.
-    AND (item IS NULL OR model = getvariable('list_model'));
+    AND CASE
+        -- New selectors or list weights are meant to change a round-up's items.
+        WHEN page IN (SELECT page FROM old_pages WHERE kind = 'list') THEN model = getvariable('list_model')
+        WHEN item IS NOT NULL THEN getvariable('listings')
+        WHEN record IS NOT NULL THEN getvariable('records')
+        WHEN basis = 'markup' THEN getvariable('markup')
+        WHEN basis = 'inferred' THEN getvariable('bare_values')
+        ELSE true
+    END;
 
 INSERT INTO baseline
 SELECT

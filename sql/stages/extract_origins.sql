@@ -7,4 +7,4 @@ FROM (
     FROM propagate.labels
     GROUP BY page, value
 ) AS labelled
-WHERE facts.page = labelled.page AND facts.object = labelled.value AND facts.item IS NULL;
+WHERE facts.page = labelled.page AND facts.object = labelled.value AND facts.item IS NULL AND facts.basis = 'label';

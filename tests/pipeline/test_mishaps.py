@@ -127,10 +127,10 @@ def test_a_home_may_have_quotes_and_wildcards_in_its_path(tmp_path, folder):
 def test_a_newer_format_is_refused(home, folder, first_run, part):
     if part == "kb":
         with duckdb.connect(home.kb_path) as db:
-            db.execute("UPDATE kb_format SET format = 2")
+            db.execute("UPDATE kb_format SET format = 99")
     else:
         key = "format.json" if part == "store" else current_version(home.store, "books").model_key
-        home.store.write(key, json.dumps(json.loads(home.store.read(key)) | {"format": 2}).encode())
-    with pytest.raises(InputError, match=r"has format 2.*Upgrade"):
+        home.store.write(key, json.dumps(json.loads(home.store.read(key)) | {"format": 99}).encode())
+    with pytest.raises(InputError, match=r"has format 99.*Upgrade"):
         library.run(home, folder)
     assert current_version(home.store, "books").number == 1

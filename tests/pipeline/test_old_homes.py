@@ -1,11 +1,14 @@
+import json
 import tarfile
 
 import pytest
 
 import openceres
 from openceres.kb.rollback import roll_back
-from openceres.report.inspection import stored_page
+from openceres.report.inspection import RunView, stored_page
+from openceres.report.standalone import report_html
 from openceres.store.base import STORE_FORMAT
+from openceres.store.database import connect, dicts
 from openceres.store.runs import list_runs
 from tests.pipeline.make_home import HOMES
 from tests.support import library
@@ -25,3 +28,25 @@ def test_a_home_of_every_format_can_be_read_refreshed_and_rolled_back(home, numb
 
     roll_back(home, "books", 1)
     assert library.current_facts(home) == library.expected_facts(range(6))
+
+
+def test_a_kb_of_format_1_gains_the_new_columns_and_loses_nothing(home):
+    with tarfile.open(HOMES / "format-1.tar.xz") as archive:
+        archive.extractall(home.root, filter="data")
+    with connect(home.kb_path) as db:
+        db.execute("UPDATE triples SET item = 1 WHERE page = '5.html'")
+        before = {table: dicts(db, f"FROM {table}") for table in ("triples", "sites", "absences")}
+    assert {table: library.rows(home, f"FROM {table}") for table in before} == before | {
+        "triples": [row | {"basis": "inferred" if row["item"] else "label", "term": None} for row in before["triples"]]
+    }
+    assert library.rows(home, "FROM current_records") == []
+    run = RunView(home, "books", list_runs(home.store, "books")[0].run_id)
+    assert {row["basis"] for row in run.facts("0.html")} == {"label"}
+    assert "Gull Press" in report_html(run)
+
+    home.kb_path.unlink()
+    assert {(row["id"], row["basis"]) for row in library.rows(home)} == {
+        (row["id"], "label") for row in before["triples"]
+    }
+    roll_back(home, "books", 1)
+    assert json.loads(home.store.read("format.json")) == {"format": STORE_FORMAT}

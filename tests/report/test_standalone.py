@@ -32,7 +32,7 @@ def test_a_published_run(home):
     assert "$99.00" in shown["retired"]
     assert "pages read at least 1 12" in shown["gates"]
     assert "1 new in this run" in shown["predicates"]
-    assert "Binding new – 50% 6" in shown["predicates"]
+    assert "Binding new – label 50% 6" in shown["predicates"]
 
 
 def test_an_earlier_run(home):

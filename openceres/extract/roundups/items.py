@@ -71,6 +71,7 @@ def to_facts(page: Page, items: Sequence[Item]) -> list[Fact]:
                 object_url=value if predicate == PURCHASE_LINK else None,
                 item=position,
                 subject_xpath=page.xpath(name.element),
+                basis="inferred",
             )
             for (predicate, value), source in values.items()
         ]

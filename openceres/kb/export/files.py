@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 _TABLE_EXTENSIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".xlsx")
 _RDF_EXTENSIONS = (".nt", ".ttl")
 EXTENSIONS = _TABLE_EXTENSIONS + _RDF_EXTENSIONS
+# Programs load CSV and TSV files by position, so their triples have these columns unless others are asked for.
+_DELIMITED_COLUMNS = (
+    *("id", "site", "page", "item", "subject", "predicate", "section", "object", "object_url", "relation", "number"),
+    *("unit", "date", "confidence", "xpath", "snapshot", "model", "first_seen", "last_seen", "retired_at"),
+)
 
 
 def check_export_path(out: Path, wide: bool = False) -> None:
@@ -33,7 +38,9 @@ def check_export_path(out: Path, wide: bool = False) -> None:
         raise InputError(f"Cannot write {out}: {nearest} is not a folder you may write to. Choose another place.")
 
 
-def write_export(reader: pa.RecordBatchReader, out: Path, wide: bool = False) -> int:
+def write_export(
+    reader: pa.RecordBatchReader, out: Path, wide: bool = False, columns: Sequence[str] | None = None
+) -> int:
     """Streams the facts to `out` and counts the rows written. A failure leaves an earlier file as it was."""
     from openceres.kb.export.rdf import write_rdf
     from openceres.kb.export.tables import WRITERS
@@ -41,6 +48,12 @@ def write_export(reader: pa.RecordBatchReader, out: Path, wide: bool = False) ->
 
     check_export_path(out, wide)
     extension = out.suffix.lower()
+    if columns is not None:
+        if wide or extension in _RDF_EXTENSIONS:
+            raise InputError("--columns cannot go with --wide or with RDF, which have columns of their own.")
+        reader = _with_columns(reader, columns)
+    elif extension in (".csv", ".tsv") and not wide and "record" not in reader.schema.names:
+        reader = _with_columns(reader, [name for name in reader.schema.names if name in _DELIMITED_COLUMNS])
     try:
         with _replacing(out) as file:
             if extension in _RDF_EXTENSIONS:
@@ -53,6 +66,16 @@ def write_export(reader: pa.RecordBatchReader, out: Path, wide: bool = False) ->
         raise OpenCeresError(
             f"Could not write {out}: {error.strerror or error}. Free some space, or choose another place."
         ) from error
+
+
+def _with_columns(reader: pa.RecordBatchReader, columns: Sequence[str]) -> pa.RecordBatchReader:
+    import pyarrow as pa
+
+    known, names = reader.schema.names, list(dict.fromkeys(columns))
+    if unknown := [name for name in names or [""] if name not in known]:
+        raise InputError(f"There is no column {unknown[0]!r}. Choose among: {', '.join(known)}.")
+    schema = pa.schema(map(reader.schema.field, names))
+    return pa.RecordBatchReader.from_batches(schema, (batch.select(names) for batch in reader))
 
 
 @contextmanager

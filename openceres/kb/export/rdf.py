@@ -10,6 +10,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _LABEL = NamedNode(_RDFS + "label")
 _SUBPROPERTY_OF = NamedNode(_RDFS + "subPropertyOf")
+_RECORD = NamedNode("urn:openceres:record")
 _COLUMNS = ["site", "page", "item", "subject", "predicate", "relation", "object"]
 
 
@@ -19,11 +20,12 @@ def write_rdf(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool) -> int
     def triples() -> Iterator[Triple]:
         nonlocal count
         properties: dict[tuple[str, str, str | None], NamedNode] = {}
-        previous = None
+        previous = previous_row = None
         for batch in reader:
             count += batch.num_rows
             columns = [column.to_pylist() for column in batch.select(_COLUMNS).columns]
-            for site, page, item, subject, predicate, relation, value in zip(*columns, strict=True):
+            records = batch["record"].to_pylist() if "record" in batch.schema.names else [None] * batch.num_rows
+            for site, page, item, subject, predicate, relation, value, record in zip(*columns, records, strict=True):
                 if (site, predicate, relation) not in properties:
                     node = properties[site, predicate, relation] = _iri("predicate", site, predicate)
                     yield Triple(node, _LABEL, Literal(predicate))
@@ -33,7 +35,11 @@ def write_rdf(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool) -> int
                     previous = (site, page, item, subject)
                     entity = _iri("entity", site, page) if item is None else _iri("entity", site, page, str(item))
                     yield Triple(entity, _LABEL, Literal(subject))
-                yield Triple(entity, properties[site, predicate, relation], Literal(value))
+                holder = entity if record is None else _iri("record", site, page, str(record))
+                if record is not None and holder != previous_row:
+                    previous_row = holder
+                    yield Triple(entity, _RECORD, holder)
+                yield Triple(holder, properties[site, predicate, relation], Literal(value))
 
     serialize(triples(), file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES, prefixes={"rdfs": _RDFS})
     return count

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from openceres.errors import HeldBackError
-from openceres.kb.reading import reading_triples
+from openceres.kb.reading import reading_facts
 from openceres.lab.datasets.detail import LabelledSite
 from openceres.lab.scoring.triples import Extractions
 from openceres.page.fact import Fact
@@ -48,7 +48,7 @@ def run_product(site: LabelledSite, method: MethodName, embedding_model: str | N
         except HeldBackError as error:
             _log.warning("%s gives no triples on %s. %s", method, site.name, error)
             return {}
-        with reading_triples(home, None, None) as reader:
+        with reading_facts(home, "triples", None, None) as reader:
             table = reader.read_all()
     columns = [field.name for field in fields(Fact) if field.name in table.column_names and field.name != "section"]
     facts = defaultdict(list)

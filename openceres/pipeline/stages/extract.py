@@ -110,7 +110,8 @@ def _note_baseline(run: Run, db: Connection, list_model: str | None) -> None:
     dropped = sorted({label for label in (*labels, PRODUCT_NAME, PURCHASE_LINK) if rules.predicate(label) is None})
     comparable = run.base is not None and run.base.approach == site.approach and not run.record.is_replay
     if comparable:
-        run_script(db, "stages/extract_baseline", threshold=site.threshold, dropped=dropped, list_model=list_model)
+        settings = {"threshold": site.threshold, **site.extract.model_dump()}
+        run_script(db, "stages/extract_baseline", dropped=dropped, list_model=list_model, **settings)
     insert(db, "about", [(site.kind, bool(run.base and run.base.facts), dropped)])
 
 
@@ -118,6 +119,7 @@ def _outcome(run: Run, db: Connection) -> StageOutcome:
     [counts] = dicts(
         db,
         """SELECT (SELECT count(*) FROM facts) AS triples, count(*) FILTER (NOT reused) AS extracted,
+            (SELECT count(DISTINCT (page, record)) FROM facts WHERE record IS NOT NULL) AS records,
             count(*) FILTER (reused) AS reused, (SELECT count(*) FROM failed) AS failed,
             count(*) FILTER (kind = 'detail') AS detail_pages, count(*) FILTER (kind = 'list') AS list_pages,
             count(*) FILTER (kind = 'other') AS other_pages
@@ -134,6 +136,8 @@ def _outcome(run: Run, db: Connection) -> StageOutcome:
     )
     if counts["other_pages"]:
         summary += f", none from {counts['other_pages']:,}"
+    if counts["records"]:
+        summary += f"; they include the cells of {count(counts['records'], 'record')}"
     if counts["reused"]:
         summary += f"; {counts['reused']:,} unchanged and not parsed"
     return StageOutcome(summary=summary, counts=counts, notices=notices)

@@ -1,0 +1,10 @@
+-- Gives a table of facts, in any format, the columns of the present one. Format 1 had no `basis`, `term` or `record`,
+-- and its only items were those of round-ups, whose predicates the model names.
+
+CREATE TEMP MACRO IF NOT EXISTS upgraded(facts) AS TABLE
+SELECT * REPLACE (coalesce(basis, CASE WHEN item IS NULL THEN 'label' ELSE 'inferred' END) AS basis)
+FROM (
+    FROM query_table(facts)
+    UNION ALL BY NAME
+    SELECT NULL::VARCHAR AS basis, NULL::VARCHAR AS term, NULL::INTEGER AS record WHERE false
+);
