@@ -1,6 +1,5 @@
 """Lists of addresses: sitemaps, feeds, and files of URLs as people save them."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from openceres._tables import separator_of, text_rows
 from openceres.crawl import urls
 from openceres.page.decode import decode
 
@@ -63,10 +63,10 @@ def _local_name(tag: object) -> str:
 def _read_lines(text: str) -> UrlList:
     lines = [(number, line.strip(" \u00a0\ufeff\x1a")) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line.strip(_PADDING + ",;") and not line.startswith("#")]
-    delimiter = _delimiter([line for _, line in lines])
+    separator = _table_separator([line for _, line in lines])
     found = UrlList()
     for number, line in lines:
-        cells = (cell.strip(_PADDING) for cell in _cells(line, delimiter))
+        cells = (cell.strip(_PADDING) for _, row in text_rows(line, separator) for cell in row)
         url = next(filter(_URL_START.match, cells), "")
         url = re.split(r"\s+#", url)[0].rstrip(",;" + _PADDING)
         if urls.normalize(url):
@@ -76,18 +76,9 @@ def _read_lines(text: str) -> UrlList:
     return found
 
 
-def _delimiter(lines: list[str]) -> str:
-    """URLs may hold commas too, so the file is a table only if some row shows it: one that starts with no URL."""
-    for delimiter in "\t;,":
-        rows = [line for line in lines if delimiter in line]
-        headed = any(not _URL_START.match(row) or f"{delimiter} " in row or f'{delimiter}"' in row for row in rows)
-        if headed and len(rows) >= 0.8 * sum(bool(_URL_START.search(line)) for line in lines):
-            return delimiter
-    return "\t"
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
+def _table_separator(lines: list[str]) -> str:
+    """URLs hold commas too, so the file is a table only if a row shows it. If not, only a tab ends a URL."""
+    separator = separator_of("\n".join(lines))
+    rows = [line for line in lines if separator in line]
+    shown = any(not _URL_START.match(row) or f"{separator} " in row or f'{separator}"' in row for row in rows)
+    return separator if shown and len(rows) >= 0.8 * sum(bool(_URL_START.search(line)) for line in lines) else "\t"

@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import html
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from json_repair import repair_json
 from lxml import etree
 from lxml.etree import _Element
 
 from openceres.page.document import Page
 from openceres.page.fields import join_text, read_fields
-from openceres.page.loose_json import read_json_values
 
 MAX_NESTING = 12
 # References let a small page describe a huge tree, so the tree has a limit of its own.
 MAX_VALUES = 100_000
+# Mending JSON is slow, so only this many characters of a broken script are read.
+_MAX_REPAIRED = 2**17
 
+# Numbers stay as written, so that a price of 4.50 still matches the page's text.
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
+_WHOLE_VALUES = re.compile(r'[^{]*(\{.*(?:\}|"(?=\s*,)))', re.DOTALL)
 _OUTERMOST_ITEMS = etree.XPath("descendant-or-self::*[@itemscope][not(@itemprop) or not(ancestor::*[@itemscope])]")
 _LINK_ATTRIBUTES = {
     **dict.fromkeys(["a", "area", "link"], "href"),
@@ -77,11 +84,23 @@ class Entity:
 def read_entities(page: Page) -> list[Entity]:
     """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it."""
     scripts = (script for script in page.root.iter("script") if "ld+json" in script.get("type", "").lower())
-    documents = [value for script in scripts for value in read_json_values(script.text or "")]
+    documents = [read_json(script.text or "") for script in scripts]
     microdata = _Microdata(page)
     items: Any = _OUTERMOST_ITEMS(page.root)
     entities = [*_JsonLd(documents).entities(), *(microdata.entity(item, ()) for item in items)]
     return [entity for entity in entities if entity.properties]
+
+
+def read_json(script: str) -> Any:
+    """A script's JSON, mended if need be. None where nothing can be read."""
+    with suppress(ValueError, RecursionError):
+        return _JSON.decode(script)
+    # A script that is cut short is read up to its last whole value, since half a value is a wrong fact.
+    if whole := _WHOLE_VALUES.match(script if '"' in script else html.unescape(script), 0, _MAX_REPAIRED):
+        # As an array, joined documents stay apart. The library leaves a slash's escape in the text.
+        with suppress(ValueError, RecursionError):
+            return _JSON.decode(repair_json("[" + whole[1].replace("\\/", "/")))
+    return None
 
 
 class _JsonLd:

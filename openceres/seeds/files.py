@@ -13,11 +13,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from openceres._tables import WORKBOOK_STARTS, TableError, text_rows
 from openceres.errors import InputError
+from openceres.page.decode import encoding_and_text
 from openceres.seeds import formats
+from openceres.seeds.columns import Triple, table_triples
 from openceres.seeds.formats import MAX_SEED_BYTES
-from openceres.seeds.layout import SeedFileError, Triple
-from openceres.seeds.text import decode_text, read_delimited
 
 _SCHEMA = pa.schema([("subject", pa.string()), ("predicate", pa.string()), ("object", pa.string())])
 _RDF_EXTENSIONS = (".nt", ".nq", ".ttl")
@@ -41,7 +42,7 @@ def read_seeds(path: Path) -> pa.Table:
         raise InputError(f"Seed file {path}: its gzip data is damaged ({error}). Fetch or save it again.") from None
     except OSError as error:
         raise InputError(f"Cannot read the seed file {path}: {error.strerror or error}.") from None
-    except SeedFileError as error:
+    except TableError as error:
         raise InputError(f"Seed file {path}: {error}") from None
     if not facts.num_rows:
         raise InputError(f"Seed file {path} holds no facts. Add rows of subject, predicate, object, or run without it.")
@@ -60,28 +61,32 @@ def _triples(path: Path, notes: list[str]) -> Iterator[Triple]:
     # The first bytes count for more than the name: many an .xls file is CSV.
     if data.startswith(b"PAR1"):
         return formats.read_parquet(data)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith(WORKBOOK_STARTS):
         return formats.read_workbook(data, notes)
-    text = decode_text(data, notes)
+    encoding, text = encoding_and_text(data)
+    if not encoding.startswith("utf-"):
+        notes.append(f"it is not UTF-8, so it was read as {encoding}. If names come out wrong, save it as UTF-8.")
+    # Files that were joined have a byte-order mark in the middle too. DOS ends a file with Ctrl-Z.
+    text = text.replace("\ufeff", "").rstrip("\x1a\0")
     start = text[:1000].lstrip()
     if (
         len(re.findall("[\0-\x08]", start)) > 10
         or start.startswith("%PDF")
         or start.lower().startswith(("<!doctype", "<html", "<?xml"))
     ):
-        raise SeedFileError(f"it is not a table. Save it as {_FORMATS}.")
+        raise TableError(f"it is not a table. Save it as {_FORMATS}, with any text in UTF-8.")
     if extension in _RDF_EXTENSIONS or start.startswith(("<http", "<urn:", "@prefix")):
         return formats.read_rdf(text, quads=extension == ".nq")
     if extension in (".jsonl", ".ndjson", ".json") or start.startswith(('{"', '[{"')):
         return formats.read_json(text)
-    return read_delimited(text)
+    return table_triples(text_rows(text))
 
 
 def _read_within_limit(file: io.BufferedIOBase) -> bytes:
     data = io.BytesIO()
     while chunk := file.read(2**24):
         if data.write(chunk) and data.tell() > MAX_SEED_BYTES:
-            raise SeedFileError(formats.TOO_LARGE)
+            raise TableError(formats.TOO_LARGE)
     return data.getvalue()
 
 
@@ -93,7 +98,7 @@ def _tidy(triples: Iterator[Triple], notes: list[str]) -> pa.Table:
                 pa.record_batch([_clean(row[column] for row in rows) for column in range(3)], schema=_SCHEMA)
             )
     except UnicodeEncodeError as error:
-        raise SeedFileError(f"{error.object!a} holds half of a surrogate pair. Mend that value.") from None
+        raise TableError(f"{error.object!a} holds half of a surrogate pair. Mend that value.") from None
     table = pa.Table.from_batches(batches, _SCHEMA)
     table = table.set_column(1, "predicate", _one_spelling(table["predicate"].combine_chunks()))
     complete = table.filter((pc.field("subject") != "") & (pc.field("predicate") != "") & (pc.field("object") != ""))

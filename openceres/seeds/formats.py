@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime, time
+from contextlib import suppress
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Any
@@ -14,11 +14,10 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from openceres.seeds.layout import (
+from openceres._tables import TableError, cell_text, sheet_rows, visible_sheets
+from openceres.seeds.columns import (
     HEAD_ROWS,
     NoTableError,
-    Row,
-    SeedFileError,
     Triple,
     cell_values,
     fact_columns,
@@ -56,7 +55,7 @@ def read_parquet(data: bytes) -> Iterator[Triple]:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         if sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)) > MAX_SEED_BYTES:
-            raise SeedFileError(TOO_LARGE)
+            raise TableError(TOO_LARGE)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
         if columns := triple_columns(names):
             names = [names[index] for index in columns if index is not None]
@@ -64,37 +63,25 @@ def read_parquet(data: bytes) -> Iterator[Triple]:
         head = list(islice(records, HEAD_ROWS))
         yield from _record_triples(chain(head, records), head)
     except (pa.ArrowException, OSError) as error:
-        raise SeedFileError(f"it is a damaged Parquet file ({error}). Write it again.") from None
+        raise TableError(f"it is a damaged Parquet file ({error}). Write it again.") from None
 
 
 def read_workbook(data: bytes, notes: list[str]) -> Iterator[Triple]:
     """Reads the visible sheets that have a header of triples or, if none has, every visible table."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_SEED_BYTES:
-                    raise SeedFileError(TOO_LARGE)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name) for name in visible}
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise SeedFileError(f"it is not a workbook that can be read ({error}). Save it as xlsx or CSV.") from None
-
-    def rows(name: str) -> Iterator[Row]:
-        return enumerate(([_text(cell) for cell in cells] for cells in sheets[name].iter_rows()), 1)
-
-    filled = [name for name, sheet in sheets.items() if sheet.start is not None]
-    chosen = [name for name in filled if has_triple_header(islice(rows(name), HEAD_ROWS))] or filled
-    notes.extend(f"left out sheet {name!r}, which has no header of triples." for name in filled if name not in chosen)
+    # Leave it to the workbook's reader to explain a damaged file.
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_SEED_BYTES:
+            raise TableError(TOO_LARGE)
+    sheets = visible_sheets(data)
+    chosen = [name for name in sheets if has_triple_header(islice(sheet_rows(sheets[name]), HEAD_ROWS))] or sheets
+    notes.extend(f"left out sheet {name!r}, which has no header of triples." for name in sheets if name not in chosen)
     for name in chosen:
         try:
-            yield from table_triples(rows(name), unit="row")
+            yield from table_triples(sheet_rows(sheets[name]), unit="row")
         except NoTableError:
             notes.append(f"left out sheet {name!r}, which holds no table.")
-        except SeedFileError as error:
-            raise SeedFileError(f"in sheet {name!r}, {error}") from None
+        except TableError as error:
+            raise TableError(f"in sheet {name!r}, {error}") from None
 
 
 def read_rdf(text: str, quads: bool) -> Iterator[Triple]:
@@ -123,7 +110,7 @@ def read_rdf(text: str, quads: bool) -> Iterator[Triple]:
             elif subject not in names or value.language == "en":
                 names[subject] = value.value
     except SyntaxError as error:
-        raise SeedFileError(f"it is not valid RDF: {error.msg}. Mend that line.") from None
+        raise TableError(f"it is not valid RDF: {error.msg}. Mend that line.") from None
 
     @cache
     def name(resource: str) -> str:
@@ -156,9 +143,9 @@ def _json_records(text: str) -> Iterator[Mapping[str, Any]]:
         try:
             value, end = decode(text, start)
         except json.JSONDecodeError as error:
-            raise SeedFileError(f"line {error.lineno} is not valid JSON: {error.msg}. Mend or remove it.") from None
+            raise TableError(f"line {error.lineno} is not valid JSON: {error.msg}. Mend or remove it.") from None
         except RecursionError:
-            raise SeedFileError(f"the JSON on line {line() + 1} is nested too deeply. Flatten it.") from None
+            raise TableError(f"the JSON on line {line() + 1} is nested too deeply. Flatten it.") from None
         if isinstance(value, dict) and len(value) == 1 and isinstance(wrapped := next(iter(value.values())), list):
             value = wrapped if wrapped and isinstance(wrapped[0], dict) else value
         for record in value if isinstance(value, list) and not _is_json_triple(value) else [value]:
@@ -167,7 +154,7 @@ def _json_records(text: str) -> Iterator[Mapping[str, Any]]:
             elif _is_json_triple(record):
                 yield dict(zip(("subject", "predicate", "object"), record, strict=True))
             else:
-                raise SeedFileError(
+                raise TableError(
                     f'line {line() + 1} is not a record. Write {{"subject": …, "predicate": …, "object": …}}.'
                 )
 
@@ -187,7 +174,7 @@ def _record_triples(records: Iterable[Mapping[str, Any]], head: Sequence[Mapping
         if by_fact and (columns := triple_columns(header)):
             return partial(_one_fact, [header[index] for index in columns if index is not None])
         header = list(dict.fromkeys([*usual, *keys]))
-        subject = subject_column(header, [[_text(record.get(key)) for key in header] for record in head])
+        subject = subject_column(header, [[cell_text(record.get(key)) for key in header] for record in head])
         predicates = {header[index]: predicate for index, predicate in fact_columns(header, subject)}
         return partial(_one_entity, header[subject], predicates)
 
@@ -198,13 +185,13 @@ def _record_triples(records: Iterable[Mapping[str, Any]], head: Sequence[Mapping
 
 def _one_fact(keys: Sequence[str], record: Mapping[str, Any]) -> Iterator[Triple]:
     subject, predicate, value, *relation = [record.get(key) for key in keys]
-    name, label = _text(subject), _text(relation) or _text(predicate)
+    name, label = cell_text(subject), cell_text(relation) or cell_text(predicate)
     for text in [value] if isinstance(value, str) else [text for _, text in _leaves(label, value)] or [""]:
         yield name, label, text
 
 
 def _one_entity(subject: str, predicates: Mapping[str, str], record: Mapping[str, Any]) -> Iterator[Triple]:
-    name = _text(record.get(subject))
+    name = cell_text(record.get(subject))
     for key, predicate in predicates.items():
         value = record.get(key)
         for label, text in _leaves(predicate, cell_values(value) if isinstance(value, str) else value):
@@ -219,26 +206,5 @@ def _leaves(key: str, value: object) -> Iterator[tuple[str, str]]:
     elif isinstance(value, dict):
         for inner, member in [(key, value["name"])] if "name" in value else value.items():
             yield from _leaves(inner, member)
-    elif text := _text(value):
+    elif text := cell_text(value):
         yield key, text
-
-
-def _text(value: object) -> str:
-    """A typed cell as a person would have typed it: a year is 1999, not 1999.0."""
-    match value:
-        case str():
-            return value
-        case None:
-            return ""
-        case bool():
-            return str(value).lower()
-        case float():
-            return "" if value != value else f"{value:.15g}"
-        case datetime() if value.time() == time():
-            return value.date().isoformat()
-        case bytes():
-            return value.decode(errors="replace")
-        case list():
-            return _text(value[0]) if value else ""
-        case _:
-            return str(value)

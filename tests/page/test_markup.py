@@ -61,8 +61,10 @@ def test_an_item_list_keeps_its_order():
         '//<![CDATA[\n{"name": "Tide", /* ours */ "genre": "Drama"} // end\n//]]>',
         '<!-- {"name": "Tide", "genre": "Drama"} -->',
         "{name: 'Tide', genre: 'Drama'}",
-        '{"name": "Ti\\de", "genre": "Dr\\u0061ma\n"}',
+        '{"name": "Tide", "genre": "Dr\\u0061ma\n"}',
         '{"name": "Tide", "genre": "Drama", "plot": "It was cut sh',
+        '{"name": "Tide", "genre": "Drama", "price": 69',
+        '<![CDATA[{"name": "Tide", "genre": "Drama"}]]>',
         "{&quot;name&quot;: &quot;Tide&quot;, &quot;genre&quot;: &quot;Drama&quot;}",
     ],
 )
@@ -74,6 +76,11 @@ def test_broken_json_gives_what_can_be_read(broken):
 def test_unescaped_quotes_stay_in_their_string_and_joined_documents_come_apart():
     found = json_ld('{"name": "The "Big" One"}{"name": "Two"}')
     assert [entity.name for entity in found] == ['The "Big" One', "Two"]
+
+
+def test_escapes_in_broken_json_are_read():
+    (film,) = json_ld(r'{"name": "Caf\u00e9", "url": "https:\/\/shop.test\/b",}')
+    assert (film.name, list(film.facts())) == ("Café", [("url", "https://shop.test/b")])
 
 
 def test_microdata():

@@ -115,7 +115,7 @@ class PageReader:
             return replace(served, provisional=unfinished)
         if page.moves_to and _is_blank(served.outline):
             return replace(served, moves_to=page.moves_to)
-        as_served, as_rendered = parse_page(reply.body, charset=served.charset), parse_page(page.body)
+        as_served, as_rendered = parse_page(reply.body, charset=served.charset), parse_page(page.body, charset="utf-8")
         fills_a_blank = _is_blank(served.outline) and any(
             f.text not in served.outline.lines for f in as_rendered.fields
         )

@@ -13,6 +13,7 @@ from pathlib import Path
 from lxml import etree
 from lxml.etree import _Element
 
+from openceres._tables import read_table
 from openceres.errors import InputError
 from openceres.extract.roundups.items import (
     PRODUCT_NAME,
@@ -70,26 +71,18 @@ def to_csv(pages: Iterable[LabelledPage]) -> str:
 
 
 def read_annotations(path: Path) -> list[Annotation]:
-    """Takes what a spreadsheet saves: commas, semicolons or tabs, and the columns in any order."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.partition("\n")[0].count))
-        header = [match_key(name) for name in next(reader, [])]
-        if missing := [name for name in COLUMNS if match_key(name) not in header]:
-            raise InputError(f"{path} lacks the columns {', '.join(missing)}. Start from `openceres lists annotate`.")
-        rows = [(reader.line_num, dict(zip(header, row, strict=False))) for row in reader if any(row)]
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path} is not CSV in UTF-8 ({error}). Save it as that.") from error
-    if not rows:
+    """The columns may come in any order."""
+    rows = read_table(path)
+    header = [match_key(name) for _, names in rows[:1] for name in names]
+    if missing := [name for name in COLUMNS if match_key(name) not in header]:
+        raise InputError(f"{path} lacks the columns {', '.join(missing)}. Start from `openceres lists annotate`.")
+    if len(rows) == 1:
         raise InputError(f"{path} has no rows. Start from `openceres lists annotate`.")
-    return [_annotation(f"{path}, line {line}", cells) for line, cells in rows]
+    return [_annotation(f"{path}, line {line}", dict(zip(header, cells, strict=False))) for line, cells in rows[1:]]
 
 
 def _annotation(place: str, cells: dict[str, str]) -> Annotation:
     site, url, product, attribute, _, xpath, text = (cells.get(match_key(name), "").strip() for name in COLUMNS)
-    site, url = (cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell for cell in (site, url))
     if attribute and match_key(attribute) not in _READ:
         raise InputError(f"{place}: Attr. Name is {attribute!r}. Use one of {', '.join(_WRITTEN.values())}.")
     if attribute and not product.isdecimal():

@@ -7,9 +7,10 @@ from math import log
 from statistics import median
 
 from openceres.extract.roundups import cues
-from openceres.extract.roundups.lines import Line, Link, Outline, domain_of, words_of
+from openceres.extract.roundups.lines import Line, Link, Outline, words_of
 from openceres.extract.roundups.model import Features, signs, site_feature
 from openceres.extract.roundups.segments import Segment
+from openceres.page.domains import domain_of
 
 REVIEW_SIGNS = signs(
     favour="length prose full_stop sentences paragraph style_volume style_spread against_longest names_product",

@@ -26,7 +26,7 @@ class ListExtractor:
         self._screen = screen
         self._model = ListModel.load(settings.model or SHIPPED)
         self._tagger = SavedTagger(settings.markuplm) if settings.markuplm else None
-        self._selection = SelectorMatcher(settings.selectors)
+        self._selectors = SelectorMatcher(settings.selectors)
         self.model_id = f"markuplm-{self._tagger.digest}" if self._tagger else f"lists-{self._model.digest}"
         if settings.selectors.model_dump(exclude_none=True):
             self.model_id += f"+css-{hashlib.sha256(settings.selectors.model_dump_json().encode()).hexdigest()[:8]}"
@@ -36,7 +36,7 @@ class ListExtractor:
         return to_facts(page, self.items(page))
 
     def items(self, page: Page) -> list[Item]:
-        if self._selection.name:
+        if self._selectors.name:
             return self._selected_items(page)
         if self._screen and not may_be_list(page):
             return []
@@ -46,13 +46,13 @@ class ListExtractor:
             items = items if is_list(outline, items, self._model) else []
         else:
             items = items_among(outline, candidate_starts(outline), self._model)
-        return self._selection.override(outline, items)
+        return self._selectors.override(outline, items)
 
     def _selected_items(self, page: Page) -> list[Item]:
         """The selector also stands in for the page classifier."""
-        names = self._selection.names(page)
+        names = self._selectors.names(page)
         if len(names) < MIN_ITEMS:
             return []
         outline = Outline(page)
         segments = segment(outline, starts_at(outline, names))
-        return self._selection.override(outline, read_items(outline, segments, self._model))
+        return self._selectors.override(outline, read_items(outline, segments, self._model))

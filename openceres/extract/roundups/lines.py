@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import attrgetter
-from urllib.parse import urlsplit
 
 from lxml.etree import _Element
 
@@ -17,6 +16,7 @@ from openceres.extract.roundups import cues
 from openceres.extract.roundups.declared import declared_products
 from openceres.extract.roundups.items import Offer, Passage
 from openceres.page.document import Page
+from openceres.page.domains import domain_of
 from openceres.page.fields import BLOCK_TAGS, HEADING_TAGS, UNREAD_TAGS, Field, Node, join_text
 
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")
@@ -24,7 +24,6 @@ _WIDE = re.compile(r"[\u2e80-\ud7ff]")
 _NUMBERED_CLASS = re.compile(r"\S*\d\S*|\b(?:odd|even|first|last|active)\b")
 _BOLD = frozenset({"b", "strong"})
 _ASIDE_TAGS = frozenset({"nav", "aside", "footer"})
-_SECOND_LEVEL = frozenset({"co", "com", "org", "net", "ac", "gov"})
 PROSE_LENGTH = 60
 MAX_NAME_LENGTH = 160
 
@@ -37,15 +36,6 @@ def words_of(text: str) -> list[str]:
 def length_of(text: str) -> int:
     """About as many letters as English would need."""
     return len(text) if text.isascii() else len(text) + 2 * len(_WIDE.findall(text))
-
-
-@lru_cache(maxsize=1024)
-def domain_of(url: str | None) -> str:
-    try:
-        labels = (urlsplit(url or "").hostname or "").split(".")
-    except ValueError:
-        return ""
-    return ".".join(labels[-3:] if len(labels) > 2 and labels[-2] in _SECOND_LEVEL else labels[-2:])
 
 
 def is_followable(href: str) -> bool:

@@ -12,13 +12,13 @@ from scipy.special import expit
 from openceres.extract.roundups.model import SITE_PREFIX, Features, Scorer
 
 
-class Example(NamedTuple):
+class Observation(NamedTuple):
     features: Features
     label: bool
     weight: float = 1.0
 
 
-def fit(examples: Sequence[Example], signs: Mapping[str, int], prior: Scorer | None, spread: float = 1.0) -> Scorer:
+def fit(examples: Sequence[Observation], signs: Mapping[str, int], prior: Scorer | None, spread: float = 1.0) -> Scorer:
     """Weights are drawn to those of `prior`, or to zero, with a standard deviation of `spread`.
 
     A few dozen sites cannot tell correlated features apart. Without `signs` some of them get weights that cancel out
@@ -48,7 +48,7 @@ def fit(examples: Sequence[Example], signs: Mapping[str, int], prior: Scorer | N
     return Scorer(bias=round(bias, 2), weights={name: round(w, 2) + 0.0 for name, w in zip(names, fitted, strict=True)})
 
 
-def _matrix(examples: Sequence[Example], names: Sequence[str]) -> csr_array:
+def _matrix(examples: Sequence[Observation], names: Sequence[str]) -> csr_array:
     """The first column is the bias's."""
     column = {name: position for position, name in enumerate(names, 1)}
     values, columns, ends = [], [], [0]

@@ -8,8 +8,8 @@ from itertools import islice
 from lxml.etree import _Element
 
 from openceres.extract.roundups import cues
-from openceres.extract.roundups.lines import domain_of
 from openceres.page.document import Page
+from openceres.page.domains import domain_of
 
 _DETERMINER = r"\b(?:the|these|top|our|my|die|les|los|las|os|as|de|i|le) "
 _COUNT = re.compile(rf"(?:^|{_DETERMINER})(\d{{1,2}}) \w|(\d{{1,2}})[選款选]", re.IGNORECASE)
@@ -80,6 +80,6 @@ def _sells(page: Page, link: _Element, heading: _Element) -> bool:
 
 
 def _leaves(page: Page, href: str) -> bool:
-    if "//" in href[:8] and not ((own := domain_of(page.base_url)) and own in href[:60]):
+    if "//" in href[:8] and domain_of(href) != domain_of(page.base_url):
         return not cues.NOT_A_SHOP.search(href)
     return cues.REDIRECT_PATH.search(href) is not None

@@ -10,7 +10,7 @@ from openceres.extract.roundups.finder import likely_starts, read_items
 from openceres.extract.roundups.items import LabelledPage
 from openceres.extract.roundups.lines import Outline
 from openceres.extract.roundups.model import Features, ListModel, Scorer
-from openceres.extract.roundups.regression import Example, fit
+from openceres.extract.roundups.regression import Observation, fit
 from openceres.extract.roundups.segments import segment
 from openceres.extract.roundups.starts import Start
 
@@ -30,9 +30,9 @@ class Lesson:
     outline: Outline
     candidates: Sequence[Start]
     weight: float
-    names: list[Example] = field(default_factory=list)
-    reviews: list[Example] = field(default_factory=list)
-    links: list[Example] = field(default_factory=list)
+    names: list[Observation] = field(default_factory=list)
+    reviews: list[Observation] = field(default_factory=list)
+    links: list[Observation] = field(default_factory=list)
 
     @classmethod
     def of(cls, labelled: LabelledPage, weight: float = 1.0) -> Lesson:
@@ -41,7 +41,7 @@ class Lesson:
         items = {outline.line_at(item.name.fields[-1]): item for item in labelled.items}
         # Turning a page down is the page classifier's job: a shop's product names still look like names.
         name_weight = weight if items else weight / 5
-        lesson.names = [Example(each.features, each.line.index in items, name_weight) for each in lesson.candidates]
+        lesson.names = [Observation(each.features, each.line.index in items, name_weight) for each in lesson.candidates]
         lesson.names += _unheaded(lesson.candidates, set(items), weight)
         known = {start.line.index: start for start in lesson.candidates}
         names = {
@@ -63,20 +63,20 @@ class Lesson:
         return lesson
 
 
-def _unheaded(candidates: Sequence[Start], names: set[int], weight: float) -> list[Example]:
+def _unheaded(candidates: Sequence[Start], names: set[int], weight: float) -> list[Observation]:
     """The page again as if its names were not headings, since few labelled sites show that and many others do."""
     styles = {start.style for start in candidates if start.line.index in names and start.line.setting.level}
     plain = {"heading": False, "heading_2_or_3": False}
     return [
-        Example(start.features | plain | {emphasis: True}, start.line.index in names, weight * _LACKING / 2)
+        Observation(start.features | plain | {emphasis: True}, start.line.index in names, weight * _LACKING / 2)
         for start in candidates
         if start.style in styles
         for emphasis in ("bold", "title_class")
     ]
 
 
-def _weighed(rows: Sequence[tuple[Features, bool]], weight: float) -> list[Example]:
-    return [Example(features, label, weight * min(1, _EXAMPLES_PER_PAGE / len(rows))) for features, label in rows]
+def _weighed(rows: Sequence[tuple[Features, bool]], weight: float) -> list[Observation]:
+    return [Observation(features, label, weight * min(1, _EXAMPLES_PER_PAGE / len(rows))) for features, label in rows]
 
 
 def retrain(pages: Sequence[LabelledPage], model: ListModel) -> ListModel:
@@ -112,15 +112,15 @@ def _fit_names(lessons: Sequence[Lesson], prior: ListModel | None) -> Scorer:
     )
 
 
-def _page_examples(lesson: Lesson, model: ListModel) -> list[Example]:
+def _page_examples(lesson: Lesson, model: ListModel) -> list[Observation]:
     found = likely_starts(lesson.outline, lesson.candidates, model)
     if len(found) < classifier.MIN_ITEMS:
         return []
     items = read_items(lesson.outline, segment(lesson.outline, found), model)
     features = classifier.page_features(lesson.outline, items)
     if not lesson.labelled.items:
-        return [Example(features, False, lesson.weight)]
-    return [Example(features, True, lesson.weight)] + [
-        Example({**features, **dict.fromkeys(absent, 0.0)}, True, lesson.weight * _LACKING)
+        return [Observation(features, False, lesson.weight)]
+    return [Observation(features, True, lesson.weight)] + [
+        Observation({**features, **dict.fromkeys(absent, 0.0)}, True, lesson.weight * _LACKING)
         for absent in (classifier.HEADLINE_FEATURES, classifier.LINK_FEATURES)
     ]

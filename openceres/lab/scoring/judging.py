@@ -1,20 +1,17 @@
 """Precision without gold labels, as in section 5.3: a person judges a sample of each confidence band."""
 
-import csv
-import io
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from openceres._tables import read_table
 from openceres.errors import InputError
 from openceres.kb.export.files import write_export
-from openceres.seeds.layout import SeedFileError
-from openceres.seeds.text import decode_text
 
 SHOWN_COLUMNS = ("subject", "predicate", "object", "page", "confidence", "id")
 
@@ -63,15 +60,13 @@ def write_sample(triples: pa.Table, per_band: int, seed: int, out: Path) -> int:
 
 def read_judged(path: Path) -> list[Band]:
     """The bands, highest first. A row with no answer is left out."""
-    rows = _read_rows(path)
-    header = [name.strip().lower() for name in next(rows, [])]
+    rows = read_table(path)
+    header = [name.strip().lower() for _, names in rows[:1] for name in names]
     if missing := [name for name in (_VERDICT, _BAND, _BAND_SIZE) if name not in header]:
         raise InputError(f"{path} has no column {missing[0]}. Give a file that `openceres evaluate sample` wrote.")
     answers: dict[tuple[int, int], list[bool]] = defaultdict(list)
-    for number, cells in enumerate(rows, 2):
+    for number, cells in rows[1:]:
         row = defaultdict(str, zip(header, map(str.strip, cells), strict=False))
-        if not any(row.values()):
-            continue
         if not (row[_BAND].isdecimal() and row[_BAND_SIZE].isdecimal()):
             raise InputError(f"{path}, row {number}: {_BAND} and {_BAND_SIZE} must stay as they were written.")
         answer = row[_VERDICT].lower()
@@ -101,26 +96,3 @@ def estimate(bands: Sequence[Band]) -> Estimate | None:
         precision += weight * band.right / band.judged
         variance += weight**2 * share * (1 - share) / trials * (1 - band.judged / band.triples)
     return Estimate(precision, _Z * math.sqrt(variance))
-
-
-def _read_rows(path: Path) -> Iterator[list[str]]:
-    """A workbook, or text as a spreadsheet in any locale saves it."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        data = path.read_bytes()
-        if data.startswith(b"PK\x03\x04"):
-            cells = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python()
-            return ([f"{cell:.0f}" if _is_whole(cell) else str(cell) for cell in row] for row in cells)
-        text = decode_text(data, [])
-        separator = max(",;\t", key=text.partition("\n")[0].count)
-        csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-        return iter(list(csv.reader(io.StringIO(text, newline=""), delimiter=separator)))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (CalamineError, SeedFileError, csv.Error) as error:
-        raise InputError(f"Cannot read {path} as a table: {error}") from error
-
-
-def _is_whole(cell: object) -> bool:
-    return isinstance(cell, float) and cell.is_integer()

@@ -68,7 +68,7 @@ def test_a_file_edited_in_a_spreadsheet_is_read(load):
     [
         ("Site,URL\n", "lacks the columns Product Index"),
         (HEADER, "has no rows"),
-        (b"\xff\xfe\x00", "not CSV in UTF-8"),
+        (b"\xff\xfe\x00", "lacks the columns"),
         (HEADER + "s,page.html,1,Price,1,//h2,", "line 2: Attr. Name is 'Price'"),
         (HEADER + "s,page.html,first,Product Name,1,//h2,", "Product Index is 'first'"),
         (HEADER + "s,page.html,1,Product Name,1,//h2[,", "not an XPath"),

@@ -8,7 +8,7 @@ from openceres.errors import InputError
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.roundups.items import LabelledPage
 from openceres.extract.roundups.model import SHIPPED, ListModel, Scorer
-from openceres.extract.roundups.regression import Example, fit
+from openceres.extract.roundups.regression import Observation, fit
 from openceres.extract.roundups.settings import ListSettings
 from openceres.extract.roundups.training import Lesson, retrain
 from tests.extract.roundups.layouts import KETTLES, LAMPEN, html_of, page_of, products_in
@@ -54,7 +54,7 @@ def test_the_shipped_weights_are_those_of_the_features_that_the_code_computes():
 
 def test_a_weak_prior_gives_the_log_odds():
     examples = [
-        Example({"x": x}, label) for x, labels in ((0, "nnny"), (1, "nyyy")) for label in map("y".__eq__, labels)
+        Observation({"x": x}, label) for x, labels in ((0, "nnny"), (1, "nyyy")) for label in map("y".__eq__, labels)
     ]
     scorer = fit(examples, {}, None, spread=100)
     assert (scorer.bias, scorer.weights["x"]) == pytest.approx((log(1 / 3), log(9)), abs=0.01)
@@ -64,7 +64,7 @@ def test_a_weak_prior_gives_the_log_odds():
 
 def test_a_weight_that_no_example_bears_on_stays_as_it_was():
     prior = Scorer(bias=0, weights={"x": 0, "y": 3})
-    assert fit([Example({"x": 1}, True)], {}, prior).weights["y"] == 3
+    assert fit([Observation({"x": 1}, True)], {}, prior).weights["y"] == 3
 
 
 @pytest.mark.parametrize("content", [None, "", "[]", json.dumps(json.loads(SHIPPED.read_text()) | {"format": 2})])

@@ -67,7 +67,7 @@ def test_a_half_judged_file_from_a_european_spreadsheet(tmp_path):
         (HEADER + "maybe,90,30\n", "row 2: write yes or no"),
         (HEADER + "yes,high,30\n", "row 2: band_from_percent"),
         (HEADER + "yes,90,30\nno,90,31\n", "several samples"),
-        ("PK\x03\x04", "as a table"),
+        ("PK\x03\x04", "not a workbook"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_explained(tmp_path, text, message):

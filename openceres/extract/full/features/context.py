@@ -18,6 +18,7 @@ from openceres.extract.full.layout import (
 from openceres.extract.full.objects import Value
 from openceres.extract.full.readings import Reading
 from openceres.extract.full.subjects import Subject
+from openceres.page.domains import domain_of
 from openceres.page.fields import HEADING_TAGS, Field, Node
 from openceres.page.text import COLONS
 
@@ -49,8 +50,8 @@ class PageContext:
         # The styles of the headings that stand right above such pairs.
         above = (layout.fields[start - 1] for start in self.pairs if start and start - 1 not in self.governed)
         self.over_pairs = {layout.style(f.node) for f in above if layout.starts_line(f) and not in_link(f)}
-        hosts = Counter(host_of(link.get("href", "")) for link in layout.page.root.iter("a"))
-        self.own_hosts = {"", host_of(layout.page.base_url or ""), *(host for host, _ in hosts.most_common(1))}
+        hosts = Counter(domain_of(link.get("href", "")) for link in layout.page.root.iter("a"))
+        self.own_hosts = {"", domain_of(layout.page.base_url or ""), *(host for host, _ in hosts.most_common(1))}
         self.colons = [0]
         self.varying = [0]
         for field in layout.fields:
@@ -115,7 +116,7 @@ class PageContext:
 
     def leaves_site(self, field: Field) -> bool:
         link = link_node(field)
-        return link is not None and host_of(link.element.get("href", "")) not in self.own_hosts
+        return link is not None and domain_of(link.element.get("href", "")) not in self.own_hosts
 
     def distances_to_roles(self, node: Node) -> tuple[int, ...]:
         """Steps up to an element named for each role. A name on most of the page says nothing of its parts."""
@@ -150,11 +151,6 @@ def _roles_named(tag: str, names: str) -> tuple[bool, ...]:
 
 def words_of(text: str) -> set[str]:
     return set(_WORD.findall(text[:200].lower()))
-
-
-def host_of(href: str) -> str:
-    """The last two labels of the host, so that a site's subdomains count as the site."""
-    return ".".join(href.partition("//")[2].partition("/")[0].split(".")[-2:])
 
 
 def _kind_of_url(url: str) -> tuple[str, str, int] | None:

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from openceres._tables import Row, TableError
 from openceres.page.text import match_key
 
 Triple = tuple[str, str, str]
-# A row's number in its file, for messages, and its cells.
-Row = tuple[int, Sequence[str]]
 
 HEAD_ROWS = 200
 
@@ -29,11 +28,7 @@ _NO_VALUE = frozenset(
 _ADD_A_HEADER = "Start it with the header subject,predicate,object."
 
 
-class SeedFileError(Exception):
-    """What is wrong with a seed file, and the remedy. `read_seeds` adds the file's name."""
-
-
-class NoTableError(SeedFileError):
+class NoTableError(TableError):
     """Nothing in the rows looks like a table."""
 
 
@@ -82,7 +77,7 @@ def table_triples(rows: Iterable[Row], unit: str = "line") -> Iterator[Triple]:
         if header[named[1]].strip() in predicates:
             return _by_fact(chain([header], body), TripleColumns(*named))
         if len(set(subjects)) <= 0.7 * len(subjects) and match_key(header[named[0]]) not in _ENTITY_NAMES:
-            raise SeedFileError(
+            raise TableError(
                 f"cannot tell if the rows under {_quoted(header)} ({unit} {head[start][0]}) are facts or entities. "
                 f"For facts, name the columns subject,predicate,object. For entities, call the first column name."
             )
@@ -101,7 +96,7 @@ def subject_column(header: Sequence[str], sample: Sequence[Sequence[str]]) -> in
         names = sum(not _NOT_A_NAME.fullmatch(value) for value in values)
         if keys[index] and not _IDENTIFIER_HEADING.search(heading.strip()) and 2 * names >= len(values):
             return index
-    raise SeedFileError(f"none of the columns {_quoted(header)} holds the entities' names. Call that column subject.")
+    raise TableError(f"none of the columns {_quoted(header)} holds the entities' names. Call that column subject.")
 
 
 def fact_columns(header: Sequence[str], subject: int) -> list[tuple[int, str]]:
@@ -150,7 +145,7 @@ def _fitted(rows: Iterable[Row], header: Sequence[str], unit: str) -> Iterator[S
         elif len(cells) > width:
             # A sheet's cells cannot slip, so there a cell without a heading is a remark in the margin.
             if unit == "line" and "".join(cells[width:]).strip():
-                raise SeedFileError(
+                raise TableError(
                     f"line {number} has more cells than the header's {width}: {_quoted(cells)}. "
                     "Put double quotes around a value that holds the separator, or name the extra column."
                 )
@@ -177,7 +172,7 @@ def _refuse_half_a_header(header: Sequence[str]) -> None:
     keys = {match_key(cell) for cell in header}
     if "predicate" in keys or keys - {""} == {"subject", "object"}:
         missing = " or ".join(names[0] for names in _ROLES if keys.isdisjoint(names))
-        raise SeedFileError(f"the columns {_quoted(header)} have no {missing}. Name them subject, predicate, object.")
+        raise TableError(f"the columns {_quoted(header)} have no {missing}. Name them subject, predicate, object.")
 
 
 def _quoted(cells: Sequence[str]) -> str:

@@ -1,0 +1,19 @@
+"""Which site a URL belongs to, by the copy of the public suffix list that its package ships."""
+
+from functools import cache, lru_cache
+from urllib.parse import urlsplit
+
+from publicsuffixlist import PublicSuffixList
+
+_suffixes = cache(PublicSuffixList)
+
+
+@lru_cache(maxsize=1024)
+def domain_of(url: str | None) -> str:
+    """The registered domain, such as `shop.co.uk` for `www.shop.co.uk`. Empty for a URL with no host."""
+    try:
+        host = urlsplit(url or "").hostname or ""
+    except ValueError:
+        return ""
+    is_address = host.replace(".", "").isdecimal()
+    return host if is_address else _suffixes().privatesuffix(host) or host
