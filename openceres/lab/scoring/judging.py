@@ -55,7 +55,7 @@ def write_sample(triples: pa.Table, per_band: int, seed: int, out: Path) -> int:
     sheet = triples.take(rows).add_column(0, _VERDICT, pa.nulls(len(rows), pa.string()))
     sheet = sheet.append_column(_BAND, pa.array(10 * bands[rows]))
     sheet = sheet.append_column(_BAND_SIZE, pa.array(np.bincount(bands)[bands[rows]]))
-    return write_export(sheet.to_reader(), out)
+    return write_export(sheet.to_reader(), out, columns=sheet.column_names)
 
 
 def read_judged(path: Path) -> list[Band]:
