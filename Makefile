@@ -3,6 +3,7 @@ VENV ?= .venv
 
 BIN := $(VENV)/bin
 EXTRAS := cluster,embeddings,markuplm,plots
+IMAGE_EXTRAS := cluster,fab
 export PATH := $(abspath $(BIN)):$(CURDIR)/.tools/bin:$(PATH)
 
 # uv is many times faster, but only pip reads pip's settings, such as a mirror's address.
@@ -28,7 +29,7 @@ test: install ## Run the tests; ARGS goes to pytest
 	$(BIN)/python -m pytest $(ARGS)
 
 test-cluster: install ## Run six sites on Celery, PostgreSQL, Redis and MinIO, and break things meanwhile
-	@$(call install_with,cluster)
+	@$(call install_with,$(IMAGE_EXTRAS))
 	@sh scripts/install-tools minio=minio-server redis-server=redis-server initdb=postgresql
 	CI=true $(BIN)/python -m pytest -m cluster tests/cluster $(ARGS)
 

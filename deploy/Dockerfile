@@ -13,7 +13,7 @@ COPY openceres /tmp/source/openceres
 COPY dags /tmp/source/dags
 COPY plugins /tmp/source/plugins
 COPY sql /tmp/source/sql
-RUN pip install --no-cache-dir --constraint /tmp/constraints.txt "/tmp/source[cluster]" \
+RUN pip install --no-cache-dir --constraint /tmp/constraints.txt "/tmp/source[cluster,fab]" \
     && rm -r /tmp/source /tmp/constraints.txt
 
 ENV OPENCERES_HOME=/var/lib/openceres

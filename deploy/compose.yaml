@@ -7,8 +7,11 @@ x-openceres: &openceres
   restart: unless-stopped
   environment:
     AIRFLOW__CORE__EXECUTOR: CeleryExecutor
-    AIRFLOW__CORE__PARALLELISM: "32"
-    AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:8080/execution/
+    # WORKERS times WORKER_CONCURRENCY. Any more tasks would wait in Celery's queue, where Airflow takes them for stuck.
+    AIRFLOW__CORE__PARALLELISM: ${PARALLELISM:-4}
+    # Some wait there all the same while a worker is down. They are queued again every ten minutes, for a day.
+    AIRFLOW__SCHEDULER__NUM_STUCK_IN_QUEUED_RETRIES: "144"
+    AIRFLOW__CORE__AUTH_MANAGER: ${AUTH_MANAGER:-airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager}
     AIRFLOW__CORE__FERNET_KEY: ${FERNET_KEY:?run ./write-env}
     AIRFLOW__API__BASE_URL: ${BASE_URL:-http://127.0.0.1:8080}
     AIRFLOW__API__SECRET_KEY: ${API_SECRET:?run ./write-env}
@@ -16,6 +19,7 @@ x-openceres: &openceres
     AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg2://airflow:${POSTGRES_PASSWORD:?run ./write-env}@postgres:5432/airflow
     AIRFLOW__CELERY__BROKER_URL: redis://:${REDIS_PASSWORD:?run ./write-env}@redis:6379/0
     AIRFLOW__CELERY__WORKER_CONCURRENCY: ${WORKER_CONCURRENCY:-2}
+    OPENCERES_API_SERVER: http://api-server:8080
     OPENCERES_ADMIN_PASSWORD: ${ADMIN_PASSWORD:?run ./write-env}
     OPENCERES_STORE: s3://openceres/store
     AWS_ENDPOINT_URL: http://s3:9000
@@ -65,7 +69,7 @@ services:
     <<: *openceres
     command: [airflow, celery, worker, --skip-serve-logs]
     depends_on: *serving
-    deploy: {replicas: 2}
+    deploy: {replicas: "${WORKERS:-2}"}
     stop_grace_period: 5m
     shm_size: 1gb
     # Chromium's own sandbox needs user namespaces, which Docker's default profile denies.

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -72,13 +73,16 @@ class AirflowHome:
         # -P keeps a folder named airflow or openceres in the working directory from shadowing the package.
         return [sys.executable, "-P", "-m", "airflow", *arguments]
 
-    def environment(self) -> dict[str, str]:
-        """What depends on where the home and the package lie is set here, so that either can move."""
+    def environment(self, api_server: str | None = None) -> dict[str, str]:
+        """What depends on where the home and the package lie is set here, so that either can move.
+
+        `api_server` is where tasks reach that component directly, past any proxy.
+        """
         bundles = [
             {"name": "dags-folder", "classpath": "openceres.airflow.SitesBundle", "kwargs": {}},
             {"name": "home", "classpath": _BUNDLE, "kwargs": {"path": str(self._own_dags), "refresh_interval": 30}},
         ]
-        return {
+        environment = {
             "AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps(bundles),
             "AIRFLOW__CORE__PLUGINS_FOLDER": str(shipped_folder("plugins")),
             **os.environ,
@@ -87,6 +91,13 @@ class AirflowHome:
             "AIRFLOW_HOME": str(self.folder),
             "AIRFLOW_CONFIG": str(self._config),
         }
+        if api_server := api_server or os.environ.get("OPENCERES_API_SERVER"):
+            # Airflow serves the tasks' API below the public address's path, even to those who come directly.
+            path = urlsplit(self.setting("api", "base_url") or "").path.rstrip("/")
+            environment["AIRFLOW__CORE__EXECUTION_API_SERVER_URL"] = f"{api_server.rstrip('/')}{path}/execution/"
+        if not (self._uses_database_server() or self.setting("database", "sql_alchemy_connect_args")):
+            environment["AIRFLOW__DATABASE__SQL_ALCHEMY_CONNECT_ARGS"] = "openceres.orchestration.sqlite.CONNECT_ARGS"
+        return environment
 
     def setting(self, section: str, key: str) -> str | None:
         """An Airflow setting that the user made, read without importing Airflow."""

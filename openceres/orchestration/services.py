@@ -6,7 +6,6 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -53,9 +52,8 @@ class Services:
             time.sleep(1)
 
     def _start(self, stack: ExitStack, component: str, *arguments: str) -> None:
-        environment = self._home.environment() | {
+        environment = self._home.environment(self._local_url) | {
             "AIRFLOW__API__BASE_URL": self.url,
-            "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{self._local_url}{urlsplit(self.url).path}/execution/",
             "AIRFLOW__SCHEDULER__SCHEDULER_HEALTH_CHECK_SERVER_HOST": _HOST,
             "NO_COLOR": "1",
         }

@@ -157,3 +157,12 @@ def test_a_backfill_with_overlapping_runs_gives_the_archives_history(cluster, tm
     assert sum(row["retired_at"] is not None for row in expected) == 2
     with on_store_of(cluster):
         assert library.rows(Home(tmp_path / "reader"), _HISTORY) == expected
+
+
+def test_fab_guards_the_views(cluster, tmp_path):
+    with on_store_of(cluster):
+        library.run(Home(tmp_path / "home"), library.write_pages(tmp_path / "pages", range(70, 75)), "guarded")
+    api = cluster.start_api_server_with_fab({"ada": "Admin", "guest": "Public"})
+    assert api.get("/openceres/sites/guarded").status_code == 401
+    assert api.log_in("guest", "guest").get("/openceres/sites/guarded").status_code == 403
+    assert api.log_in("ada", "ada").get("/openceres/sites/guarded").status_code == 200

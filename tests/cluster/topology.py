@@ -23,6 +23,7 @@ from tests.support.s3 import MinioServer, free_port
 
 WORKERS = ("worker-1", "worker-2")
 _COMPONENTS = ("migrate", "api-server", "dag-processor", "scheduler", *WORKERS)
+_FAB = "airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager"
 # By default a lost worker is noticed after five minutes, and a new site file after half a minute.
 _HASTE = {
     "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90",
@@ -36,10 +37,10 @@ class Cluster(ExitStack):
         if missing := [name for name in ("initdb", "redis-server") if not shutil.which(name)]:
             pytest.skip(f"the cluster: {' and '.join(missing)} must be on PATH")
         self._folder = folder
-        self._services = compose_config(copy_deploy(folder))
         self._ports = {name: free_port() for name in ("postgres:5432", "redis:6379", "api-server:8080")}
         self._processes = {}
-        self.url = f"http://127.0.0.1:{self._ports['api-server:8080']}"
+        self.url = f"http://127.0.0.1:{self._ports['api-server:8080']}/tools/airflow"
+        self._services = compose_config(copy_deploy(folder, BASE_URL=self.url))
         self.minio = MinioServer(folder / "minio")
         self.store = self.minio.environment | {"OPENCERES_STORE": self._settings("worker")["OPENCERES_STORE"]}
 
@@ -54,7 +55,7 @@ class Cluster(ExitStack):
         self.start("api-server")
         self.start("dag-processor")
         self.api = self.enter_context(Api(self.url))
-        wait_for(self._api_answers, "the API server")
+        self._await_answer("api-server", self.api)
         self.api.log_in("admin", self._settings("api-server")["OPENCERES_ADMIN_PASSWORD"])
         for name in (*WORKERS, "scheduler"):
             self.start(name)
@@ -64,14 +65,25 @@ class Cluster(ExitStack):
         on_loopback = {"0.0.0.0": "127.0.0.1", "8080": str(self._ports["api-server:8080"])}
         command = [on_loopback.get(word, word) for word in self._services[service]["command"]]
         command += ["--celery-hostname", f"{name}@localhost"] if name in WORKERS else []
-        home = self.home(name).root
-        home.mkdir(exist_ok=True)
-        own = {"OPENCERES_HOME": str(home), "AIRFLOW__API__BASE_URL": self.url}
-        with pytest.MonkeyPatch.context() as patch:
-            patch.chdir(home)
-            return self._spawn(
-                name, [*OPENCERES, *command], os.environ | self._settings(service) | self.store | own | _HASTE
-            )
+        return self._spawn(name, [*OPENCERES, *command], self._environment(service, name))
+
+    def start_api_server_with_fab(self, users):
+        """Beside the first, on the same database, and set up as docs/deploy.md says. `users` are roles by name."""
+        port = str(free_port())
+        environment = self._environment("api-server", "with-fab") | {"AIRFLOW__CORE__AUTH_MANAGER": _FAB}
+        commands = [["db", "migrate"]]
+        for name, role in users.items():
+            person = ["--firstname", name, "--lastname", name, "--email", f"{name}@company.example"]
+            commands.append(["users", "create", "--role", role, "--username", name, "--password", name, *person])
+        for command in commands:
+            process = self._spawn("with-fab", [*OPENCERES, "airflow", *command], environment)
+            assert process.wait() == 0, self._log("with-fab").read_text()
+        self._spawn(
+            "with-fab", [*OPENCERES, "airflow", "api-server", "--host", "127.0.0.1", "--port", port], environment
+        )
+        api = self.enter_context(Api(f"http://127.0.0.1:{port}/tools/airflow"))
+        self._await_answer("with-fab", api)
+        return api
 
     def home(self, name):
         return Home(self._folder / name)
@@ -101,18 +113,29 @@ class Cluster(ExitStack):
             settings = {name: value.replace(address, f"127.0.0.1:{port}") for name, value in settings.items()}
         return settings
 
+    def _environment(self, service, name):
+        return (
+            os.environ | self._settings(service) | self.store | {"OPENCERES_HOME": str(self.home(name).root)} | _HASTE
+        )
+
     def _spawn(self, name, command, environment):
+        (folder := self.home(name).root).mkdir(exist_ok=True)
         with self._log(name).open("ab") as log:
-            process = self._processes[name] = Child(command, patience=20, env=environment, stdout=log, stderr=log)
+            process = self._processes[name] = Child(
+                command, patience=20, cwd=folder, env=environment, stdout=log, stderr=log
+            )
         return self.enter_context(process)
 
     def _log(self, name):
         return self._folder / f"{name}.log"
 
-    def _api_answers(self):
-        assert self._processes["api-server"].poll() is None, self._log("api-server").read_text()
-        with suppress(httpx.TransportError):
-            return self.api.get("/api/v2/monitor/health").is_success
+    def _await_answer(self, name, api):
+        def answers():
+            assert self._processes[name].poll() is None, self._log(name).read_text()
+            with suppress(httpx.TransportError):
+                return api.get("/api/v2/monitor/health").is_success
+
+        wait_for(answers, name)
 
     def _start_postgres(self):
         """PostgreSQL refuses to run as root, and another user cannot enter pytest's folder."""

@@ -4,7 +4,10 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
+import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
@@ -23,11 +26,16 @@ from tests.support.s3 import free_port
 from tests.support.web import WebServer
 
 _USERS_DAG = """
+from datetime import datetime
+
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, Asset
 
 with DAG("downstream", schedule=[Asset("openceres://sites/books")], is_paused_upon_creation=False):
     EmptyOperator(task_id="use_the_facts")
+
+with DAG("paused", schedule="@daily", start_date=datetime(2020, 1, 1)):
+    EmptyOperator(task_id="never_runs")
 """
 _ROUTES = ["", "search", "dags/openceres_trap", "sites/trap", "sites/trap/predicates", "sites/trap/pages"]
 _ROUTES += ["sites/trap/page?page=0.html", "sites/trap/facts/0"]
@@ -46,7 +54,10 @@ class Airflow:
 
 @pytest.fixture(scope="module")
 def airflow(tmp_path_factory):
-    """`books` is new, a gate holds `held` back, `typo` has a broken file, and `trap` was published before."""
+    """`books` is new, a gate holds `held` back, `typo` has a broken file, and `trap` was published before.
+
+    Their first runs have ended when this yields. Afterwards it checks that Ctrl-C stops everything.
+    """
     folder = tmp_path_factory.mktemp("up")
     home, notifications = Home(folder / "home"), folder / "notifications"
     books = library.write_pages(folder / "books", range(12))
@@ -81,7 +92,14 @@ def airflow(tmp_path_factory):
                     break
             url, login, password = re.search(r"URL: +(\S+)\s+Login: +(\S+)\s+Password: +(\S+)", banner).groups()
             with Api(url) as api:
-                yield Airflow(home, url, password, process, api.log_in(login, password), beacon, notifications)
+                api.log_in(login, password)
+                for dag_id in ("openceres_books", "openceres_held", "openceres_typo", "downstream"):
+                    api.ended_runs(dag_id)
+                yield Airflow(home, url, password, process, api, beacon, notifications)
+            family = psutil.Process(process.pid).children(recursive=True)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(120) == 0
+            assert wait_until_ended(family) == []
         finally:
             process.terminate()
 
@@ -170,18 +188,17 @@ def test_a_broken_site_file_is_red(airflow):
 
 
 def test_a_new_site_runs_at_once_and_its_asset_starts_a_users_dag(airflow):
-    [run] = airflow.api.ended_runs("openceres_books")
+    [run] = [run for run in airflow.api.runs("openceres_books") if run["dag_run_id"] != "again"]
     assert (run["run_type"], run["state"]) == ("scheduled", "success")
     assert airflow.api.tasks(run)["render"]["pool"] == "openceres_browsers"
     assert library.current_facts(airflow.home, "books") == library.expected_facts(range(12))
     assert airflow.api.ended_runs("downstream")[0]["run_type"] == "asset_triggered"
-    events = airflow.api.read("assets/events")["asset_events"]
+    events = airflow.api.read("assets/events", source_run_id=run["dag_run_id"])["asset_events"]
     told = {"site": "books", "version": 1, "facts": 60, "added": 60, "retired": 0}
     assert {event["name"]: event["extra"] for event in events} == {
         "openceres://kb": told,
         "openceres://sites/books": told,
     }
-    airflow.api.create("dags/openceres_books/dagRuns", logical_date=None, dag_run_id="again")
 
 
 def test_the_views_lead_from_the_sites_to_a_facts_history(airflow, browser):
@@ -244,14 +261,23 @@ def test_a_crawled_page_runs_no_script_and_makes_no_request(airflow, browser):
 
 
 def test_an_unchanged_site_skips_learning_and_ends_green(airflow):
+    airflow.api.create("dags/openceres_books/dagRuns", logical_date=None, dag_run_id="again")
     run = airflow.api.ended_runs("openceres_books", 2)[-1]
     skipped = {name for name, task in airflow.api.tasks(run).items() if task["state"] == "skipped"}
     assert skipped == {task for stage in LEARNING_STAGES for task in (stage, f"check_{stage}")}
     assert run["state"] == "success"
 
 
-def test_ctrl_c_stops_everything(airflow):
-    family = psutil.Process(airflow.process.pid).children(recursive=True)
-    airflow.process.send_signal(signal.SIGINT)
-    assert airflow.process.wait(120) == 0
-    assert wait_until_ended(family) == []
+def test_a_backfill_is_created_while_others_write_to_the_database(airflow):
+    days = ["--from-date", "2021-03-01", "--to-date", "2021-03-20"]
+    command = [*OPENCERES, "airflow", "backfill", "create", "--dag-id", "paused", *days, "--home", airflow.home.root]
+    with (
+        closing(sqlite3.connect(airflow.home.airflow_dir / "airflow.db", timeout=120)) as database,
+        subprocess.Popen(command) as backfill,
+    ):
+        while backfill.poll() is None:
+            with database:
+                database.execute("UPDATE slot_pool SET description = random() WHERE pool = 'default_pool'")
+                time.sleep(0.02)
+            time.sleep(0.02)
+    assert (backfill.returncode, len(airflow.api.runs("paused"))) == (0, 20)

@@ -11,10 +11,12 @@ import pytest
 DEPLOY = Path(__file__).parents[2] / "deploy"
 
 
-def copy_deploy(folder, with_secrets=True):
+def copy_deploy(folder, with_secrets=True, **settings):
     copy = shutil.copytree(DEPLOY, folder / "deploy", ignore=shutil.ignore_patterns(".env", "sites", "inputs", "dags"))
     if with_secrets:
         subprocess.run([copy / "write-env"], check=True, capture_output=True)
+        with (copy / ".env").open("a") as file:
+            file.writelines(f"{name}={value}\n" for name, value in settings.items())
     return copy
 
 
