@@ -3,6 +3,7 @@ VENV ?= .venv
 
 BIN := $(VENV)/bin
 EXTRAS := cluster,embeddings,markuplm,plots
+PYTEST := $(BIN)/python -m pytest --numprocesses logical --maxprocesses 8
 IMAGE_EXTRAS := cluster,fab
 export PATH := $(abspath $(BIN)):$(CURDIR)/.tools/bin:$(PATH)
 
@@ -10,7 +11,7 @@ export PATH := $(abspath $(BIN)):$(CURDIR)/.tools/bin:$(PATH)
 install_with = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt -e '.[$(1)]' \
 	|| $(BIN)/python -m pip install --quiet -c constraints.txt -e '.[$(1)]'
 
-.PHONY: help install install-extras demo test test-cluster lint format benchmark pins
+.PHONY: help install install-extras demo test test-fast test-cluster lint format benchmark pins
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -19,14 +20,17 @@ help: ## List these targets
 install: $(VENV)/.installed ## Install OpenCeres into .venv, and Chromium where no password is needed
 	@sh scripts/install-browser
 
-install-extras: $(VENV)/.extras ## Add every optional extra, torch among them
+install-extras: $(VENV)/.extras ## Add the extras that the tests and mypy use, torch among them
 
 demo: install ## Crawl three demo sites through their Airflow DAGs and show the facts
 	@$(BIN)/python -m demo
 
-test: install ## Run the tests; ARGS goes to pytest
+test: install ## Run the tests on every core; ARGS goes to pytest
 	@sh scripts/install-tools minio=minio-server docker-compose=docker-compose || echo "The tests that need these will be skipped."
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-fast: $(VENV)/.installed ## Run the tests that need no Airflow, browser or torch, in under two minutes
+	$(PYTEST) -m 'not (airflow or chromium or cluster or slow or torch)' $(ARGS)
 
 test-cluster: install ## Run six sites on Celery, PostgreSQL, Redis and MinIO, and break things meanwhile
 	@$(call install_with,$(IMAGE_EXTRAS))

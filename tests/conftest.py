@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from openceres.page.browser import NoBrowserError, find_browser
+
 pytest_plugins = ["tests.support.homes"]
 
 _OFFLINE = Path(__file__).parent / "support" / "offline"
@@ -15,6 +17,7 @@ _REFUSALS = "OPENCERES_TEST_REFUSALS"
 
 
 def pytest_configure(config):
+    """Runs in each parallel worker too, so a refusal fails no other worker's test."""
     folder = tempfile.TemporaryDirectory(prefix="openceres-tests-")
     environment = pytest.MonkeyPatch()
     config.add_cleanup(folder.cleanup)
@@ -23,9 +26,24 @@ def pytest_configure(config):
     environment.delenv("OPENCERES_STORE", raising=False)
     environment.setenv(_REFUSALS, str(Path(folder.name, "refusals")))
     environment.setenv("PYTHONPATH", str(_OFFLINE), prepend=os.pathsep)
+    environment.setenv("OMP_NUM_THREADS", "1")
     runpy.run_path(str(_OFFLINE / "sitecustomize.py"))
     # A shell's background job ignores Ctrl-C, and the processes that tests interrupt would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """A worker takes a file at a time. The longest go first, so that the workers end together."""
+    longest = {item.path for item in items if item.get_closest_marker("airflow")}
+    items.sort(key=lambda item: item.path not in longest)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("chromium"):
+        try:
+            find_browser()
+        except NoBrowserError:
+            pytest.skip("Chromium and chromedriver are not installed")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -13,10 +13,11 @@ ELSEWHERE = ("192.0.2.1", 80)
 
 @pytest.fixture
 def run_suite(tmp_path):
-    def run(source, ci=""):
+    def run(source, *options, ci=""):
         (tmp_path / "test_inner.py").write_text(source)
+        options = ["-p", "tests.conftest", "-c", os.devnull, "--rootdir", tmp_path, *options]
         return subprocess.run(
-            [sys.executable, "-m", "pytest", "-p", "tests.conftest", "-c", os.devnull, "--rootdir", tmp_path, tmp_path],
+            [sys.executable, "-m", "pytest", *options, tmp_path],
             cwd=Path(__file__).parents[1],
             env=os.environ | {"CI": ci, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
             capture_output=True,
@@ -43,6 +44,12 @@ def test_a_child_process_that_leaves_loopback_fails_its_test_even_if_nobody_look
     result = run_suite(f"import subprocess, sys\ndef test_a(): subprocess.run([sys.executable, '-c', {child!r}])")
     assert result.returncode == 1
     assert "a connection to 192.0.2.1" in result.stdout
+
+
+def test_parallel_workers_each_have_their_own_log_of_refusals(run_suite, tmp_path):
+    note = f"print(os.environ['OPENCERES_TEST_REFUSALS'], file=open({str(tmp_path / 'logs')!r}, 'a'))"
+    run_suite(f"import os\ndef test_a(): {note}", "-p", "xdist.plugin", "-n", "2", "--dist", "each")
+    assert len(set((tmp_path / "logs").read_text().splitlines())) == 2
 
 
 def test_the_guard_lets_loopback_through_and_nothing_else(tmp_path, monkeypatch):

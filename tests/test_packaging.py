@@ -35,6 +35,7 @@ def test_the_wheel_holds_the_package_and_the_folders_beside_it(unpacked):
     assert files_in(unpacked / "openceres") == files_in(CHECKOUT / "openceres") | beside
 
 
+@pytest.mark.airflow
 def test_the_wheel_runs_a_site_and_its_dag(unpacked, tmp_path):
     (script,) = next(distributions(path=[str(unpacked)])).entry_points.select(group="console_scripts")
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(unpacked), os.environ["PYTHONPATH"]])}

@@ -11,6 +11,8 @@ from openceres.site.home import Home
 from openceres.store.runs import STAGES
 from tests.support.airflow import write_site_file
 
+pytestmark = pytest.mark.airflow
+
 _DESCRIBE = """
 import json, sys
 from airflow.dag_processing.dagbag import DagBag

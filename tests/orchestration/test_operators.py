@@ -18,6 +18,8 @@ from tests.support import library
 from tests.support.airflow import IN_AIRFLOW, OPENCERES, with_stand_ins, write_site_file
 from tests.support.web import Reply, WebServer, link_page
 
+pytestmark = pytest.mark.airflow
+
 _EXAMPLE = Path(__file__).parents[2] / "examples" / "price_list.py"
 _QUICK = {"method": "colon", "render": False}
 _TOKEN = "token-that-must-stay-secret"

@@ -25,6 +25,8 @@ from tests.support.hostile import MARKUP_AS_TEXT, hostile_page
 from tests.support.s3 import free_port
 from tests.support.web import WebServer
 
+pytestmark = pytest.mark.airflow
+
 _USERS_DAG = """
 from datetime import datetime
 

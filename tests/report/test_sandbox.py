@@ -53,6 +53,7 @@ def test_no_markup_gets_through_a_second_parse(html):
 
 
 @pytest.mark.parametrize("made_inert", [False, True])
+@pytest.mark.chromium
 def test_even_without_its_frame_the_copy_does_nothing(made_inert):
     with WebServer() as beacon, chromium() as browser:
         page = hostile_page(0, beacon.url("")).replace("refresh", "none")

@@ -61,6 +61,7 @@ def test_bad_usage_writes_nothing(home, tmp_path, monkeypatch, arguments, words)
     assert (result.returncode, words in result.stderr, list(tmp_path.iterdir())) == (2, True, [])
 
 
+@pytest.mark.chromium
 def test_the_file_works_alone_and_a_crawled_page_cannot_act_in_it(tmp_path):
     home, out = Home(tmp_path / "home"), tmp_path / "new" / "report.html"
     with WebServer() as beacon, chromium() as browser:

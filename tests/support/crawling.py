@@ -8,19 +8,9 @@ import pytest
 from openceres.crawl.events import Captured, Failed, Finished, Gone, Moved, OutOfScope, Skipped, Unchanged, Validators
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.source import crawl
-from openceres.page.browser import NoBrowserError, find_browser
 from openceres.page.document import parse_page
 
-
-def _missing_browser():
-    try:
-        find_browser()
-    except NoBrowserError:
-        return True
-    return False
-
-
-needs_browser = pytest.mark.skipif(_missing_browser(), reason="Chromium and chromedriver are not installed")
+needs_browser = pytest.mark.chromium
 
 
 def detail(name, body="", head=""):

@@ -34,6 +34,7 @@ def test_another_language_needs_the_sites_own_terms():
 
 
 @pytest.mark.downloads
+@pytest.mark.torch
 def test_embeddings_need_no_terms_for_another_language():
     pytest.importorskip("transformers", reason="the extra `embeddings` is not installed")
     labels = seed_labels(film_sample(labels=GERMAN), director_seeds([1]), embedding_model=DEFAULT_MODEL)

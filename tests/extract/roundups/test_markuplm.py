@@ -23,6 +23,8 @@ from openceres.extract.roundups.markuplm.tagger import Tagger  # noqa: E402
 from openceres.extract.roundups.markuplm.training import split_development  # noqa: E402
 from openceres.extract.roundups.markuplm.windows import window_spans  # noqa: E402
 
+pytestmark = pytest.mark.torch
+
 # The name is also the link, so one node has two labels.
 LAYOUT = '<h3><a href="{link}">{name}</a></h3>{div}'
 ARTICLES = {"kettles.html": KETTLES, "lampen.html": LAMPEN, "reput.html": REPUT}
