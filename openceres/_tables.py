@@ -60,8 +60,8 @@ def text_rows(text: str, separator: str | None = None) -> Iterator[Row]:
     well_quoted = '"' not in text or _is_well_quoted(text, separator)
     # TSV has no quoting of its own, so where its quotes do not pair up they belong to the values.
     literal_quotes = separator == "\t" and not well_quoted and not re.search(r'" +[\t\r\n]', text)
-    quoting = csv.QUOTE_NONE if literal_quotes else csv.QUOTE_MINIMAL
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, quoting=quoting)
+    quote = None if literal_quotes else '"'
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, quotechar=quote)
     guarded = '="' in text or re.search(r"'[=+\-@\t\r]", text)
     line = 1
     for cells in reader:

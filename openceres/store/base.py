@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +22,15 @@ class MissingObjectError(StoreError):
         super().__init__(f"The store has no {key}. It was pruned or deleted, or OPENCERES_STORE differs on this host.")
 
 
+class DamagedFileError(StoreError):
+    def __init__(self, store: "Store", key: str, remedy: str) -> None:
+        super().__init__(f"{store}/{key} is damaged or lost. {remedy}")
+
+
 class Entry(NamedTuple):
     key: str
     modified: datetime
+    size: int
 
 
 def utc_now() -> datetime:
@@ -64,6 +71,10 @@ class Store(ABC):
     @abstractmethod
     def delete(self, key: str) -> None: ...
 
+    def checked_copy(self, key: str, is_whole: Callable[[Path], bool]) -> Path | None:
+        """As `local_copy`, but None for an object that is damaged."""
+        return path if is_whole(path := self.local_copy(key)) else None
+
     def delete_folder(self, folder: str) -> None:
         for entry in self.entries(folder):
             self.delete(entry.key)
@@ -72,11 +83,13 @@ class Store(ABC):
         """A writer marks the store with its own format, so that an older OpenCeres keeps away from it."""
         mark = json.dumps({"format": STORE_FORMAT}).encode()
         try:
-            found = json.loads(self.read(_FORMAT_KEY))["format"]
+            found = int(json.loads(self.read(_FORMAT_KEY))["format"])
         except MissingObjectError:
             if writing:
                 self.create(_FORMAT_KEY, mark)
             return
+        except (ValueError, LookupError, TypeError):
+            raise DamagedFileError(self, _FORMAT_KEY, "Delete it: the next run writes it again.") from None
         if found > STORE_FORMAT:
             raise InputError(
                 f"The store {self} has format {found}, and this OpenCeres reads up to {STORE_FORMAT}. Upgrade it."

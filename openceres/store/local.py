@@ -56,8 +56,9 @@ class LocalStore(Store):
         for parent, _, names in os.walk(self._root / folder):
             for path in (Path(parent, name) for name in names if not name.startswith(".")):
                 with suppress(FileNotFoundError):
-                    modified = as_utc(datetime.fromtimestamp(path.stat().st_mtime, UTC))
-                    found.append(Entry(path.relative_to(self._root).as_posix(), modified))
+                    status = path.stat()
+                    modified = as_utc(datetime.fromtimestamp(status.st_mtime, UTC))
+                    found.append(Entry(path.relative_to(self._root).as_posix(), modified, status.st_size))
             if not recursive:
                 break
         return sorted(found)

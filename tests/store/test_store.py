@@ -1,4 +1,3 @@
-import secrets
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,20 +11,7 @@ from openceres.site.home import Home
 from openceres.store.base import MissingObjectError, StoreError
 from openceres.store.runs import STAGES, list_runs
 from tests.support import library
-from tests.support.s3 import MinioServer, free_port
-
-
-@pytest.fixture(scope="module")
-def minio(tmp_path_factory):
-    with MinioServer(tmp_path_factory.mktemp("minio")) as server:
-        yield server
-
-
-@pytest.fixture
-def on_s3(minio, monkeypatch):
-    for name, value in minio.environment.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setenv("OPENCERES_STORE", f"s3://b{secrets.token_hex(4)}/a/prefix")
+from tests.support.s3 import free_port
 
 
 @pytest.fixture(params=["local", "s3"])
