@@ -61,8 +61,8 @@ class _StepOperator(BaseOperator):
 
     def _crawl_was_skipped(self, context: Context) -> bool:
         """A branch in a user's DAG skips only a group's first task, and our trigger rule would run the others."""
-        assert self.task_group
-        crawl, run_id = self.task_group.child_id(STAGES[0]), context["run_id"]
+        group, dot, _ = self.task_id.rpartition(".")
+        crawl, run_id = f"{group}{dot}{STAGES[0]}", context["run_id"]
         states = context["ti"].get_task_states(self.dag_id, task_ids=[crawl], run_ids=[run_id])
         return bool(states.get(run_id, {}).get(crawl) == "skipped")
 
