@@ -5,6 +5,7 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 from openceres.errors import InputError
@@ -70,8 +71,13 @@ class Run:
             with suppress(AttributeError):
                 ctypes.CDLL(None).malloc_trim(0)
 
+    def file(self, stage: str) -> Path:
+        if not self.record.ran(stage):
+            raise InputError(f"Run {self.record.run_id} of {self.site.name} has no {stage} stage yet. Run that first.")
+        return self.store.local_copy(self.record.file_key(stage))
+
     def read(self, stage: str) -> Connection:
-        return connect(self.store.local_copy(self._file_key(stage)), read_only=True)
+        return connect(self.file(stage), read_only=True)
 
     @contextmanager
     def write(self, stage: str, *inputs: str) -> Iterator[Connection]:
@@ -81,12 +87,7 @@ class Run:
             with connect(file) as db:
                 run_script(db, f"stages/{stage}")
                 for name in inputs:
-                    attach(db, name, self.store.local_copy(self._file_key(name)))
+                    attach(db, name, self.file(name))
                 yield db
                 db.execute("CHECKPOINT")
             self.store.move_in(self.record.file_key(stage), file)
-
-    def _file_key(self, stage: str) -> str:
-        if not self.record.ran(stage):
-            raise InputError(f"Run {self.record.run_id} of {self.site.name} has no {stage} stage yet. Run that first.")
-        return self.record.file_key(stage)

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from functools import partial
 
 from openceres.pipeline import steps
-from openceres.pipeline.gates.checks import Validate, load_validator
+from openceres.pipeline.gates.checks import Judge, Verdict, load_validator
 from openceres.pipeline.workers import Worker
 from openceres.site.home import Home
 from openceres.site.settings import Site
-from openceres.store.runs import STAGES, GateOutcome, RunOptions, RunRecord, StageOutcome, new_run_id
+from openceres.store.runs import STAGES, RunOptions, RunRecord, StageOutcome, new_run_id
 
 
 class Watcher:
@@ -31,14 +31,14 @@ def run_site(home: Home, site: Site, options: RunOptions | None = None, watcher:
     No stage before `publish` changes anything published, and `publish` waits for all the verdicts.
     """
     watcher = watcher or Watcher()
-    pending: deque[tuple[str, Future[GateOutcome]]] = deque()
-    with ThreadPoolExecutor(1) as judge, _validator() as validate:
+    pending: deque[tuple[str, Future[Verdict] | None]] = deque()
+    with ThreadPoolExecutor(1) as thread, _judge() as judge:
         run = steps.begin(home, site, new_run_id(), options)
 
         def collect_verdicts(wait: bool) -> None:
-            while pending and (wait or pending[0][1].done()):
+            while pending and (wait or pending[0][1] is None or pending[0][1].done()):
                 stage, verdict = pending.popleft()
-                steps.conclude(run, stage, verdict.result())
+                steps.conclude(run, stage, verdict.result() if verdict else None)
 
         with steps.recording_failure(run):
             for stage in STAGES:
@@ -51,19 +51,14 @@ def run_site(home: Home, site: Site, options: RunOptions | None = None, watcher:
                     # An earlier gate that fails explains the trouble better.
                     collect_verdicts(wait=True)
                     raise
-                gate = steps.measure(run, stage)
-                decide = partial(gate.judge, validate, run.options.accept_held) if gate else _nothing_to_check
-                pending.append((stage, judge.submit(decide)))
-                collect_verdicts(wait=not isinstance(validate, Worker) or stage == "publish")
+                gate = steps.gate_after(run, stage)
+                pending.append((stage, thread.submit(judge, gate) if gate else None))
+                collect_verdicts(wait=not isinstance(judge, Worker) or stage == "publish")
     return run.record
 
 
-def _nothing_to_check() -> GateOutcome:
-    return GateOutcome(skipped=True)
-
-
 @contextmanager
-def _validator() -> Iterator[Validate]:
+def _judge() -> Iterator[Judge]:
     if "great_expectations" in sys.modules:
         yield load_validator()
     else:

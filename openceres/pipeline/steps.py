@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import json
 import logging
 import os
 import time
@@ -12,7 +13,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from openceres.errors import HeldBackError, InputError, OpenCeresError
-from openceres.pipeline.gates.checks import Gate, explain_hold, load_validator
+from openceres.pipeline.gates.checks import Gate, Verdict, explain_hold, load_validator
 from openceres.site.file import load_site, make_site
 from openceres.site.home import Home
 from openceres.site.settings import Site, public_source
@@ -47,12 +48,12 @@ def check_gate(home: Home, site: str, run_id: str, stage: str) -> GateOutcome:
     """Raises `HeldBackError` when it fails. Limits come from the site file as it is now, so a retry sees an edit."""
     run = resume(home, site, run_id)
     if home.site_path(site).exists():
-        run.site = run.site.model_copy(update={"gates": load_site(home, site).gates})
+        edited = load_site(home, site)
+        run.site = run.site.model_copy(update={"gates": edited.gates, "expect": edited.expect})
     with recording_failure(run):
-        gate = measure(run, stage)
-        outcome = gate.judge(load_validator(), run.options.accept_held) if gate else GateOutcome(skipped=True)
-        conclude(run, stage, outcome)
-    return outcome
+        gate = gate_after(run, stage)
+        conclude(run, stage, load_validator()(gate) if gate else None)
+    return run.record.gates[stage]
 
 
 def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Run:
@@ -107,21 +108,21 @@ def execute(run: Run, stage: str) -> StageOutcome:
     return outcome
 
 
-def measure(run: Run, stage: str) -> Gate | None:
+def gate_after(run: Run, stage: str) -> Gate | None:
     """None where the gate has nothing to check."""
     from openceres.pipeline.methods import TRAITS
-    from openceres.store.database import script
 
     skipped = stage in run.record.stages and run.record.stages[stage].skipped
     if skipped or stage in TRAITS[run.site.method].ungated_stages:
         return None
-    with run.read(stage) as db:
-        return Gate.of(stage, db.execute(script(f"gates/{stage}")).fetchall(), run.site.gates)
+    return Gate(stage, run.file(stage), run.site.gates, run.site.expect, frozenset(run.record.waived))
 
 
-def conclude(run: Run, stage: str, outcome: GateOutcome) -> None:
+def conclude(run: Run, stage: str, verdict: Verdict | None) -> None:
     """Records the gate's outcome, and with the last gate the run's."""
-    record = run.record
+    record, outcome = run.record, verdict.outcome if verdict else GateOutcome(skipped=True)
+    if verdict:
+        run.store.write(record.validations_key(stage), json.dumps(verdict.validations).encode())
     record.gates[stage] = outcome
     record.status, record.error = "running", None
     if not outcome.passed:

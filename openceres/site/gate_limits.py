@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 _A_BUG = "This is a fault in OpenCeres. Please report it, with the run's files."
+SEE_VALUE = "Open that page: the site may be at fault, or the value may be read from the wrong place."
 
 
 def _limit(default: float | None, measures: str, advice: str, most: float | None = None) -> Any:
@@ -16,7 +17,7 @@ def _share(default: float | None, measures: str, advice: str) -> Any:
 
 
 class GateLimits(BaseModel):
-    """`min_x` and `max_x` bound the measure `x` of a query in sql/gates. Null turns a check off."""
+    """`min_x` and `max_x` bound the measure `x` that a gate takes. Null turns a check off."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -81,6 +82,25 @@ class GateLimits(BaseModel):
     )
     max_retired_share: float | None = _share(
         0.6, "share of the re-read pages' facts that would retire", "Compare the added and retired facts in the report."
+    )
+    max_subject_change: float | None = _share(
+        0.1, "share of subjects that changed", "Open that page: a banner may have taken the place of its heading."
+    )
+    max_template_code_share: float | None = _share(
+        0.01, "share of a predicate's values that are template code", "Open that page: the site may be broken."
+    )
+    max_type_change: float | None = _share(0.2, "share of a predicate's values that changed type or unit", SEE_VALUE)
+    max_variety_drop: float | None = _share(0.25, "share of a predicate's values that became the same", SEE_VALUE)
+    max_range_change: float | None = _share(0.2, "share of a predicate's values that left their range", SEE_VALUE)
+    max_shifted_share: float | None = _share(
+        0.2,
+        "share of a predicate's values that stood under another label",
+        "Open that page: its values may have slipped by a row.",
+    )
+    max_swapped_share: float | None = _share(
+        0.5,
+        "share of a predicate's values that belonged to another subject",
+        "Open both pages: the site may have mixed up its data.",
     )
     min_items_per_page: float | None = _limit(
         1.5, "items per list page", "Check the list selectors, or set `kind: detail`."

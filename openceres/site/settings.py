@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from openceres.crawl.settings import CrawlSettings
 from openceres.extract.roundups.settings import ListSettings
+from openceres.site.expect import Expected
 from openceres.site.gate_limits import GateLimits
 
 Kind = Literal["auto", "detail", "list"]
@@ -70,6 +71,7 @@ class Site(_Section):
     crawl: CrawlSettings = CrawlSettings.model_validate({})
     lists: ListSettings = ListSettings.model_validate({})
     gates: GateLimits = GateLimits()
+    expect: dict[str, Expected] = {}
     keep_runs: int = Field(default=30, ge=2)
 
     schedule: str | None = "nightly"

@@ -68,9 +68,18 @@ class CheckResult(BaseModel):
     passed: bool
     advice: str
     detail: str | None = None
+    predicate: str | None = None
+
+    @property
+    def key(self) -> str:
+        """Tells a check from the same one of another predicate."""
+        return self.name if self.predicate is None else f"{self.name}: {self.predicate}"
 
     def explain(self) -> str:
         seen = f"{self.observed:,.0f}" if self.observed.is_integer() else f"{self.observed:.3g}"
+        if self.expected.endswith(f" {seen}") and not self.passed:
+            # Rounding would make it look as if the limit was met.
+            seen = f"{self.observed:.9g}"
         detail = f" ({self.detail})" if self.detail else ""
         return f"{self.measures}: expected {self.expected}, saw {seen}{detail}. {self.advice}"
 
@@ -88,7 +97,7 @@ class GateOutcome(BaseModel):
 class RunRecord(BaseModel):
     """`settings` are the site's as the run began, and `base` is the version that was current then.
 
-    A run that was killed stays `running`.
+    A run that was killed stays `running`. `waived` has the keys of the checks that the operator accepted.
     """
 
     site: str
@@ -102,6 +111,7 @@ class RunRecord(BaseModel):
     error: str | None = None
     stages: dict[str, StageOutcome] = {}
     gates: dict[str, GateOutcome] = {}
+    waived: list[str] = []
 
     @property
     def folder(self) -> str:
@@ -122,6 +132,9 @@ class RunRecord(BaseModel):
 
     def file_key(self, stage: str) -> str:
         return f"{self.folder}/{stage}.duckdb"
+
+    def validations_key(self, stage: str) -> str:
+        return f"{self.folder}/{stage}.validations.json"
 
     def forget_after(self, stage: str) -> None:
         for later in STAGES[STAGES.index(stage) + 1 :]:

@@ -1,5 +1,6 @@
 -- A gate's query gives a row per measure: its name, its value (null where it does not apply), whether the default
--- limit is excused because the numbers are too small to judge, and a detail for the message.
+-- limit is excused because the numbers are too small to judge, and a detail for the message. A fifth column may name
+-- the predicate that the row is about.
 
 WITH counts AS (
     SELECT

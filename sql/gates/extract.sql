@@ -11,14 +11,11 @@ compared AS (
     FROM then_by_page
     LEFT JOIN (SELECT page, count(*) AS facts FROM facts GROUP BY page) AS now USING (page)
 ),
--- A predicate is common when at least half of the compared pages had it.
-worst_fill AS (
-    SELECT label, count(DISTINCT page) AS pages_then, count(DISTINCT page) FILTER (filled) AS pages_now
-    FROM baseline
-    GROUP BY label
-    HAVING 2 * pages_then >= (SELECT pages FROM compared)
-    ORDER BY pages_now / pages_then, label
-    LIMIT 1
+-- Numbers and dates may all change in one night. The suites over the values judge those.
+retiring AS (
+    SELECT count(*) AS facts, count(*) FILTER (NOT kept) AS retired, count(*) FILTER (updated AND NOT kept) AS updated
+    -- An extract file of format 1 has no `updated`.
+    FROM (FROM baseline UNION ALL BY NAME SELECT false AS updated WHERE false)
 ),
 items AS (
     SELECT
@@ -46,14 +43,6 @@ SELECT 'unread_share', failed / nullif(pages + failed, 0), failed < 3, failure F
 UNION ALL
 SELECT 'duplicate_triples', count(*) - count(DISTINCT id), false, NULL FROM facts
 UNION ALL
-SELECT 'incomplete_triples', count(*), false, min(page)
-FROM facts
-WHERE NOT coalesce(
-    subject <> '' AND predicate <> '' AND object <> '' AND confidence BETWEEN 0 AND 1 AND xpath <> ''
-    AND snapshot <> '' AND model <> '',
-    false
-)
-UNION ALL
 SELECT
     'triples_per_page_ratio', facts_now / facts_then, facts_then - facts_now < 10,
     format('{:.1f} now, {:.1f} then', facts_now / pages, facts_then / pages)
@@ -65,14 +54,9 @@ SELECT
 FROM compared
 UNION ALL
 SELECT
-    'fill_drop', greatest(0, 1 - pages_now / pages_then), pages_then - pages_now < 4,
-    format('"{}" is on {} pages, and was on {}', label, pages_now, pages_then)
-FROM worst_fill
-UNION ALL
-SELECT
-    'retired_share', avg((NOT kept)::INTEGER), count(*) FILTER (NOT kept) < 20,
-    format('{} of {} facts', count(*) FILTER (NOT kept), count(*))
-FROM baseline
+    'retired_share', retired / nullif(facts, 0), retired < 20 OR 2 * (retired - updated) < facts,
+    format('{} of {} facts', retired, facts)
+FROM retiring
 UNION ALL
 SELECT 'items_per_page', count(*) / nullif(count(DISTINCT page), 0), count(DISTINCT page) < 3, NULL FROM items
 UNION ALL

@@ -14,7 +14,25 @@ CREATE TABLE pages (page VARCHAR, kind VARCHAR, model VARCHAR, recipe VARCHAR, r
 CREATE TABLE failed (page VARCHAR, reason VARCHAR);
 
 -- The published facts of the same pages, less those that the site file now rules out, for the gate to compare with.
--- A fact is `kept` when it was extracted again, and `filled` when its label or its value was.
-CREATE TABLE baseline (page VARCHAR, label VARCHAR, kept BOOLEAN, filled BOOLEAN);
+-- A fact is `kept` when it was extracted again, `filled` when its label or its value was, and `updated` when it is a
+-- number or a date and its subject still has one under that label.
+CREATE TABLE baseline (page VARCHAR, label VARCHAR, kept BOOLEAN, filled BOOLEAN, updated BOOLEAN);
+
+-- The values of common predicates that took another's place, or stand on a new page. `scope` is page, item or record.
+-- `ratio` is to the old number. `shifted_from` is the label that had the value before, and `swapped_from` the page.
+CREATE TABLE changed_values (
+    scope VARCHAR, label VARCHAR, page VARCHAR, object VARCHAR, old_object VARCHAR, type VARCHAR, number DOUBLE,
+    ratio DOUBLE, year DOUBLE, shifted_from VARCHAR, swapped_from VARCHAR
+);
+
+-- What those predicates were like in the last good run. `slots` counts the things that had one, and `types` are its
+-- usual types. `rising_value` is now at least twice as common as any value was then.
+CREATE TABLE changed_predicates (
+    scope VARCHAR, label VARCHAR, slots BIGINT, types VARCHAR[], low DOUBLE, high DOUBLE, first_year INTEGER,
+    last_year INTEGER, is_amount BOOLEAN, rising_value VARCHAR
+);
+
+-- The subject of each page and item that both runs have.
+CREATE TABLE subjects (page VARCHAR, of_item BOOLEAN, old_subject VARCHAR, subject VARCHAR);
 
 CREATE TABLE about (kind VARCHAR, site_had_facts BOOLEAN, dropped VARCHAR[]);

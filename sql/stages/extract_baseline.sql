@@ -1,7 +1,7 @@
 -- The published facts that this run's are compared with. They are matched by label, so a renaming changes nothing.
 
 CREATE TEMP VIEW published AS
-SELECT page, label, hash(page, subject, label, object) AS fact, hash(page, label) AS slot, hash(page, object) AS value
+SELECT page, position, item, record, subject, label, predicate, object, object_url, number, unit, date, since
 FROM old_spans
 SEMI JOIN pages USING (page)
 WHERE until IS NULL AND confidence >= getvariable('threshold') AND NOT list_contains(getvariable('dropped'), label)
@@ -15,10 +15,33 @@ WHERE until IS NULL AND confidence >= getvariable('threshold') AND NOT list_cont
         ELSE true
     END;
 
+CREATE TEMP MACRO is_money(unit) AS coalesce(regexp_matches(unit, '\p{Sc}|^([A-Z]{3}|kr|zł|Kč|Ft|lei|円|元|원)$'), false);
+
+-- An item that the next page of a listing now shows is still there.
+CREATE TEMP MACRO fact_key(page, item, subject, label, object) AS
+hash(CASE WHEN item IS NULL THEN page END, subject, label, object);
+
+-- When a sale ends, prices rise and the labels that came with it go.
+CREATE TEMP TABLE dearer AS
+SELECT page, label
+FROM (SELECT page, label, min(number) AS price FROM published WHERE is_money(unit) GROUP BY ALL) AS earlier
+JOIN (SELECT page, label, min(number) AS price FROM facts WHERE is_money(unit) GROUP BY ALL) AS later USING (page, label)
+WHERE later.price > earlier.price;
+
+CREATE TEMP TABLE came_with_sale AS
+SELECT page, label FROM published SEMI JOIN dearer USING (page)
+GROUP BY page, label
+HAVING min(since) > (SELECT min(since) FROM published AS other WHERE other.page = published.page);
+
 INSERT INTO baseline
 SELECT
     page,
     label,
-    fact IN (SELECT hash(page, subject, label, object) FROM facts),
-    slot IN (SELECT hash(page, label) FROM facts) OR value IN (SELECT hash(page, object) FROM facts)
+    fact_key(page, item, subject, label, object) IN (SELECT fact_key(page, item, subject, label, object) FROM facts),
+    hash(page, label) IN (SELECT hash(page, label) FROM facts UNION ALL SELECT hash(page, label) FROM came_with_sale)
+        OR hash(page, object) IN (SELECT hash(page, object) FROM facts),
+    (number IS NOT NULL OR date IS NOT NULL)
+        AND hash(page, subject, label) IN (
+            SELECT hash(page, subject, label) FROM facts WHERE number IS NOT NULL OR date IS NOT NULL
+        )
 FROM published;

@@ -1,62 +1,95 @@
-"""A gate measures its stage's file with sql/gates/STAGE.sql, and holds each measure to its limit."""
+"""A gate's checks: each is a measure of the stage's file, and the limit that it is held to."""
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from openceres.site.expect import Expected
 from openceres.site.gate_limits import GateLimits, Invariants
 from openceres.store.runs import CheckResult, GateOutcome, RunRecord
 
-Validate = Callable[[str, Mapping[str, float], Mapping[str, float]], dict[str, bool]]
-Measure = tuple[str, float | None, bool | None, str | None]
-
-_CHECKS = GateLimits.model_fields | Invariants.model_fields
+_LIMITS = GateLimits.model_fields | Invariants.model_fields
 
 
-def load_validator() -> Validate:
-    from openceres.pipeline.gates.expectations import validate
+class Measure(NamedTuple):
+    """A row of a gate's query: see sql/gates/crawl.sql. A measure may be taken once for each `predicate`."""
 
-    return validate
+    name: str
+    observed: float | None
+    excused: bool | None
+    detail: str | None
+    predicate: str | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    """Measured and ready to be judged."""
+
+    name: str
+    measures: str
+    advice: str
+    observed: float
+    least: float | None = None
+    most: float | None = None
+    detail: str | None = None
+    predicate: str | None = None
+
+    @classmethod
+    def of(cls, measure: Measure, settings: GateLimits) -> "Check | None":
+        """A default limit yields where the numbers are too small to judge. A site's own limit does not."""
+        [name] = {f"min_{measure.name}", f"max_{measure.name}"} & _LIMITS.keys()
+        limit = getattr(settings if name in GateLimits.model_fields else Invariants(), name)
+        if measure.observed is None or limit is None or (measure.excused and name not in settings.model_fields_set):
+            return None
+        least, most = (limit, None) if name.startswith("min_") else (None, limit)
+        words = str(_LIMITS[name].title), str(_LIMITS[name].description)
+        return cls(name, *words, float(measure.observed), least, most, measure.detail, measure.predicate)
+
+    def result(self, passed: bool) -> CheckResult:
+        return CheckResult(
+            name=self.name,
+            measures=self.measures,
+            expected=f"at most {self.most:g}" if self.least is None else f"at least {self.least:g}",
+            observed=self.observed,
+            passed=passed,
+            advice=self.advice,
+            detail=self.detail,
+            predicate=self.predicate,
+        )
 
 
 @dataclass(frozen=True)
 class Gate:
-    """Measured and ready to be judged. The mappings go by the check's name."""
+    """All that it takes to judge a stage, in any process. `waived` are the checks that the operator accepted."""
 
     stage: str
-    observed: dict[str, float]
-    limits: dict[str, float]
-    details: dict[str, str | None]
+    file: Path
+    limits: GateLimits
+    expect: Mapping[str, Expected]
+    waived: frozenset[str] = frozenset()
 
-    @classmethod
-    def of(cls, stage: str, measures: list[Measure], settings: GateLimits) -> "Gate":
-        """A default limit yields where the query finds the numbers too small to judge. A site's own limit does not."""
-        gate, limits = cls(stage, {}, {}, {}), settings.model_dump() | Invariants().model_dump()
-        for measure, observed, excused, detail in measures:
-            [name] = {f"min_{measure}", f"max_{measure}"} & _CHECKS.keys()
-            if observed is not None and limits[name] is not None and (name in settings.model_fields_set or not excused):
-                gate.observed[name], gate.limits[name], gate.details[name] = float(observed), limits[name], detail
-        return gate
 
-    def judge(self, validate: Validate, accepting: bool) -> GateOutcome:
-        started = time.perf_counter()
-        verdicts = validate(self.stage, self.observed, self.limits) if self.limits else {}
-        checks = [
-            CheckResult(
-                name=name,
-                measures=str(_CHECKS[name].title),
-                expected=f"at {'least' if name.startswith('min') else 'most'} {limit:g}",
-                observed=self.observed[name],
-                passed=verdicts[name],
-                advice=str(_CHECKS[name].description),
-                detail=self.details[name],
-            )
-            for name, limit in self.limits.items()
-        ]
-        failed = {check.name for check in checks if not check.passed}
-        accepted = bool(failed) and accepting and failed.isdisjoint(Invariants.model_fields)
-        seconds = time.perf_counter() - started
-        return GateOutcome(passed=accepted or not failed, accepted=accepted, checks=checks, seconds=seconds)
+class Verdict(NamedTuple):
+    """`validations` are Great Expectations' own results, one for each batch of each suite."""
+
+    outcome: GateOutcome
+    validations: list[dict[str, Any]]
+
+
+Judge = Callable[[Gate], Verdict]
+
+
+def load_validator() -> Judge:
+    """Takes seconds, to import Great Expectations."""
+    from openceres.pipeline.gates.judging import judge
+
+    return judge
+
+
+def waivers(held: RunRecord) -> list[str]:
+    """The failures that the run showed, with those accepted on the way to it."""
+    return [check.key for gate in held.gates.values() for check in gate.checks if not check.passed and _waivable(check)]
 
 
 def explain_hold(record: RunRecord, stage: str) -> str:
@@ -64,11 +97,18 @@ def explain_hold(record: RunRecord, stage: str) -> str:
     lines = [f"{record.site} was held back by the {stage} gate."]
     if "version" not in record.stages[stage].counts:
         lines[0] += " Its published facts are as they were."
+    if record.waived:
+        failed = [check for check in failed if check.key not in record.waived]
+        lines.append("Accepting waives only the checks that were shown. These were not:")
     lines += [f"- {check.explain()}" for check in failed]
-    if all(check.name in GateLimits.model_fields for check in failed):
-        keys = ", ".join(f"gates.{check.name}" for check in failed)
+    if all(map(_waivable, failed)):
+        keys = dict.fromkeys(f"gates.{check.name}" if check.name in _LIMITS else check.name for check in failed)
         lines.append(
             f"If the site is right as it is, run `openceres accept --site {record.site}`, "
-            f"or set {keys} in sites/{record.site}.yaml."
+            f"or set {', '.join(keys)} in sites/{record.site}.yaml."
         )
     return "\n".join(lines)
+
+
+def _waivable(check: CheckResult) -> bool:
+    return check.name not in Invariants.model_fields

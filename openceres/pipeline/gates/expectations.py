@@ -1,7 +1,9 @@
-"""Running a gate's suite in Great Expectations. Importing this takes seconds."""
+"""Running suites in Great Expectations. Importing this takes seconds."""
 
+import gc
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -14,33 +16,77 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from great_expectations.expectations.core.expect_column_values_to_be_between import ExpectColumnValuesToBeBetween
 
 from openceres.errors import OpenCeresError
+from openceres.pipeline.gates.checks import Check
+from openceres.store.database import Connection
+
+BATCH_ROWS = 50_000
 
 
-def validate(stage: str, observed: Mapping[str, float], limits: Mapping[str, float]) -> dict[str, bool]:
-    """Whether each check holds. Both mappings go by the check's name, which starts with `min_` or `max_`.
+class Rule:
+    """One expectation of rows: its class, less the leading `ExpectColumn`, and its arguments."""
 
-    The suite runs on measures and not on rows, because Great Expectations cannot query DuckDB, and a stage's rows
-    need not fit in memory.
-    """
-    batch = _batch_definition().get_batch({"dataframe": pd.DataFrame([observed])})
-    suite = gx.ExpectationSuite(stage, [_expectation(name, limit) for name, limit in limits.items()])
-    verdicts = {}
-    for result in batch.validate(suite).results:
-        name = result.expectation_config.kwargs["column"]
-        # An error inside the library would otherwise look like a failed check.
-        if "unexpected_count" not in result.result:
-            raise OpenCeresError(f"Great Expectations could not check {name}: {result.exception_info}")
-        verdicts[name] = bool(result.success)
-    return verdicts
+    def __init__(self, kind: str, **arguments: object) -> None:
+        self.kind = f"ExpectColumn{kind}"
+        self.arguments = arguments
 
 
-def _expectation(name: str, limit: float) -> ExpectColumnValuesToBeBetween:
-    if name.startswith("min_"):
-        return ExpectColumnValuesToBeBetween(column=name, min_value=limit)
-    return ExpectColumnValuesToBeBetween(column=name, max_value=limit)
+@dataclass
+class Tally:
+    """How the rows of all batches met one rule. `example` is the first that did not."""
+
+    rows: int = 0
+    unexpected: int = 0
+    example: dict[str, Any] | None = None
+
+
+class Validator:
+    """Great Expectations cannot query DuckDB, and a stage's rows need not fit in memory, so it gets them in batches."""
+
+    def __init__(self, db: Connection) -> None:
+        self.db = db
+        self.validations: list[dict[str, Any]] = []
+
+    def tally(self, suite: str, rules: Mapping[str, Rule], query: str, *parameters: object) -> dict[str, Tally]:
+        tallies = {name: Tally() for name in rules}
+        for batch in self.db.sql(query, params=parameters).to_arrow_reader(BATCH_ROWS):
+            for name, found in self._validate(suite, rules, batch.to_pandas(), listed=3).items():
+                tally = tallies[name]
+                tally.rows += found["element_count"]
+                tally.unexpected += found["unexpected_count"]
+                if found["unexpected_count"] and not tally.example:
+                    [tally.example] = batch.take(found["partial_unexpected_index_list"][:1]).to_pylist()
+            if len(batch) == BATCH_ROWS:
+                # The library's objects refer to each other, and would keep every batch alive.
+                gc.collect()
+        return tallies
+
+    def failures(self, suite: str, checks: Sequence[Check]) -> set[int]:
+        """The places of the checks whose measure is beyond its limit."""
+        if not checks:
+            return set()
+        rules = {c.name: Rule("ValuesToBeBetween", column=c.name, min_value=c.least, max_value=c.most) for c in checks}
+        frame = pd.DataFrame([{check.name: check.observed} for check in checks])
+        results = self._validate(suite, rules, frame, listed=len(checks)).values()
+        return {place for found in results for place in found["partial_unexpected_index_list"]}
+
+    def _validate(self, suite: str, rules: Mapping[str, Rule], frame: pd.DataFrame, listed: int) -> dict[str, Any]:
+        expectations = [
+            getattr(gx.expectations, rule.kind)(**rule.arguments, meta={"check": name}) for name, rule in rules.items()
+        ]
+        batch = _batch_definition().get_batch({"dataframe": frame})
+        form = {"result_format": "SUMMARY", "partial_unexpected_count": listed}
+        validation = batch.validate(gx.ExpectationSuite(suite, expectations), result_format=form)
+        self.validations.append(validation.to_json_dict())
+        found = {}
+        for result in validation.results:
+            name = result.expectation_config.meta["check"]
+            # An error inside the library would otherwise look like a failed check.
+            if "unexpected_count" not in result.result:
+                raise OpenCeresError(f"Great Expectations could not check {name} of {suite}: {result.exception_info}")
+            found[name] = result.result
+        return found
 
 
 @cache
@@ -51,5 +97,5 @@ def _batch_definition() -> Any:
         analytics_enabled=False,
     )
     context = gx.get_context(project_config=config, mode="ephemeral")
-    asset = context.data_sources.add_pandas("stage").add_dataframe_asset("measures")
-    return asset.add_batch_definition_whole_dataframe("all")
+    asset = context.data_sources.add_pandas("stage").add_dataframe_asset("rows")
+    return asset.add_batch_definition_whole_dataframe("batch")

@@ -8,12 +8,13 @@ from openceres._wording import count
 from openceres.crawl.events import Captured, Finished, Moved, OutOfScope, PageEvent, Unchanged, Validators
 from openceres.crawl.source import crawl, locate, source_kind
 from openceres.errors import InputError
+from openceres.pipeline.gates.checks import waivers
 from openceres.pipeline.run import Run
 from openceres.seeds.files import read_seeds
 from openceres.store.base import as_utc, utc_now
 from openceres.store.database import Connection, attach, dicts, insert, insert_arrow, run_script, scalar
 from openceres.store.packs import PackWriter
-from openceres.store.runs import StageOutcome, list_runs
+from openceres.store.runs import RunRecord, StageOutcome, list_runs
 from openceres.store.version_views import view_version
 
 _BATCH_PAGES = 2_000
@@ -27,12 +28,25 @@ def run_stage(run: Run) -> StageOutcome:
     began_at = max(utc_now(), run.base.published_at + timedelta(microseconds=1)) if run.base else utc_now()
     with run.write("crawl") as db:
         view_version(db, run.store, run.base)
+        held = _standing_hold(run) if run.options.accept_held or run.options.reextract else None
         if run.options.accept_held:
-            notices.append(f"Accepting the pages of the held run {_adopt_held_run(run, db, began_at)}.")
+            if not held:
+                raise InputError(
+                    f"{run.site.name} has no held run to accept: none was held since it was last published."
+                )
+            _take_held_pages(run, db, held, began_at)
+            db.execute("INSERT INTO seeds FROM held.seeds")
+            run.record.waived = waivers(held)
+            notices.append(f"Accepting the pages of the held run {held.run_id}.")
         else:
             if run.site.seeds:
                 insert_arrow(db, "seeds", read_seeds(run.home.resolve(run.site.seeds)))
-            if run.options.reextract:
+            if held:
+                # With the published pages the gates would pass, and the hold would end with nothing mended.
+                _take_held_pages(run, db, held, began_at)
+                run.record.waived = held.waived
+                notices.append(f"Extracting from the pages of the held run {held.run_id}.")
+            elif run.options.reextract:
                 _take_stored_pages(run, db, began_at)
             else:
                 notices += _fetch(run, db, began_at)
@@ -137,17 +151,19 @@ def _take_stored_pages(run: Run, db: Connection, began_at: datetime) -> None:
     run_script(db, "stages/crawl_stored", began_at=began_at)
 
 
-def _adopt_held_run(run: Run, db: Connection, began_at: datetime) -> str:
-    """What gets published is what the operator looked at, whatever the site shows by now."""
+def _standing_hold(run: Run) -> RunRecord | None:
+    """The run that was held back last, unless the site has been published since."""
     others = [other for other in list_runs(run.store, run.site.name, _RECENT_RUNS) if other.folder != run.record.folder]
-    held = next((other for other in others if other.status in ("held", "published", "unchanged")), None)
-    if not held or held.status != "held" or held.base != run.record.base:
-        raise InputError(f"{run.site.name} has no held run to accept: none was held since it was last published.")
+    last = next((other for other in others if other.status in ("held", "published", "unchanged")), None)
+    return last if last and last.status == "held" and last.base == run.record.base else None
+
+
+def _take_held_pages(run: Run, db: Connection, held: RunRecord, began_at: datetime) -> None:
+    """What gets published is what the operator looked at, whatever the site shows by now."""
     attach(db, "held", run.store.local_copy(held.file_key("crawl")))
-    for table in ("pages", "blobs", "left_out", "seeds", "about"):
-        db.execute(f"INSERT INTO {table} FROM held.{table}")
+    for table in ("pages", "blobs", "left_out", "about"):
+        db.execute(f"INSERT INTO {table} BY NAME FROM held.{table}")
     db.execute("UPDATE about SET began_at = ?", [began_at])
-    return held.run_id
 
 
 def _outcome(db: Connection, notices: list[str]) -> StageOutcome:

@@ -112,6 +112,7 @@ def _note_baseline(run: Run, db: Connection, list_model: str | None) -> None:
     if comparable:
         settings = {"threshold": site.threshold, **site.extract.model_dump()}
         run_script(db, "stages/extract_baseline", dropped=dropped, list_model=list_model, **settings)
+        run_script(db, "stages/extract_values")
     insert(db, "about", [(site.kind, bool(run.base and run.base.facts), dropped)])
 
 

@@ -3,13 +3,18 @@ import pytest
 
 from openceres.errors import HeldBackError, InputError
 from openceres.pipeline import steps
+from openceres.pipeline.gates.checks import waivers
 from openceres.site.file import add_site, make_site
 from openceres.site.gate_limits import GateLimits, Invariants
 from openceres.store.runs import STAGES, list_runs, read_run
 from tests.support import library
 
-_BASELINE = "INSERT INTO baseline SELECT page, label, {kept}, {filled} FROM facts"
-_ITEMS = "UPDATE facts SET item = {item}, label = {label}"
+_BASELINE = "INSERT INTO baseline SELECT page, label, {kept}, {filled}, false FROM facts"
+_ITEMS = "UPDATE pages SET kind = 'list'; UPDATE facts SET item = {item}, label = {label}"
+_CHANGED = """
+    INSERT INTO changed_predicates VALUES ('page', 'Price', 8, ['number in $'], 12, 20, NULL, NULL, true, '$0');
+    INSERT INTO changed_values BY NAME SELECT 'page' AS scope, label, page, object, object AS old_object FROM facts
+    WHERE label = 'Price'; UPDATE changed_values SET """
 
 # How to spoil a sound run's stage file so that each check fails.
 SPOILERS = {
@@ -39,6 +44,13 @@ SPOILERS = {
     ),
     "max_fill_drop": ("extract", _BASELINE.format(kept=True, filled="label <> 'Price'")),
     "max_retired_share": ("extract", _BASELINE.format(kept=False, filled=True)),
+    "max_subject_change": ("extract", "INSERT INTO subjects SELECT page, false, 'Old', 'New' FROM pages"),
+    "max_template_code_share": ("extract", _CHANGED + "object = '{{ price }}'"),
+    "max_type_change": ("extract", _CHANGED + "type = 'text'"),
+    "max_variety_drop": ("extract", _CHANGED + "object = '$0'"),
+    "max_range_change": ("extract", _CHANGED + "ratio = 100"),
+    "max_shifted_share": ("extract", _CHANGED + "shifted_from = 'Pages'"),
+    "max_swapped_share": ("extract", _CHANGED + "swapped_from = '0.html'"),
     "min_items_per_page": ("extract", _ITEMS.format(item=1, label="'product_name'")),
     "min_named_share": ("extract", _ITEMS.format(item="position", label="'purchase_link'")),
     "min_linked_share": ("extract", _ITEMS.format(item="position", label="'product_name'")),
@@ -130,11 +142,35 @@ def test_a_held_run_is_accepted_with_the_pages_that_it_saw(home, folder, first_r
     assert [run.status for run in list_runs(home.store, "books")] == ["failed", "published", "held", "published"]
 
 
+def test_accepting_waives_only_the_checks_that_were_shown(home, folder, first_run):
+    before = library.rows(home)
+    for n in range(4):
+        (folder / f"{n}.html").write_text(library.page(n, {"Price": "{{ product.price }}"}))
+        (folder / f"{n + 4}.html").unlink()
+    with pytest.raises(HeldBackError, match="crawl gate"):
+        library.run(home, folder)
+    with pytest.raises(HeldBackError, match=r'(?s)extract gate.*only the checks that were shown.*"Price"'):
+        library.run(home, folder, options={"accept_held": True})
+    assert library.rows(home) == before
+    record = library.run(home, folder, options={"accept_held": True})
+    assert [stage for stage, gate in record.gates.items() if gate.accepted] == ["crawl", "extract"]
+
+
+def test_reextracting_leaves_a_hold_until_its_cause_is_mended(home, folder, first_run):
+    for n in range(8):
+        (folder / f"{n}.html").write_text(library.page(n, {"Price": f"${1250 + 100 * n}"}))
+    for options in ({}, {"reextract": True}):
+        with pytest.raises(HeldBackError, match="left their range"):
+            library.run(home, folder, options=options)
+    record = library.run(home, folder, options={"reextract": True}, predicates={"drop": ["Price"]})
+    assert (record.status, len(library.current_facts(home))) == ("published", 32)
+
+
 def test_a_broken_invariant_cannot_be_accepted(home, first_run):
-    first_run.options = first_run.options.model_copy(update={"accept_held": True})
-    first_run.save(home.store)
-    with pytest.raises(HeldBackError, match="repeat an id"):
+    with pytest.raises(HeldBackError, match="repeat an id") as held:
         steps.check_gate(home, "books", first_run.run_id, spoil(home, first_run, "max_duplicate_triples"))
+    assert "accept" not in str(held.value)
+    assert waivers(read_run(home.store, "books", first_run.run_id)) == []
 
 
 def test_pages_of_nothing_but_labelled_lines_are_not_runaway(home, tmp_path):
