@@ -8,7 +8,7 @@ from openceres.site.home import Home
 from openceres.store.base import utc_now
 from openceres.store.database import Connection, dicts, run_script, scalar, script, view_parquet, write_parquet
 from openceres.store.keys import versions_folder
-from openceres.store.version_views import view_version
+from openceres.store.version_views import follow_moves, view_version
 from openceres.store.versions import Version, VersionTable
 
 
@@ -34,6 +34,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
     """
     store, number = home.store, current.number + 1 if current else 1
     view_version(db, store, current)
+    follow_moves(db, "seen_pages", "seen.decided_at > old.decided_at")
     run_script(db, "publish/merge", replay=release.replay)
     if current and not scalar(db, "SELECT count(*) FROM windows WHERE closes IS NULL"):
         # Only the past was filled in, so the site's present model stays.

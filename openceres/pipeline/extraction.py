@@ -71,7 +71,7 @@ class SiteExtractor:
             try:
                 with closing(parse_stored(stored, frame)) as page:
                     kind, facts = self.facts(page)
-                    rows += list(self._rows(page, stored["snapshot"], kind, facts))
+                    rows += list(self._rows(page, stored, kind, facts))
             except Exception as error:  # One bad page never fails its site. The gate notices when many do.
                 result.failed.append((stored["page"], describe(error)))
             else:
@@ -90,7 +90,7 @@ class SiteExtractor:
     def _confident(self, facts: list[Fact]) -> list[Fact]:
         return [fact for fact in facts if fact.confidence >= self._site.threshold and fact.predicate and fact.object]
 
-    def _rows(self, page: Page, snapshot: str, kind: str, facts: list[Fact]) -> Iterator[tuple[object, ...]]:
+    def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact]) -> Iterator[tuple[object, ...]]:
         model = self._lists and self._lists.model_id if kind == "list" else self._model and self._model.id
         record_names = _record_names(facts)
         places: set[tuple[object, ...]] = set()
@@ -106,11 +106,11 @@ class SiteExtractor:
             if fact.record is not None:
                 identity += (record_names.get(fact.record, ""),)
             yield (
-                fact_id(self._site.name, page.name, identity, repeats[identity]),
+                fact_id(self._site.name, stored["id_name"], identity, repeats[identity]),
                 *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object, fact.object_url),
                 self.rules.relation(fact.predicate, predicate) or fact.relation,
                 *_typed(fact.object, page.language),
-                *(round(fact.confidence, 4), fact.xpath, snapshot, model),
+                *(round(fact.confidence, 4), fact.xpath, stored["snapshot"], model),
                 *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model", fact.basis, None, fact.record),
             )
             repeats[identity] += 1

@@ -15,6 +15,7 @@ from openceres.store.database import Connection, attach, connect, run_script, sc
 from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import PackReader
 from openceres.store.runs import RunRecord
+from openceres.store.version_views import follow_moves, view_version
 from openceres.store.versions import Version, read_version
 
 T = TypeVar("T")
@@ -41,6 +42,14 @@ class Run:
     @cached_property
     def base_model(self) -> StoredModel | None:
         return StoredModel.from_json(self.store.read(self.base.model_key)) if self.base and self.base.model else None
+
+    def view_base(self, db: Connection, crawl: str = "") -> None:
+        """Shows the base version, with the pages that moved under their new names.
+
+        `db` is the crawl file, or has it attached as `crawl`.
+        """
+        view_version(db, self.store, self.base)
+        follow_moves(db, f"upgraded_pages('{crawl}.pages')" if crawl else "upgraded_pages('pages')")
 
     def model(self) -> StoredModel | None:
         """The model to extract with: this run's if it learned one."""

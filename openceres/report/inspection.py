@@ -10,7 +10,7 @@ from openceres.site.home import Home
 from openceres.store.database import Connection, attach, connect, dicts, run_script, script
 from openceres.store.packs import StoredPage, pack_key, parse_stored, unpack
 from openceres.store.runs import read_run
-from openceres.store.version_views import view_version
+from openceres.store.version_views import follow_moves, view_version
 from openceres.store.versions import Version, current_version, read_version
 
 Rows = list[dict[str, Any]]
@@ -96,6 +96,8 @@ class RunView:
                 attach(db, stage, self._home.store.local_copy(self.record.file_key(stage)))
             if with_base:
                 view_version(db, self._home.store, self._base)
+                if "crawl" in stages:
+                    follow_moves(db, "upgraded_pages('crawl.pages')")
             return dicts(db, query, parameters)
 
 

@@ -13,7 +13,7 @@ from openceres.store.runs import STAGES, RunRecord, list_runs
 # A step's label, its stage, and the counts of that stage that add up to it.
 _FUNNEL = (
     ("Pages read", "crawl", ["pages"]),
-    ("Pages new or changed", "crawl", ["new", "changed"]),
+    ("Pages new or changed", "crawl", ["new", "changed", "moved"]),
     ("Pages sampled", "render", ["sampled"]),
     ("Candidate pairs", "candidates", ["candidates"]),
     ("Labels aligned", "align", ["seed_labels"]),

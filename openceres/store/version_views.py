@@ -3,18 +3,31 @@
 from pathlib import Path
 
 from openceres.store.base import Store
-from openceres.store.database import Connection, run_script, view_parquet
+from openceres.store.database import Connection, run_script, scalar, view_parquet
 from openceres.store.versions import Version
 
 
 def view_version(db: Connection, store: Store, version: Version | None, prefix: str = "old") -> None:
     """Shows a version as the views `old_spans`, `old_pages` and `old_blobs`. No version gives empty ones."""
+    run_script(db, "kb/upgrade_facts")
     if version is None:
         run_script(db, "publish/empty_version")
         return
     view_spans(db, f"{prefix}_spans", store.local_copy(version.file_key("spans")))
-    for table in ("pages", "blobs"):
-        view_parquet(db, f"{prefix}_{table}", store.local_copy(version.file_key(table)))
+    view_parquet(db, f"{prefix}_blobs", store.local_copy(version.file_key("blobs")))
+    view_parquet(db, f"stored_{prefix}_pages", store.local_copy(version.file_key("pages")))
+    db.execute(f"CREATE TEMP VIEW {prefix}_pages AS FROM upgraded_pages('stored_{prefix}_pages')")
+
+
+def follow_moves(db: Connection, seen: str, condition: str = "true") -> None:
+    """Renames the pages in `old_spans` and `old_pages` that have another name in the table `seen`."""
+    db.execute(
+        f"""CREATE TEMP TABLE moves AS
+        SELECT old.page, seen.page AS successor FROM old_pages AS old JOIN {seen} AS seen USING (id_name)
+        WHERE old.page <> seen.page AND {condition}"""
+    )
+    if scalar(db, "SELECT count(*) FROM moves"):
+        run_script(db, "publish/follow_moves")
 
 
 def view_spans(db: Connection, name: str, path: Path) -> None:

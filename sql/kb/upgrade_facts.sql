@@ -8,3 +8,8 @@ FROM (
     UNION ALL BY NAME
     SELECT NULL::VARCHAR AS basis, NULL::VARCHAR AS term, NULL::INTEGER AS record WHERE false
 );
+
+-- The same for a table of pages. Format 1 had no `id_name`.
+CREATE TEMP MACRO IF NOT EXISTS upgraded_pages(pages) AS TABLE
+SELECT * REPLACE (coalesce(id_name, page) AS id_name)
+FROM (FROM query_table(pages) UNION ALL BY NAME SELECT NULL::VARCHAR AS id_name WHERE false);

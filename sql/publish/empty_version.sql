@@ -10,11 +10,12 @@ CREATE TEMP TABLE old_spans (
 );
 
 -- Each page's latest state. A page that is gone has no snapshot. `visits` are the moments at which an archive's
--- captures took effect, kept so that an earlier capture can be put between them later.
+-- captures took effect, kept so that an earlier capture can be put between them later. `id_name` goes into
+-- the ids of the page's facts. It is the name that the page had first, and no two pages share one.
 CREATE TEMP TABLE old_pages (
     page VARCHAR, url VARCHAR, snapshot VARCHAR, charset VARCHAR, etag VARCHAR, last_modified VARCHAR, notes VARCHAR,
     captured_at TIMESTAMP, style_sheets STRUCT(href VARCHAR, snapshot VARCHAR)[], kind VARCHAR, model VARCHAR,
-    recipe VARCHAR, seen_at TIMESTAMP, decided_at TIMESTAMP, visits TIMESTAMP[]
+    recipe VARCHAR, id_name VARCHAR, seen_at TIMESTAMP, decided_at TIMESTAMP, visits TIMESTAMP[]
 );
 
 -- Where the bytes of every current page, and of every page that a fact cites, lie.

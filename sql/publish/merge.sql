@@ -1,16 +1,17 @@
 -- Puts what a run saw into a site's history.
 --
--- Given: old_spans, old_pages and old_blobs, the current version; seen_pages, each with the moment `decided_at` from
--- which its state holds; seen_facts, all the facts of those pages; and seen_blobs. A page that was not seen keeps its
--- history. A seen page's facts hold up to its next known moment, which exists only when an archive is replayed, so the
--- result does not depend on the order of replays.
+-- Given: old_spans, old_pages and old_blobs, the current version after follow_moves.sql; seen_pages, each with the
+-- moment `decided_at` from which its state holds; seen_facts, all the facts of those pages; and seen_blobs. A page that
+-- was not seen keeps its history. A seen page's facts hold up to its next known moment, which exists only when an
+-- archive is replayed, so the result does not depend on the order of replays.
 
 CREATE TEMP TABLE news AS
-SELECT seen.*
+SELECT seen.* REPLACE (coalesce(seen.id_name, old.id_name, page) AS id_name)
 FROM seen_pages AS seen
 LEFT JOIN old_pages AS old USING (page)
 WHERE CASE
-    WHEN old.page IS NULL THEN true
+    -- The page has moved since it was seen here.
+    WHEN old.page IS NULL THEN coalesce(seen.id_name, page) NOT IN (SELECT id_name FROM old_pages)
     WHEN getvariable('replay') THEN NOT list_contains(old.visits, seen.decided_at)
     -- An overlapping run that looked later has published first.
     ELSE seen.decided_at > old.decided_at

@@ -10,5 +10,5 @@ SELECT *, getvariable('now') AS decided_at
 FROM (
     SELECT * EXCLUDE (decided_at, visits) FROM restored_pages
     UNION ALL BY NAME
-    SELECT page FROM present_pages ANTI JOIN restored_pages USING (page)
+    SELECT page FROM present_pages ANTI JOIN restored_pages USING (page) ANTI JOIN restored_pages AS same USING (id_name)
 );

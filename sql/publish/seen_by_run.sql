@@ -7,7 +7,7 @@ CREATE TEMP VIEW seen_pages AS
 SELECT
     fetched.* EXCLUDE (change, kind, model, recipe), done.kind, done.model, done.recipe,
     CASE WHEN replayed_to IS NULL THEN began_at ELSE fetched.seen_at END AS decided_at
-FROM crawl.pages AS fetched
+FROM upgraded_pages('crawl.pages') AS fetched
 JOIN extract.pages AS done USING (page)
 CROSS JOIN crawl.about
 UNION ALL BY NAME

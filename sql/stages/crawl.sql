@@ -1,9 +1,9 @@
--- The pages that this run read. `change` is new, changed or unchanged. `kind`, `model` and `recipe` tell how the
--- page's published facts were extracted.
+-- The pages that this run read. `change` is new, changed, moved or unchanged. `kind`, `model` and `recipe` tell how the
+-- page's published facts were extracted. `id_name` goes into its facts' ids, and stays when the page moves.
 CREATE TABLE pages (
     page VARCHAR, url VARCHAR, snapshot VARCHAR, charset VARCHAR, etag VARCHAR, last_modified VARCHAR, notes VARCHAR,
     captured_at TIMESTAMP, style_sheets STRUCT(href VARCHAR, snapshot VARCHAR)[], seen_at TIMESTAMP, change VARCHAR,
-    kind VARCHAR, model VARCHAR, recipe VARCHAR
+    kind VARCHAR, model VARCHAR, recipe VARCHAR, id_name VARCHAR
 );
 
 -- Where each page's and style sheet's bytes lie.
@@ -13,6 +13,9 @@ CREATE TABLE blobs (
 
 -- `outcome` is gone, skipped or failed.
 CREATE TABLE left_out (page VARCHAR, outcome VARCHAR, reason VARCHAR);
+
+-- The URLs for which there was no time. The next crawl goes on with them.
+CREATE TABLE pending (url VARCHAR, depth INTEGER);
 
 CREATE TABLE seeds (subject VARCHAR, predicate VARCHAR, object VARCHAR);
 

@@ -1,6 +1,15 @@
 -- Fills the crawl file from the events and from the published version.
 
 CREATE TEMP VIEW known AS FROM old_pages WHERE snapshot IS NOT NULL;
+CREATE TEMP VIEW vacated AS SELECT id_name AS page FROM old_pages WHERE id_name <> page;
+
+INSERT INTO not_read SELECT page, 'gone', 'redirects to another page' FROM moved;
+
+-- A replay would bring back the old name beside the new one.
+INSERT INTO not_read
+SELECT page, 'skipped', 'has moved since' FROM captured SEMI JOIN vacated USING (page)
+WHERE getvariable('replayed_to') IS NOT NULL;
+DELETE FROM captured WHERE page IN (FROM vacated) AND getvariable('replayed_to') IS NOT NULL;
 
 INSERT INTO pages BY NAME
 SELECT DISTINCT ON (page)
@@ -15,9 +24,14 @@ SELECT DISTINCT ON (page)
             THEN 'unchanged'
         ELSE 'changed'
     END AS change,
-    known.kind, known.model, known.recipe
+    known.kind, known.model, known.recipe,
+    -- A new page at an address from which another has moved must not share its ids.
+    coalesce(
+        old_pages.id_name, CASE WHEN page IN (FROM vacated) THEN concat(page, ' ', getvariable('began_at')) ELSE page END
+    ) AS id_name
 FROM captured
 LEFT JOIN known USING (page)
+LEFT JOIN old_pages USING (page)
 ORDER BY page, captured.captured_at DESC, captured.snapshot;
 
 INSERT INTO pages BY NAME
@@ -37,6 +51,7 @@ SELECT DISTINCT ON (page)
     CASE
         WHEN outcome = 'gone' AND getvariable('replayed_to') IS NULL AND page NOT IN (SELECT page FROM known)
             THEN 'skipped'
+        WHEN outcome = 'out of scope' THEN 'gone'
         ELSE outcome
     END,
     reason
@@ -49,9 +64,3 @@ SELECT page FROM known ANTI JOIN pages USING (page) ANTI JOIN left_out USING (pa
 WHERE getvariable('replayed_to') IS NULL;
 
 INSERT INTO left_out SELECT page, 'gone', 'no longer in the source' FROM unnamed WHERE getvariable('exhaustive');
-
-INSERT INTO about
-SELECT
-    getvariable('began_at'), getvariable('replayed_to'), getvariable('cut_short'),
-    count(*) FILTER (NOT getvariable('exhaustive')), getvariable('last_pages_read')
-FROM unnamed;

@@ -5,4 +5,5 @@ CREATE TEMP TABLE captured (
     captured_at TIMESTAMP, style_sheets STRUCT(href VARCHAR, snapshot VARCHAR)[]
 );
 CREATE TEMP TABLE confirmed (page VARCHAR);
+CREATE TEMP TABLE moved (page VARCHAR, successor VARCHAR);
 CREATE TEMP TABLE not_read (page VARCHAR, outcome VARCHAR, reason VARCHAR);

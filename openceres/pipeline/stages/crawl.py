@@ -1,25 +1,27 @@
 """Crawl: from the source to stored pages, each compared with what was published."""
 
 from collections import Counter
-from contextlib import closing
-from datetime import datetime, time, timedelta
+from contextlib import closing, suppress
+from datetime import date, datetime, time, timedelta
+from time import monotonic
 
 from openceres._wording import count
-from openceres.crawl.events import Captured, Finished, Moved, OutOfScope, PageEvent, Unchanged, Validators
+from openceres.crawl.events import Finished, Validators
 from openceres.crawl.source import crawl, locate, source_kind
 from openceres.errors import InputError
 from openceres.pipeline.gates.checks import waivers
 from openceres.pipeline.run import Run
+from openceres.pipeline.stages.crawl_log import EventLog, checkpoints_folder
+from openceres.pipeline.stages.moves import find_moves
 from openceres.seeds.files import read_seeds
-from openceres.store.base import as_utc, utc_now
-from openceres.store.database import Connection, attach, dicts, insert, insert_arrow, run_script, scalar
-from openceres.store.packs import PackWriter
-from openceres.store.runs import RunRecord, StageOutcome, list_runs
+from openceres.store.base import StoreError, utc_now
+from openceres.store.database import Connection, attach, connect, dicts, insert, insert_arrow, run_script, scalar
+from openceres.store.runs import RunRecord, StageOutcome, list_runs, read_run
 from openceres.store.version_views import view_version
 
-_BATCH_PAGES = 2_000
 _RECENT_RUNS = 50
-_REMEMBERED_SHEETS = 200
+# The rest of the task's time limit is for the visits under way, and for storing the result.
+_CRAWLING_SHARE = 0.75
 
 
 def run_stage(run: Run) -> StageOutcome:
@@ -50,7 +52,9 @@ def run_stage(run: Run) -> StageOutcome:
                 _take_stored_pages(run, db, began_at)
             else:
                 notices += _fetch(run, db, began_at)
-        return _outcome(db, notices)
+        outcome = _outcome(db, notices)
+    run.store.delete_folder(checkpoints_folder(run))
+    return outcome
 
 
 def _fetch(run: Run, db: Connection, began_at: datetime) -> list[str]:
@@ -60,95 +64,78 @@ def _fetch(run: Run, db: Connection, began_at: datetime) -> list[str]:
         notices.append(f"Only WARC files can be replayed, so this run reads the source as it is now, not on {as_of}.")
         as_of = None
     replayed_to = min(datetime.combine(as_of, time.max), began_at) if as_of else None
-    stored = db.execute("SELECT page, etag, last_modified, notes FROM old_pages WHERE snapshot IS NOT NULL").fetchall()
-    known = {} if as_of else {page: Validators(*validators) for page, *validators in stored}
-    run_script(db, "stages/crawl_events")
-    packs = PackWriter(run.store, run.site.name, (row[0] for row in db.execute("FROM old_blobs").fetchall()))
-    log = _EventLog(db, packs)
-    finished = Finished(exhaustive=False, cut_short="the crawl ended early")
-    limit, browser = run.options.page_limit, run.site.browser
-    with closing(crawl(source, run.site.crawl, known, page_limit=limit, as_of=as_of, browser=browser)) as events:
-        for event in events:
-            if isinstance(event, Finished):
-                finished = event
-            else:
-                log.add(event)
-                run.progress(log.pages, None)
-    log.flush()
-    insert(db, "blobs", packs.blobs)
+    known = {} if as_of else _validators(db, "old_pages WHERE snapshot IS NOT NULL ORDER BY seen_at, page")
+    with EventLog(run, db, began_at, resumable=kind == "live") as log:
+        if log.pages:
+            notices.append(f"Went on from the {count(log.pages, 'page')} that an earlier attempt had read.")
+        finished = _read_source(run, db, source, known, as_of, log)
+    insert(db, "pending", finished.pending.items())
     run_script(
         db,
         "stages/crawl_compare",
-        began_at=began_at,
+        began_at=log.began_at,
         replayed_to=replayed_to,
         exhaustive=finished.exhaustive,
         cut_short=finished.cut_short,
         last_pages_read=run.base.pages_read if run.base and not as_of else None,
     )
+    if not as_of:
+        insert(db, "moved", list(find_moves(db, run.packs)))
+    run_script(db, "stages/crawl_moves")
     if kind != "live" and not (log.pages or as_of or run.base):
         example = scalar(db, "SELECT ' (' || min(page || ': ' || reason) || ')' FROM left_out") or ""
         raise InputError(f"{source} holds no page that can be read{example}. Check the source.")
     if finished.cut_short:
         notices.append(f"The crawl was cut short: {finished.cut_short}. Pages not reached keep their facts.")
-    return notices
+    if finished.pending:
+        notices.append(f"The next run goes on with {count(len(finished.pending), 'URL')} not read yet.")
+    return [*notices, *finished.notices]
 
 
-class _EventLog:
-    """Writes a crawl's events to the tables of crawl_events.sql, a batch at a time."""
+def _read_source(
+    run: Run, db: Connection, source: str, known: dict[str, Validators], as_of: date | None, log: EventLog
+) -> Finished:
+    resumed = "(FROM captured UNION ALL BY NAME FROM old_pages SEMI JOIN confirmed USING (page))"
+    events = crawl(
+        source,
+        run.site.crawl,
+        known,
+        page_limit=run.options.page_limit,
+        as_of=as_of,
+        browser=run.site.browser,
+        deadline=monotonic() + _CRAWLING_SHARE * 60 * run.site.time_limit_minutes,
+        pending=_left_pending(run),
+        already_read=_validators(db, resumed),
+    )
+    with closing(events):
+        for event in events:
+            if isinstance(event, Finished):
+                return event
+            log.add(event)
+            run.progress(log.pages, None)
+    return Finished(exhaustive=False, cut_short="the crawl ended early")
 
-    def __init__(self, db: Connection, packs: PackWriter) -> None:
-        self.pages = 0
-        self._db = db
-        self._packs = packs
-        self._rows: dict[str, list[tuple[object, ...]]] = {"captured": [], "confirmed": [], "not_read": []}
-        self._sheets: dict[bytes, str] = {}
 
-    def add(self, event: PageEvent) -> None:
-        name = _storable(event.name)
-        if isinstance(event, Captured):
-            self._append("captured", name, *self._store(event))
-        elif isinstance(event, Unchanged):
-            self._append("confirmed", name)
-        elif isinstance(event, Moved):
-            self._append("not_read", name, "gone", "redirects to another page")
-        elif isinstance(event, OutOfScope):
-            self._append("not_read", name, "skipped", event.reason)
-        else:
-            self._append("not_read", name, type(event).__name__.lower(), _storable(event.reason))
-        self.pages += isinstance(event, Captured | Unchanged)
+def _validators(db: Connection, pages: str) -> dict[str, Validators]:
+    rows = db.execute(f"SELECT page, etag, last_modified, notes FROM {pages}").fetchall()
+    return {page: Validators(*validators) for page, *validators in rows}
 
-    def flush(self) -> None:
-        self._packs.flush()
-        for table, rows in self._rows.items():
-            insert(self._db, table, rows)
-            rows.clear()
 
-    def _append(self, table: str, *row: object) -> None:
-        rows = self._rows[table]
-        rows.append(row)
-        if len(rows) >= _BATCH_PAGES:
-            insert(self._db, table, rows)
-            rows.clear()
-
-    def _store(self, page: Captured) -> tuple[object, ...]:
-        snapshot = self._packs.add(page.body, page.url, page.charset)
-        sheets = [{"href": _storable(href), "snapshot": self._sheet(css)} for href, css in page.style_sheets]
-        given = page.validators or Validators()
-        captured_at = page.captured_at and as_utc(page.captured_at)
-        return page.url, snapshot, page.charset, given.etag, given.last_modified, given.notes, captured_at, sheets
-
-    def _sheet(self, css: bytes) -> str:
-        if css not in self._sheets:
-            if len(self._sheets) > _REMEMBERED_SHEETS:
-                self._sheets.clear()
-            self._sheets[css] = self._packs.add(css)
-        return self._sheets[css]
+def _left_pending(run: Run) -> dict[str, int]:
+    """What the published run had no time for. Without it, the crawl finds those URLs again by their links."""
+    with suppress(InputError, StoreError):
+        last = read_run(run.store, run.site.name, run.base.run_id) if run.base else None
+        if last and last.ran("crawl") and "pending" in last.stages["crawl"].counts:
+            with connect(run.store.local_copy(last.file_key("crawl")), read_only=True) as db:
+                return dict(db.execute("FROM pending ORDER BY rowid").fetchall())
+    return {}
 
 
 def _take_stored_pages(run: Run, db: Connection, began_at: datetime) -> None:
     if not run.base:
         raise InputError(f"{run.site.name} has no stored pages to extract from again. Run it once with fetching.")
     run_script(db, "stages/crawl_stored", began_at=began_at)
+    insert(db, "pending", _left_pending(run).items())
 
 
 def _standing_hold(run: Run) -> RunRecord | None:
@@ -161,8 +148,9 @@ def _standing_hold(run: Run) -> RunRecord | None:
 def _take_held_pages(run: Run, db: Connection, held: RunRecord, began_at: datetime) -> None:
     """What gets published is what the operator looked at, whatever the site shows by now."""
     attach(db, "held", run.store.local_copy(held.file_key("crawl")))
-    for table in ("pages", "blobs", "left_out", "about"):
-        db.execute(f"INSERT INTO {table} BY NAME FROM held.{table}")
+    db.execute("INSERT INTO pages BY NAME FROM upgraded_pages('held.pages')")
+    for table in ("blobs", "left_out", "about", *{"pending"} & held.stages["crawl"].counts.keys()):
+        db.execute(f"INSERT INTO {table} FROM held.{table}")
     db.execute("UPDATE about SET began_at = ?", [began_at])
 
 
@@ -170,6 +158,7 @@ def _outcome(db: Connection, notices: list[str]) -> StageOutcome:
     counts = Counter(dict(db.execute("SELECT change, count(*) FROM pages GROUP BY ALL ORDER BY ALL").fetchall()))
     pages = counts.total()
     counts.update(dict(db.execute("SELECT outcome, count(*) FROM left_out GROUP BY ALL ORDER BY ALL").fetchall()))
+    counts += Counter(pending=scalar(db, "SELECT count(*) FROM pending"))
     reasons = "SELECT outcome, reason, count(*) AS n, min(page) AS page FROM left_out WHERE outcome <> 'gone'"
     for group in dicts(db, f"{reasons} GROUP BY ALL ORDER BY outcome, n DESC, reason LIMIT 8"):
         example = group["page"] if group["n"] == 1 else f"such as {group['page']}"
@@ -177,8 +166,3 @@ def _outcome(db: Connection, notices: list[str]) -> StageOutcome:
     summary = f"{count(pages, 'page')} read" + "".join(f", {n:,} {what}" for what, n in counts.items())
     replay = {"replay": 1} if scalar(db, "SELECT replayed_to FROM about") else {}
     return StageOutcome(summary=summary, counts={"pages": pages, **counts, **replay}, notices=notices)
-
-
-def _storable(text: str) -> str:
-    """File names need not be valid Unicode."""
-    return text.encode("utf-8", "backslashreplace").decode()

@@ -26,7 +26,6 @@ from openceres.store.database import (
 )
 from openceres.store.model import StoredModel
 from openceres.store.runs import StageOutcome
-from openceres.store.version_views import view_version
 
 # Starting a worker costs about as much as extracting this much.
 PAGES_PER_WORKER = 150
@@ -43,7 +42,7 @@ def run_stage(run: Run) -> StageOutcome:
     site, model = run.site, run.model()
     learned = ["propagate"] if run.record.ran("propagate") else []
     with run.write("extract", "crawl", *learned) as db:
-        view_version(db, run.store, run.base)
+        run.view_base(db, "crawl")
         lists = list_extractor(site, run.home.root)
         run_script(db, "stages/extract_reuse", recipe=recipe(site, model, lists), reextract=run.options.reextract)
         limit_memory(db, LITTLE_MEMORY)
@@ -56,8 +55,9 @@ def run_stage(run: Run) -> StageOutcome:
 
 
 def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None) -> None:
-    columns = "page, url, charset, snapshot, pack, start, length, size"
-    todo = db.sql(f"SELECT {columns} FROM crawl.stored_pages ANTI JOIN pages USING (page) ORDER BY pack, start, page")
+    columns = "page, id_name, url, charset, snapshot, pack, start, length, size"
+    unread = "upgraded_pages('crawl.stored_pages') ANTI JOIN pages USING (page)"
+    todo = db.sql(f"SELECT {columns} FROM {unread} ORDER BY pack, start, page")
     pages = todo.to_arrow_table()
     if not len(pages):
         return

@@ -58,6 +58,7 @@ def _attempt(run: Run, memory: str) -> Version | None:
     )
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)
+        run_script(db, "kb/upgrade_facts")
         run_script(db, "publish/seen_by_run")
         version = build_version(run.home, db, current_version(run.store, run.site.name), release)
         sound = not scalar(db, "SELECT version_mismatches FROM verification")

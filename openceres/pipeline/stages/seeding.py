@@ -13,7 +13,6 @@ from openceres.kb.reading import catch_up
 from openceres.pipeline.methods import TRAITS
 from openceres.pipeline.run import Run
 from openceres.store.database import Connection, run_script, scalar
-from openceres.store.version_views import view_version
 
 _LONGEST_NAME = 200
 _MOST_FROM_THE_KB = 200_000
@@ -37,7 +36,7 @@ def seeds_for(run: Run, sample: Sequence[SamplePage]) -> Iterator[Seed]:
         yield from _seeds(db, "SELECT *, 'file' FROM seeds ORDER BY ALL")
         yield from _seeds(db, f"SELECT *, 'kb' FROM named_kb_seeds ORDER BY ALL LIMIT {_MOST_FROM_THE_KB}")
         if TRAITS[run.site.method].borrows_seeds and _repairs(run):
-            view_version(db, run.store, run.base)
+            run.view_base(db)
             own = "FROM old_spans WHERE until IS NULL AND item IS NULL AND page IN (SELECT unnest(?))"
             query = f"SELECT DISTINCT subject, label, object, 'published' {own} ORDER BY ALL"
             yield from _seeds(db, query, [page.name for page in pages])
