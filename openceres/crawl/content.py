@@ -3,11 +3,20 @@
 import gzip
 import io
 import re
+import sys
 import zlib
+from collections import Counter
 from pathlib import PurePosixPath
 from typing import Protocol
 
+import brotli
+
 from openceres.page.document import MAX_PAGE_BYTES
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 GZIP_MAGIC = b"\x1f\x8b"
 PAGE_TYPES = frozenset({"text/html", "application/xhtml+xml"})
@@ -26,6 +35,9 @@ _BINARY_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"%PDF", b"PK\x03\x04", 
 _HTML_TAG = re.compile(rb"<(?:!doctype\s+html|html|head|body|title|meta|div|table|dl|ul|h[1-6]|p|a)[\s>]", re.I)
 _OTHER_XML = re.compile(rb"<(?:svg|rss|feed|urlset|sitemapindex|rdf:rdf)[\s>]", re.I)
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w:.-]+)", re.I)
+_DOCUMENT_END = re.compile(rb"</(?:body|html)\s*>", re.I)
+_TAG_NAME = re.compile(rb"<(/?[a-z]+)[\s>]")
+_NEED_END_TAGS = (b"article", b"div", b"dl", b"main", b"ol", b"script", b"section", b"span", b"table", b"ul")
 _MAX_GZIP_LAYERS = 3
 
 
@@ -54,25 +66,70 @@ def gunzip(data: bytes, limit: int = MAX_PAGE_BYTES) -> bytes:
         if not data.startswith(GZIP_MAGIC):
             break
         try:
-            data = read_bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
+            stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
+            first = stream.decompress(data, limit + 1)
+            # Stray bytes after the end do no harm, but `GzipFile` takes them for damage.
+            is_all = stream.eof and len(first) <= limit and not stream.unused_data.startswith(GZIP_MAGIC)
+            data = first if is_all else read_bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise OSError("damaged gzip data") from error
+            raise OSError("the gzip data is damaged or broke off") from error
     return data
 
 
 def decompress(data: bytes, content_encoding: str, limit: int) -> bytes:
-    """Undo an archived response's `Content-Encoding`. Some archivers did that already and kept the header."""
-    encoding = content_encoding.strip().lower()
-    if encoding not in ("br", "deflate", "zstd") or data.lstrip().startswith(b"<"):
-        return gunzip(data, limit)
-    from urllib3 import HTTPResponse, exceptions
+    """Undo a response's `Content-Encoding`, unless an archiver or proxy did that already and kept the header.
 
-    try:
-        return read_bounded(
-            HTTPResponse(io.BytesIO(data), {"Content-Encoding": encoding}, preload_content=False), limit
-        )
-    except exceptions.DecodeError as error:
-        raise OSError(f"damaged {encoding} data") from error
+    A stream that is damaged or breaks off raises `OSError`.
+    """
+    for encoding in reversed(content_encoding.lower().replace(",", " ").split()[:_MAX_GZIP_LAYERS]):
+        if encoding in _DECODERS and data and not looks_like_html(data):
+            try:
+                data = _DECODERS[encoding](data, limit)
+            except (EOFError, zlib.error, brotli.error, zstd.ZstdError) as error:
+                raise OSError(f"the {encoding} data is damaged or broke off") from error
+            if len(data) > limit:
+                raise TooLargeError(limit)
+    return gunzip(data, limit)
+
+
+def _inflate(data: bytes, limit: int) -> bytes:
+    """Servers send deflate with and without zlib's header."""
+    has_header = data[0] & 0x0F == zlib.DEFLATED and int.from_bytes(data[:2]) % 31 == 0
+    stream = zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+    unpacked = stream.decompress(data, limit + 1)
+    if not stream.eof and len(unpacked) <= limit:
+        raise EOFError
+    return unpacked
+
+
+def _unbrotli(data: bytes, limit: int) -> bytes:
+    stream = brotli.Decompressor()
+    unpacked: bytes = stream.process(data, output_buffer_limit=limit + 1)
+    if not stream.is_finished() and len(unpacked) <= limit:
+        raise EOFError
+    return unpacked
+
+
+def _unzstd(data: bytes, limit: int) -> bytes:
+    return read_bounded(zstd.ZstdFile(io.BytesIO(data)), limit)
+
+
+_DECODERS = {"deflate": _inflate, "br": _unbrotli, "zstd": _unzstd}
+
+
+def has_end_tags(body: bytes) -> bool:
+    return _DOCUMENT_END.search(body[-200:].replace(b"\0", b"")) is not None
+
+
+def breaks_off(body: bytes, had_end_tags: bool = False) -> bool:
+    """Whether a page of unknown length looks cut. HTML may omit `</html>`, but not the end of a tag or of a table."""
+    if has_end_tags(body):
+        return False
+    text = body.replace(b"\0", b"").lower()
+    tags = Counter(_TAG_NAME.findall(text))
+    if any(tags[b"/" + name] >= max(tags[name], 1) for name in (b"body", b"html")):
+        return False
+    return had_end_tags or not text.rstrip().endswith(b">") or any(tags[n] > tags[b"/" + n] for n in _NEED_END_TAGS)
 
 
 def suffix_of(path: str) -> str:

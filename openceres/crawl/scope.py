@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from openceres.crawl import urls
 from openceres.crawl.settings import CrawlSettings
 
+OTHER_HOST = "on another host, which crawl.hosts does not name"
+
 
 class Patterns:
     """The site's `include` and `exclude`, searched for in a URL or a saved page's path."""

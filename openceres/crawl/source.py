@@ -1,6 +1,7 @@
 """What a SOURCE is, and the one entry point that turns it into pages."""
 
 import glob
+import math
 import os
 import re
 from collections.abc import Generator, Iterator, Mapping
@@ -17,8 +18,7 @@ from openceres.crawl.files.containers import READ_ERRORS, Folder, Member, open_a
 from openceres.crawl.files.saved import read_saved
 from openceres.crawl.http.credentials import read_credentials
 from openceres.crawl.http.job import DEFAULT_MAX_PAGES, Job
-from openceres.crawl.http.notes import UNLISTED, unlisted
-from openceres.crawl.http.process import crawl_in_subprocess
+from openceres.crawl.live.source_changes import unlisted
 from openceres.crawl.scope import Patterns
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.url_lists import MAX_LIST_BYTES, UrlList, read_url_list
@@ -73,7 +73,7 @@ def crawl(
     `as_of` replays an archive up to the end of that day, UTC. Closing the generator ends the crawl.
 
     The rest is for live sources, since files are always read whole. At `deadline`, a value of `time.monotonic`, the
-    crawl starts no further visit and finishes as cut short. `pending` is the last crawl's `Finished.pending`.
+    crawl starts no further request and finishes as cut short. `pending` is the last crawl's `Finished.pending`.
     `already_read` has the pages that an interrupted attempt captured or confirmed: they are not fetched and get no
     event, but their links are followed, they count against the limit, and `Moved.to` may name them.
     """
@@ -83,6 +83,8 @@ def crawl(
     if as_of and form is not _Form.WARC:
         raise InputError(f"Only WARC files can be replayed as of a date, and {source} has no dated captures.")
     if form in (_Form.URL, _Form.URL_FILE):
+        from openceres.crawl.live.thread import crawl_live
+
         starts, strays = _starts(source, form, settings)
         yield from strays
         job = Job(
@@ -93,11 +95,11 @@ def crawl(
             dict(known),
             limit or DEFAULT_MAX_PAGES,
             browser,
-            deadline,
+            math.inf if deadline is None else deadline,
             dict(pending or {}),
             dict(already_read or {}),
         )
-        events = crawl_in_subprocess(job)
+        events = crawl_live(job)
     else:
         events = _limited(_stored_events(source, form, settings, known, as_of), limit)
     with closing(events):
@@ -112,7 +114,8 @@ def out_of_scope(source: str, settings: CrawlSettings, known: Mapping[str, Valid
     source, patterns = locate(source), Patterns(settings)
     refused = {name: reason for name in known if (reason := patterns.refusal(name))}
     if _form(source) is _Form.URL_FILE:
-        refused |= dict.fromkeys(unlisted(known, _starts(source, _Form.URL_FILE, settings)[0]), UNLISTED)
+        listed, _ = _starts(source, _Form.URL_FILE, settings)
+        refused |= dict.fromkeys(unlisted(known, listed, settings), "no longer in the file of URLs")
     return refused
 
 

@@ -3,12 +3,14 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from urllib.parse import urljoin
+from functools import cache
+from urllib.parse import unquote, urljoin
 
 from lxml import etree
 from lxml.etree import _Element
 
 from openceres.crawl import urls
+from openceres.page.decode import encoding_and_text
 from openceres.page.document import Page, parse_page
 from openceres.page.fields import HEADING_TAGS, UNREAD_TAGS
 from openceres.page.text import COLONS
@@ -16,7 +18,8 @@ from openceres.page.text import COLONS
 _LINKS = etree.XPath("//a/@href | //area/@href | //frame/@src | //link[@rel='next']/@href", smart_strings=False)
 _LABELLED_ROWS = etree.XPath("count(//dt | //tr[count(*) = 2])")
 _LABEL = re.compile(rf"[^\W\d][^{COLONS}]{{0,30}}[{COLONS}](?:\s|$)")
-_REFRESH = re.compile(r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_REFRESH = re.compile(r"""\s*([0-5])(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_NUMBER_OR_CODE = re.compile(r"(?<![a-zA-Z-])[a-zA-Z-]*+\d[a-zA-Z\d-]*")
 _RUNNABLE = ("", "module", "text/javascript", "application/javascript")
 _FURNITURE = ("a", "nav", "header", "footer", "aside", "button", "label")
 # A menu or link that lacks its end tag swallows the rest of the page.
@@ -38,6 +41,7 @@ class PageSummary:
     links: list[str]
     canonical: str | None
     refreshes_to: str | None
+    refreshes_at_once: bool
     scripts: list[str]
     asks_for_password: bool
 
@@ -45,23 +49,44 @@ class PageSummary:
     def digest(self) -> str:
         return short_hash("\n".join([self.title, *self.lines]))
 
+    @property
+    def headline(self) -> str:
+        return short_hash(f"{self.title}\n{self.heading}")
+
+    @property
+    def size(self) -> int:
+        return len(self.prose)
+
+    def gist(self, url: str) -> str:
+        """Equal for pages that differ only in links, numbers, codes and echoes of their own address."""
+        text = "\n".join(self.prose)
+        for echo in (url, urls.place(url), unquote(urls.place(url))):
+            text = text.replace(echo, "")
+        return short_hash(f"{self.heading}\n{_NUMBER_OR_CODE.sub('0', text)}")
+
 
 def short_hash(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def read_outline(body: bytes, url: str | None, charset: str | None) -> PageSummary:
-    """Raises `UnreadablePageError` as `parse_page` does."""
+def summarize(body: bytes, url: str | None, charset: str | None, link_encoding: str | None = None) -> PageSummary:
+    """Raises `UnreadablePageError` as `parse_page` does. `link_encoding` is that of the page as it was served."""
     page = parse_page(body, url=url, charset=charset)
-    root, title, links = page.root, page.title, _links(page)
+    root, title = page.root, page.title
+    encoding = cache(lambda: link_encoding or encoding_and_text(body, charset)[0])
+
+    def encoded(link: str) -> str:
+        return link if link.isascii() else urls.encode_query(link, encoding())
+
+    links = list(map(encoded, _links(page)))
     canonical = next(
         (link.get("href") for link in root.iter("link") if link.get("rel", "").lower() == "canonical"), None
     )
-    canonical = page.resolve(canonical) if canonical else None
+    canonical = encoded(page.resolve(canonical)) if canonical else None
     refresh = _REFRESH.match(page.meta("refresh") or "")
     if refresh and any(meta.get("http-equiv") for meta in root.iterfind(".//noscript//meta")):
         refresh = None
-    refreshes_to = page.resolve(refresh[1]) if refresh else None
+    refreshes_to = encoded(page.resolve(refresh[2])) if refresh else None
     scripts = [tag.get("src", "") for tag in root.iter("script") if tag.get("type", "").lower() in _RUNNABLE]
     # A shadow root written out in HTML needs the browser as much as one that a script attaches.
     scripts += ["" for tag in root.iter("template") if tag.get("shadowrootmode")]
@@ -83,6 +108,7 @@ def read_outline(body: bytes, url: str | None, charset: str | None) -> PageSumma
         links=links,
         canonical=canonical,
         refreshes_to=refreshes_to,
+        refreshes_at_once=bool(refresh and refresh[1] == "0"),
         scripts=scripts,
         asks_for_password=any(field.get("type", "").lower() == "password" for field in root.iter("input")),
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from openceres._tables import separator_of, text_rows
-from openceres.crawl import urls
+from openceres.crawl import content, urls
 from openceres.page.decode import decode
 
 MAX_LIST_BYTES = 64 * 2**20
@@ -27,6 +27,10 @@ class UrlList:
 
     urls: list[str] = field(default_factory=list)
     strays: list[tuple[int, str]] = field(default_factory=list)
+
+
+def may_be_sitemap(url: str) -> bool:
+    return "sitemap" in url.lower() or content.suffix_of(urls.path_of(url)) == ".xml"
 
 
 def is_sitemap(data: bytes) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import quote, urlsplit, urlunsplit
 
 from w3lib.url import safe_url_string
 
@@ -23,6 +23,8 @@ _ESCAPED = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
 _INDEX_FILE = re.compile(r"/(?:index|default)\.\w+$")
 _ORIGIN = re.compile(r"https?://[^/?#]*")
+_ACTION = re.compile(r"[/=?&](?:log[-_]?o(?:ut|ff)|sign[-_]?out|add[-_]?to[-_]?(?:cart|basket))\b(?!-)", re.IGNORECASE)
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -50,6 +52,18 @@ def normalize(url: str, dropped: frozenset[str] = frozenset(), keep_route: bool 
     return urlunsplit((parts.scheme, authority, path, "&".join(pairs), route))
 
 
+def encode_query(link: str, encoding: str) -> str:
+    """As a browser sends it: the query in the encoding of the page that holds the link, and the path in UTF-8."""
+    address, hash_mark, fragment = link.partition("#")
+    path, mark, query = address.partition("?")
+    encoding = "utf-8" if encoding.lower().startswith(("utf-16", "utf-32")) else encoding
+
+    def escape(text: re.Match[str]) -> str:
+        return quote(text[0], "", encoding, "xmlcharrefreplace")
+
+    return path + mark + _BEYOND_ASCII.sub(escape, query) + hash_mark + fragment
+
+
 def _plain(escaped: re.Match[str]) -> str:
     character = chr(int(escaped[0][1:], 16))
     return character if _UNRESERVED.fullmatch(character) else escaped[0].upper()
@@ -75,8 +89,18 @@ def origin(url: str) -> str:
     return found[0] if found else ""
 
 
+def place(url: str) -> str:
+    """All that follows the host."""
+    return url[len(origin(url)) :]
+
+
+def is_action(url: str) -> bool:
+    """Whether asking for it would log out or fill a basket."""
+    return _ACTION.search(place(url)) is not None
+
+
 def path_of(url: str) -> str:
-    return url[len(origin(url)) :].partition("#")[0].partition("?")[0]
+    return place(url).partition("#")[0].partition("?")[0]
 
 
 def section(url: str) -> str:

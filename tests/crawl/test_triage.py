@@ -1,6 +1,6 @@
 import pytest
 
-from openceres.crawl.summary import read_outline
+from openceres.crawl.summary import summarize
 from openceres.crawl.triage import Rejection, judge, judge_stored
 from tests.support.crawling import detail, links
 
@@ -9,7 +9,7 @@ LOGIN_BOX = "<form><label>User</label><input><label>Password</label><input type=
 
 
 @pytest.mark.parametrize(
-    ("html", "verdict"),
+    ("html", "rejection"),
     [
         ("<title>Page not found | Shop</title><p>Try the search.", Rejection.NOT_FOUND),
         ("<title>Shop</title><h1>Seite nicht gefunden</h1>", Rejection.NOT_FOUND),
@@ -24,14 +24,14 @@ LOGIN_BOX = "<form><label>User</label><input><label>Password</label><input type=
         ("<title>Bike maintenance kit</title><h1>Bike maintenance kit</h1><p>Price: 9 €", None),
     ],
 )
-def test_verdicts(html, verdict):
+def test_rejections(html, rejection):
     body = (html + MENU).encode()
-    assert judge(read_outline(body, "https://shop.test/", None)) is verdict
-    assert judge_stored(body) is verdict
+    assert judge(summarize(body, "https://shop.test/", None)) is rejection
+    assert judge_stored(body) is rejection
 
 
 @pytest.mark.parametrize(
-    ("html", "verdict"),
+    ("html", "rejection"),
     [
         (f"<h1>All films</h1>{links('/1', '/2')} | 1 | 2", Rejection.INDEX),
         (f"<header>{links('/1', '/2')}<h1>An essay</h1>{'<p>It never closes its header.' * 50}", None),
@@ -39,5 +39,5 @@ def test_verdicts(html, verdict):
         (f"<h1>A film</h1><h3>Director</h3>{links('/1')}<h3>Genre</h3>{links('/2')}", None),
     ],
 )
-def test_an_index_has_nothing_but_links(html, verdict):
-    assert judge(read_outline(html.encode(), "https://shop.test/", None)) is verdict
+def test_an_index_has_nothing_but_links(html, rejection):
+    assert judge(summarize(html.encode(), "https://shop.test/", None)) is rejection

@@ -66,7 +66,7 @@ def test_each_stage_and_each_gate_is_a_task_in_one_chain(parsed):
 
 
 def test_parsing_imports_nothing_heavy(parsed):
-    heavy = {"duckdb", "great_expectations", "lxml", "minio", "numpy", "pandas", "pyarrow", "scipy", "scrapy"}
+    heavy = {"duckdb", "great_expectations", "lxml", "minio", "numpy", "pandas", "pyarrow", "scipy"}
     assert not {*heavy, "selenium", "sklearn"} & set(parsed["imported"])
     assert "openceres" in parsed["imported"]
 

@@ -35,6 +35,11 @@ def redirect(location, status=301):
     return Reply(status=status, headers={"Location": location})
 
 
+def unframed(body):
+    """A reply whose end is marked only by the connection closing."""
+    return Reply(body, headers={"Content-Length": None, "Connection": "close"})
+
+
 def link_page(paths):
     """An index page."""
     return "<title>Index</title><ul>" + "".join(f'<li><a href="{path}">{path}</a></li>' for path in paths) + "</ul>"
@@ -106,7 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
         request.status = status
         self.send_response(status)
         for name, value in (headers | {"Content-Length": str(len(body))} | reply.headers).items():
-            self.send_header(name, value)
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 

@@ -14,8 +14,8 @@ import websocket
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, to_unicode
 
 from openceres.crawl.content import charset_of
-from openceres.crawl.http.fetcher import Reply
 from openceres.crawl.http.job import Job
+from openceres.crawl.http.reply import Reply
 from openceres.page.decode import decode
 
 

@@ -12,8 +12,8 @@ from openceres.crawl.browser.gateway import Gateway
 from openceres.crawl.browser.interceptor import Interceptor
 from openceres.crawl.browser.script_gain import PLACEHOLDER
 from openceres.crawl.http.addresses import AddressPolicy
-from openceres.crawl.http.fetcher import Reply
 from openceres.crawl.http.job import Job
+from openceres.crawl.http.reply import Reply
 from openceres.page.browser import Browser, NavigatedError, RenderError
 from openceres.page.document import MAX_PAGE_BYTES
 from openceres.page.render import PAGES_PER_BROWSER

@@ -57,8 +57,8 @@ def _read_page(
         return Failed(name, "the file is empty")
     if not content.is_page("text/html" if named_as_page else "", body):
         return Skipped(name, content.NOT_A_PAGE)
-    if verdict := judge_stored(body):
-        return verdict.event(name, name in known)
+    if rejection := judge_stored(body):
+        return rejection.event(name, name in known)
     address = _ROOT + quote(member.name, errors="surrogateescape")
     return Captured(name, body, style_sheets=sheets.for_page(body, address))
 

@@ -169,6 +169,6 @@ def _read_page(record: Any, url: str) -> Captured | Skipped | Failed:
 def _event(page: Captured | Skipped | Failed, at: datetime, known: bool, sheets: SheetLibrary) -> CrawlEvent:
     if not isinstance(page, Captured):
         return page
-    if verdict := judge_stored(page.body, page.name, page.charset):
-        return verdict.event(page.name, known)
+    if rejection := judge_stored(page.body, page.name, page.charset):
+        return rejection.event(page.name, known)
     return replace(page, url=page.name, captured_at=at, style_sheets=sheets.for_page(page.body, page.name))

@@ -1,1 +1,1 @@
-"""Internal. Crawling a site over HTTP. All but `process` runs in the crawl's own process."""
+"""Internal. Fetching one URL within the address policy, robots.txt and the size limits."""

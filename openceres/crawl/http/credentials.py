@@ -7,7 +7,7 @@ from base64 import b64encode
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote, unquote, urlsplit
 
-from openceres.crawl.events import Captured, PageEvent
+from openceres.crawl.events import Captured, Moved, PageEvent
 from openceres.crawl.settings import CrawlSettings, Secret
 from openceres.errors import InputError
 
@@ -35,10 +35,13 @@ class Credentials:
             body = body.replace(secret.encode(), b"redacted")
         return body
 
-    def redact_name(self, event: PageEvent) -> PageEvent:
+    def redact_names(self, event: PageEvent) -> PageEvent:
         """A redirect may put a token into the URL."""
-        if not self.secrets or (name := self.redact(event.name.encode()).decode()) == event.name:
+        if not self.secrets:
             return event
+        name = self.redact(event.name.encode()).decode()
+        if isinstance(event, Moved):
+            return Moved(name, self.redact(event.to.encode()).decode())
         return replace(event, name=name, url=name) if isinstance(event, Captured) else replace(event, name=name)
 
 

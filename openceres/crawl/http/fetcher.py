@@ -2,23 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
-from functools import partial
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from protego import Protego
 
 from openceres.crawl import urls
 from openceres.crawl.http.addresses import AddressPolicy, RefusedAddressError
 from openceres.crawl.http.job import ROBOT_NAME, Job
-from openceres.crawl.styles import join
+from openceres.crawl.http.pace import FIRST_BACK_OFF_SECONDS, MAX_PAUSES, Pace
+from openceres.crawl.http.reply import FetchError, ForbiddenError, Reply
 from openceres.page.decode import decode
 from openceres.page.document import MAX_PAGE_BYTES
 
 MAX_REDIRECTS = 10
-MAX_RETRY_AFTER_SECONDS = 600
 DEFAULT_DELAY_SECONDS = 0.5
 DEFAULT_CONCURRENCY = 2
 # Python's own http.server queues no more connections than this.
@@ -26,76 +22,12 @@ LOOPBACK_CONCURRENCY = 6
 
 _ROBOTS_BYTES = 512 * 2**10
 _RETRIED_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
-_FIRST_BACK_OFF_SECONDS = 1
 # Counts of fetches that failed in a row.
 _STOP_RETRYING_AFTER = 10
 _LEAVE_SILENT_HOST_AFTER = 50
 
 
-@dataclass(frozen=True)
-class Reply:
-    """Header names are in lower case. `cookies` are the `Set-Cookie` lines."""
-
-    url: str
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-    cookies: Sequence[str] = ()
-
-    @property
-    def location(self) -> str | None:
-        if self.status not in (301, 302, 303, 307, 308) or "location" not in self.headers:
-            return None
-        return join(self.url, decode(self.headers["location"].encode("latin-1")))
-
-
-class FetchError(Exception):
-    """`transient` failures may pass, so they are retried and never retire a fact."""
-
-    def __init__(self, reason: str, transient: bool = True) -> None:
-        super().__init__(reason)
-        self.transient = transient
-
-
-class ForbiddenError(FetchError):
-    """No request was made, on purpose."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason, transient=False)
-
-
 Download = Callable[[str, Sequence[str], Mapping[str, str], int], Awaitable[Reply]]
-
-
-class _Host:
-    def __init__(self, delay: float, concurrency: int) -> None:
-        self.delay = delay
-        self.closed: str | None = None
-        self.failures = 0
-        self.silences = 0
-        self._slots = asyncio.Semaphore(concurrency)
-        self._queue = asyncio.Lock()
-        self._last_start = self._paused_until = 0.0
-
-    def pause(self, seconds: float) -> None:
-        if seconds > MAX_RETRY_AFTER_SECONDS:
-            self.closed = f"the server asked for a pause of {seconds / 60:,.0f} minutes"
-        else:
-            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
-
-    @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        async with self._slots:
-            async with self._queue:
-                while not self.closed and (wait := self._next_start() - time.monotonic()) > 0:
-                    await asyncio.sleep(wait)
-                self._last_start = time.monotonic()
-            if self.closed:
-                raise FetchError(self.closed)
-            yield
-
-    def _next_start(self) -> float:
-        return max(self._last_start + self.delay, self._paused_until)
 
 
 class Fetcher:
@@ -103,8 +35,9 @@ class Fetcher:
         self._job = job
         self._policy = policy
         self._download = download
-        self._hosts: dict[str, _Host] = {}
+        self._paces: dict[str, Pace] = {}
         self._robots: dict[str, asyncio.Future[Protego | str]] = {}
+        self._freshest: dict[str, str] = {}
 
     async def get(self, url: str, headers: Mapping[str, str] | None = None, limit: int = MAX_PAGE_BYTES) -> Reply:
         """A redirect is returned, not followed."""
@@ -113,9 +46,17 @@ class Fetcher:
             raise ForbiddenError("robots.txt disallows it")
         return await self._with_retries(url, addresses, headers or {}, limit)
 
-    async def get_resource(self, url: str, limit: int = MAX_PAGE_BYTES) -> Reply:
-        """Follows redirects, also to other hosts."""
-        return await self._follow(url, partial(self.get, limit=limit))
+    async def get_resource(
+        self, url: str, limit: int = MAX_PAGE_BYTES, refusal: Callable[[str], str | None] = lambda _: None
+    ) -> Reply:
+        """Follows redirects, also to other hosts, but to no URL for which `refusal` gives a reason."""
+
+        async def get(url: str) -> Reply:
+            if reason := refusal(url):
+                raise ForbiddenError(f"redirects out of scope: {reason}")
+            return await self.get(url, limit=limit)
+
+        return await self._follow(url, get)
 
     async def robots(self, url: str) -> Protego:
         origin = urls.origin(url)
@@ -139,12 +80,15 @@ class Fetcher:
         if reply.status >= 500 or reply.status == 429:
             return f"HTTP {reply.status}"
         rules = Protego.parse(decode(reply.body[:_ROBOTS_BYTES]) if reply.status < 300 else "")
-        host, rate = self._host(origin), rules.request_rate(ROBOT_NAME)
-        host.delay = max(
-            host.delay,
+        pace, rate = self._pace(origin), rules.request_rate(ROBOT_NAME)
+        pace.delay = max(
+            pace.delay,
             rules.crawl_delay(ROBOT_NAME) or 0,
             rate.seconds / rate.requests if rate and rate.requests else 0,
         )
+        known = (url for url in reversed([*self._job.known]) if urls.origin(url) == origin)
+        if freshest := next((url for url in known if rules.can_fetch(url, ROBOT_NAME)), None):
+            self._freshest[origin] = freshest
         return rules
 
     async def _follow(self, url: str, get: Callable[[str], Awaitable[Reply]]) -> Reply:
@@ -165,58 +109,54 @@ class Fetcher:
         except OSError:
             raise FetchError("the host name does not resolve") from None
 
-    def _host(self, url: str) -> _Host:
+    def _pace(self, url: str) -> Pace:
         name, settings = urls.endpoint(url)[0], self._job.settings
-        if name not in self._hosts:
+        if name not in self._paces:
             local = self._policy.known_as_loopback(name)
-            self._hosts[name] = _Host(
+            self._paces[name] = Pace(
                 (0 if local else DEFAULT_DELAY_SECONDS) if settings.delay is None else settings.delay,
                 settings.concurrency or (LOOPBACK_CONCURRENCY if local else DEFAULT_CONCURRENCY),
+                self._job.deadline,
             )
-        return self._hosts[name]
+        return self._paces[name]
 
     async def _with_retries(self, url: str, addresses: Sequence[str], headers: Mapping[str, str], limit: int) -> Reply:
-        host, attempt = self._host(url), 0
+        pace, attempt = self._pace(url), 0
         while True:
-            outcome = await self._attempt(host, url, addresses, headers, limit)
+            outcome = await self._attempt(pace, url, addresses, headers, limit)
             failed = outcome.transient if isinstance(outcome, FetchError) else outcome.status in _RETRIED_STATUSES
             if (
                 not failed
-                or host.closed
+                or pace.left
+                or time.monotonic() + FIRST_BACK_OFF_SECONDS * 2**attempt >= self._job.deadline
                 or attempt >= self._job.settings.retries
-                or host.failures >= _STOP_RETRYING_AFTER
+                or pace.failures >= _STOP_RETRYING_AFTER
             ):
                 break
-            await asyncio.sleep(_FIRST_BACK_OFF_SECONDS * 2**attempt)
+            await asyncio.sleep(FIRST_BACK_OFF_SECONDS * 2**attempt)
             attempt += 1
-        host.failures = host.failures + 1 if failed else 0
-        host.silences = host.silences + 1 if failed and isinstance(outcome, FetchError) else 0
-        if host.silences >= _LEAVE_SILENT_HOST_AFTER:
-            host.closed = host.closed or "the host stopped answering"
+        pace.failures = pace.failures + 1 if failed else 0
+        pace.silences = pace.silences + 1 if failed and isinstance(outcome, FetchError) else 0
+        if pace.silences >= _LEAVE_SILENT_HOST_AFTER:
+            pace.left = pace.left or "the host stopped answering"
         if isinstance(outcome, FetchError):
             raise outcome
         return outcome
 
     async def _attempt(
-        self, host: _Host, url: str, addresses: Sequence[str], headers: Mapping[str, str], limit: int
+        self, pace: Pace, url: str, addresses: Sequence[str], headers: Mapping[str, str], limit: int
     ) -> Reply | FetchError:
         try:
-            async with host.turn():
+            async with pace.turn() as started:
+                if pace.pauses >= MAX_PAUSES:
+                    # The stalest pages go first, and they may be the only ones that are refused.
+                    last_try = self._freshest.get(urls.origin(url), url)
+                    pace.heed(await self._download(last_try, addresses, {}, MAX_PAGE_BYTES), started)
+                    if pace.pauses:
+                        pace.left = "the host refuses every request and asks for a pause; try a longer crawl.delay"
+                        raise FetchError(pace.left)
                 reply = await self._download(url, addresses, headers, limit)
-                if reply.status in (429, 503):
-                    unasked = _FIRST_BACK_OFF_SECONDS + 2 * host.delay if reply.status == 429 else 0
-                    host.pause(retry_after(reply.headers.get("retry-after", "")) or unasked)
+                pace.heed(reply, started)
                 return reply
         except FetchError as error:
             return error
-
-
-def retry_after(header: str) -> float:
-    """The header gives seconds or a date."""
-    if header.strip().isdecimal():
-        return float(header)
-    try:
-        moment = parsedate_tz(header)
-        return max(0.0, mktime_tz(moment) - time.time()) if moment else 0
-    except (ValueError, OverflowError):
-        return 0

@@ -1,5 +1,7 @@
-"""What the crawl's process is asked to do."""
+"""What a live crawl is asked to do."""
 
+import math
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,7 +22,7 @@ _SETTINGS_THAT_SHAPE_A_PAGE = {"hosts", "follow_links", "drop_parameters", "max_
 
 @dataclass(frozen=True)
 class Job:
-    """`starts` are normalized. They are `listed` when a file of URLs named them."""
+    """`starts` are normalized. They are `listed` when a file of URLs named them. The rest is as in `crawl`."""
 
     starts: Sequence[str]
     listed: bool
@@ -29,7 +31,7 @@ class Job:
     known: Mapping[str, Validators]
     limit: int
     browser: str | None
-    deadline: float | None = None
+    deadline: float = math.inf
     pending: Mapping[str, int] = field(default_factory=dict)
     already_read: Mapping[str, Validators] = field(default_factory=dict)
 
@@ -46,6 +48,9 @@ class Job:
         """Changes with whatever would make the crawler read an unchanged page differently."""
         given = self.settings.model_dump_json(include=_SETTINGS_THAT_SHAPE_A_PAGE)
         return short_hash(repr((given, None if self.listed else self.starts[0])))
+
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self.deadline
 
     def may_see_secrets(self, url: str) -> bool:
         """Only the hosts that the operator named, and not over http if the source is on https."""

@@ -8,8 +8,8 @@ from openceres.crawl.browser import tab
 from openceres.crawl.browser.script_gain import scripts_add_facts
 from openceres.crawl.http.addresses import AddressPolicy
 from openceres.crawl.http.credentials import Credentials
-from openceres.crawl.http.fetcher import Reply as Fetched
 from openceres.crawl.http.job import Job
+from openceres.crawl.http.reply import Reply as Fetched
 from openceres.crawl.settings import CrawlSettings
 from openceres.page.browser import find_browser
 from openceres.page.document import parse_page

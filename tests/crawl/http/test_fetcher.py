@@ -13,9 +13,10 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from openceres.crawl.http.addresses import AddressPolicy
 from openceres.crawl.http.credentials import Credentials
-from openceres.crawl.http.fetcher import DEFAULT_DELAY_SECONDS, Fetcher, retry_after
-from openceres.crawl.http.fetcher import Reply as Fetched
+from openceres.crawl.http.fetcher import DEFAULT_DELAY_SECONDS, Fetcher
 from openceres.crawl.http.job import Job
+from openceres.crawl.http.pace import retry_after
+from openceres.crawl.http.reply import Reply as Fetched
 from openceres.crawl.settings import CrawlSettings
 from openceres.errors import OpenCeresError
 from tests.support.crawling import Crawl, crawl_server, detail

@@ -1,17 +1,18 @@
+import asyncio
 import gzip
-import subprocess
-import sys
 import threading
+from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from os import utime
 
-import psutil
 import pytest
 
+from openceres.crawl.settings import CrawlSettings
+from openceres.crawl.source import crawl
 from openceres.errors import OpenCeresError
 from openceres.page.document import MAX_PAGE_BYTES
-from tests.support.crawling import Crawl, crawl_server, detail, links, wait_until_ended
+from tests.support.crawling import Crawl, crawl_server, detail, links
 from tests.support.web import Reply, WebServer, link_page, redirect
 
 
@@ -154,7 +155,7 @@ def test_a_refresh_finds_new_pages_behind_unchanged_ones_and_rechecks_every_know
     assert set(second.captured) == {"/new", "/changed", "/target"}
     assert set(second.gone) == {"/deleted", "/soft"}
     assert second.moved == {"/moved": "/target"}
-    assert set(second.failed) == {"/broken", "/slow", "/walled", "/locked", "/login"}
+    assert set(second.failed) == {"/broken", "/slow", "/walled", "/locked"}
     assert not second.finished.exhaustive
 
 
@@ -241,15 +242,40 @@ def test_a_site_that_does_not_answer_is_an_error_that_can_be_retried():
     assert error.type is OpenCeresError
 
 
-def test_the_crawl_ends_with_a_killed_parent():
-    asked = threading.Event()
-    script = "import sys; from tests.support.crawling import Crawl; Crawl(sys.argv[1], timeout=600)"
-    with (
-        WebServer({"/": lambda _: asked.set() or Reply(delay=600)}) as server,
-        subprocess.Popen([sys.executable, "-c", script, server.url()]) as parent,
-    ):
-        asked.wait(60)
-        started = psutil.Process(parent.pid).children()
-        parent.kill()
-        assert started
-        assert wait_until_ended(started) == []
+def test_closing_the_events_ends_a_crawl_that_waits_for_an_answer():
+    pages = {"/": detail("Home", links("/slow")), "/slow": Reply(delay=600)}
+    with WebServer(pages) as server, closing(crawl(server.url(), CrawlSettings(timeout=600), {})) as events:
+        assert next(events).name == server.url()
+    assert "crawl" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_crawl_can_be_started_from_a_running_event_loop():
+    async def as_in_a_notebook():
+        with WebServer({"/": detail("A")}) as server:
+            return crawl_server(server)
+
+    assert set(asyncio.run(as_in_a_notebook()).captured) == {"/"}
+
+
+def test_a_query_is_sent_in_the_encoding_of_the_page_that_links_to_it():
+    page = link_page(["/весы?name=чай&x=%FF", "/rare?name=&#9731;", "/moved"]).encode("cp1251")
+    wanted = ["/%D0%B2%D0%B5%D1%81%D1%8B?name=%F7%E0%E9&x=%FF", "/rare?name=%26%239731%3B", "/to?name=%F7"]
+    pages = {"/": Reply(page, headers={"Content-Type": "text/html; charset=windows-1251"})}
+    with WebServer(pages | {"/moved": redirect("/to?name=\xf7")} | {path: detail(path) for path in wanted}) as server:
+        assert set(crawl_server(server).captured) == set(wanted)
+
+
+def test_a_sitemap_on_another_host_is_read_or_reported():
+    with WebServer() as cdn, WebServer({"/": link_page(["/a", "/"]), "/a": detail("A"), "/b": detail("B")}) as server:
+        server.pages["/robots.txt"] = f"Sitemap: {cdn.url('/maps')}\nSitemap: {cdn.url('/page')}"
+        cdn.pages = {
+            "/maps": sitemap("sitemapindex", "sitemap", [cdn.url("/1.xml")]),
+            "/1.xml": sitemap("urlset", "url", [server.url("/b"), cdn.url("/foreign")]),
+            "/page": detail("Not a sitemap"),
+        }
+        refused = crawl_server(server)
+        assert cdn.requests == []
+        read = crawl_server(server, allow_hosts=[f"127.0.0.1:{cdn.port}"])
+    assert "allow_hosts" in refused.skipped[cdn.url("/maps")]
+    assert (set(read.captured), read.failed) == ({"/a", "/b"}, {cdn.url("/page"): "not a sitemap"})
+    assert "/foreign" not in cdn.paths()

@@ -14,10 +14,11 @@ from openceres.crawl import content, urls
 from openceres.crawl.browser.script_gain import PLACEHOLDER, scripts_add_facts
 from openceres.crawl.browser.tab import Rendered, Tab
 from openceres.crawl.http.addresses import AddressPolicy
-from openceres.crawl.http.fetcher import FetchError, Reply
+from openceres.crawl.http.fetcher import Fetcher
 from openceres.crawl.http.job import Job
-from openceres.crawl.http.notes import Notes
-from openceres.crawl.summary import PageSummary, read_outline, short_hash
+from openceres.crawl.http.reply import FetchError, OutOfTimeError, Reply
+from openceres.crawl.live.notes import Notes
+from openceres.crawl.summary import PageSummary, short_hash, summarize
 from openceres.crawl.triage import FEW_LABELS, Rejection, judge
 from openceres.page.browser import NoBrowserError, RenderError
 from openceres.page.document import UnreadablePageError, parse_page
@@ -31,20 +32,23 @@ _FILE_NAME = re.compile(r"[^/]*$")
 
 @dataclass(frozen=True)
 class ViewedPage:
-    """`scripts` is the page's group, once that has a verdict. `moves_to` is where a `meta` or a script sends it."""
+    """`scripts` is the page's group, once that has been tried. `moves_to` is where a `meta` or a script sends it."""
 
     body: bytes
     charset: str | None
-    outline: PageSummary
+    summary: PageSummary
     moves_to: str | None
     scripts: str | None = None
     rendered: bool = False
     # It may need a browser and none could be had, so the next crawl must look again.
     provisional: bool = False
+    moves_for_good: bool = False
+    # Why the page may have more to show.
+    doubt: str | None = None
 
 
 class PageReader:
-    def __init__(self, job: Job, policy: AddressPolicy, known: Mapping[str, Notes | None]) -> None:
+    def __init__(self, job: Job, policy: AddressPolicy, fetcher: Fetcher, known: Mapping[str, Notes]) -> None:
         self._job = job
         self._mode = job.settings.javascript
         self._known = known
@@ -54,20 +58,20 @@ class PageReader:
         self._no_browser: str | None = None
         self._needs_browser: dict[str, bool] = {}
         for notes in known.values():
-            if notes and notes.scripts:
+            if notes.scripts:
                 self._needs_browser[notes.scripts] = notes.rendered or self._needs_browser.get(notes.scripts, False)
 
     async def read(self, reply: Reply) -> ViewedPage:
         served = self._as_served(reply)
-        if self._mode == "never" or served.moves_to or (self._mode == "auto" and not served.outline.scripts):
+        if self._mode == "never" or served.moves_to or (self._mode == "auto" and not served.summary.scripts):
             return served
         group = _group(reply.url, served)
         notes = self._known.get(reply.url)
         if self._mode == "always" or (notes and notes.rendered and notes.scripts == group):
             return replace(await self._as_rendered(reply), scripts=group)
-        if notes and notes.scripts == group and notes.digest == served.outline.digest:
+        if notes and notes.scripts == group and notes.digest == served.summary.digest:
             return replace(served, scripts=group)
-        if group not in self._needs_browser and judge(served.outline) is not Rejection.UNAVAILABLE:
+        if group not in self._needs_browser and judge(served.summary) is not Rejection.UNAVAILABLE:
             async with self._in_browser:
                 if group not in self._needs_browser:
                     return await self._try_in_browser(reply, served, group)
@@ -78,7 +82,7 @@ class PageReader:
     async def read_alike(self, reply: Reply, rendered: bool) -> PageSummary | None:
         """For comparison with a page that was, or was not, rendered."""
         try:
-            return (await self._as_rendered(reply) if rendered else self._as_served(reply)).outline
+            return (await self._as_rendered(reply) if rendered else self._as_served(reply)).summary
         except UnreadablePageError:
             return None
 
@@ -88,47 +92,51 @@ class PageReader:
     def _as_served(self, reply: Reply) -> ViewedPage:
         body = self._job.credentials.redact(reply.body)
         charset = content.charset_of(reply.headers.get("content-type", ""))
-        outline = read_outline(body, reply.url, charset)
-        refreshes_to = self._job.normalize(outline.refreshes_to or "")
-        moves = refreshes_to not in (None, reply.url) and outline.labels < FEW_LABELS
-        return ViewedPage(body, charset, outline, refreshes_to if moves else None)
+        summary = summarize(body, reply.url, charset)
+        refreshes_to = self._job.normalize(summary.refreshes_to or "")
+        moves = refreshes_to not in (None, reply.url) and summary.labels < FEW_LABELS
+        return ViewedPage(
+            body, charset, summary, refreshes_to if moves else None, moves_for_good=summary.refreshes_at_once
+        )
 
     async def _as_rendered(self, reply: Reply) -> ViewedPage:
         async with self._in_browser:
             page = await self._run(reply)
-        return self._reading_of(reply.url, page)
+        return self._viewed(reply.url, page)
 
     async def _try_in_browser(self, reply: Reply, served: ViewedPage, group: str) -> ViewedPage:
         unfinished = _looks_unfinished(served)
         before = self._known.get(reply.url)
         was_rendered = before is not None and before.rendered
         if self._trials.total() >= _TRIALS_PER_CRAWL * (4 if unfinished else 1) and not was_rendered:
-            self._needs_browser[group] = _is_blank(served.outline)
+            self._needs_browser[group] = _is_blank(served.summary)
             if not self._needs_browser[group]:
                 return replace(served, scripts=group)
         self._trials[group] += 1
         try:
             page = await self._run(reply)
         except FetchError:
-            if was_rendered or _is_blank(served.outline):
+            if was_rendered or _is_blank(served.summary):
                 raise
             return replace(served, provisional=unfinished)
-        if page.moves_to and _is_blank(served.outline):
+        if page.moves_to and _is_blank(served.summary):
             return replace(served, moves_to=page.moves_to)
         as_served, as_rendered = parse_page(reply.body, charset=served.charset), parse_page(page.body, charset="utf-8")
-        fills_a_blank = _is_blank(served.outline) and any(
-            f.text not in served.outline.lines for f in as_rendered.fields
+        fills_a_blank = _is_blank(served.summary) and any(
+            f.text not in served.summary.lines for f in as_rendered.fields
         )
         if fills_a_blank or scripts_add_facts(as_served, as_rendered):
             self._needs_browser[group] = True
-            return replace(self._reading_of(reply.url, page), scripts=group)
-        if page.trouble and (was_rendered or _is_blank(served.outline)):
+            return replace(self._viewed(reply.url, page), scripts=group)
+        if page.trouble and (was_rendered or _is_blank(served.summary)):
             raise FetchError(page.trouble, transient=False)
         if self._trials[group] >= _TRIALS_PER_GROUP * (2 if unfinished else 1):
             self._needs_browser.setdefault(group, False)
         return replace(served, scripts=group)
 
     async def _run(self, reply: Reply) -> Rendered:
+        if self._job.is_out_of_time():
+            raise OutOfTimeError
         if not self._no_browser:
             try:
                 return await asyncio.to_thread(self._tab.render, reply)
@@ -138,32 +146,32 @@ class PageReader:
                 self._no_browser = f"its content needs JavaScript. {error}"
         raise FetchError(self._no_browser, transient=False)
 
-    def _reading_of(self, url: str, page: Rendered) -> ViewedPage:
+    def _viewed(self, url: str, page: Rendered) -> ViewedPage:
         body = self._job.credentials.redact(page.body)
-        outline = read_outline(body, url, "utf-8")
+        summary = summarize(body, url, "utf-8")
         # Half a page would retire the other half's facts.
-        if page.trouble and (url in self._known or outline.labels < FEW_LABELS):
+        if page.trouble and (url in self._known or summary.labels < FEW_LABELS):
             raise FetchError(page.trouble, transient=False)
-        return ViewedPage(body, "utf-8", outline, page.moves_to if outline.labels < FEW_LABELS else None, rendered=True)
+        return ViewedPage(body, "utf-8", summary, page.moves_to if summary.labels < FEW_LABELS else None, rendered=True)
 
 
 def _group(url: str, served: ViewedPage) -> str:
     """Bundles are renamed at every release, so only their folders count. Empty elements wait for a script."""
-    folders = sorted({urls.mask_digits(_FILE_NAME.sub("", src.partition("?")[0])) for src in served.outline.scripts})
+    folders = sorted({urls.mask_digits(_FILE_NAME.sub("", src.partition("?")[0])) for src in served.summary.scripts})
     place = urls.origin(url) + urls.mask_digits(urls.path_of(urls.section(url)))
     slots = sorted(set(_EMPTY_SLOT.findall(served.body)))
-    return short_hash(repr((place, folders, slots, _is_blank(served.outline), _looks_unfinished(served))))
+    return short_hash(repr((place, folders, slots, _is_blank(served.summary), _looks_unfinished(served))))
 
 
-def _is_blank(outline: PageSummary) -> bool:
+def _is_blank(summary: PageSummary) -> bool:
     return (
-        len(outline.prose) <= 3
-        and sum(map(len, outline.prose)) < 100
-        and not outline.labels
-        and len(outline.links) < 10
+        len(summary.prose) <= 3
+        and sum(map(len, summary.prose)) < 100
+        and not summary.labels
+        and len(summary.links) < 10
     )
 
 
 def _looks_unfinished(served: ViewedPage) -> bool:
-    prose = served.outline.prose
-    return _is_blank(served.outline) or any(map(PLACEHOLDER.fullmatch, prose)) or bool(_EMPTY_VALUE.search(served.body))
+    prose = served.summary.prose
+    return _is_blank(served.summary) or any(map(PLACEHOLDER.fullmatch, prose)) or bool(_EMPTY_VALUE.search(served.body))

@@ -32,10 +32,10 @@ class Traps:
         self._repeats: set[str] = set()
         self._per_section: Counter[str] = Counter()
 
-    def observe(self, url: str, parent: str | None, outline: PageSummary) -> None:
+    def observe(self, url: str, parent: str | None, summary: PageSummary) -> None:
         if (
-            outline.labels < FEW_LABELS
-            and not self._says_something_new(url, outline)
+            summary.labels < FEW_LABELS
+            and not self._says_something_new(url, summary)
             and parent
             and continues(url, parent)
         ):
@@ -53,10 +53,10 @@ class Traps:
             return False
         return self._per_section[urls.section(parent)] >= self._max_repeats and continues(url, parent)
 
-    def _says_something_new(self, url: str, outline: PageSummary) -> bool:
+    def _says_something_new(self, url: str, summary: PageSummary) -> bool:
         """Numbers do not count, nor do words that only echo the URL."""
         echoes = set(_WORD.findall(unquote(url).lower()))
-        words = (_WORD.findall(line.lower()) for line in outline.lines)
+        words = (_WORD.findall(line.lower()) for line in summary.lines)
         lines = {hash(tuple(word for word in line if word not in echoes)) for line in words}
         if len(self._lines) > _REMEMBERED_LINES:
             self._lines.clear()

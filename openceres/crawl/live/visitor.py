@@ -1,0 +1,230 @@
+"""One visit: from a URL, along its redirects, to what the answer means."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from openceres.crawl import content, urls
+from openceres.crawl.events import Captured, Failed, Gone, Skipped, Unchanged
+from openceres.crawl.http.fetcher import MAX_REDIRECTS, Fetcher
+from openceres.crawl.http.job import Job
+from openceres.crawl.http.reply import FetchError, ForbiddenError, OutOfTimeError, Reply
+from openceres.crawl.live.aliases import DETOUR
+from openceres.crawl.live.frontier import Visit
+from openceres.crawl.live.links import Links
+from openceres.crawl.live.missing import MissingPages
+from openceres.crawl.live.notes import Notes, conditions_for
+from openceres.crawl.live.outcomes import Outcomes
+from openceres.crawl.live.reader import PageReader, ViewedPage
+from openceres.crawl.live.spool import Finding
+from openceres.crawl.scope import Hosts, Patterns
+from openceres.crawl.triage import STAND_IN, Rejection, judge, no_page
+from openceres.crawl.url_lists import MAX_LIST_BYTES, is_sitemap, may_be_sitemap, read_url_list
+from openceres.page.document import MAX_PAGE_BYTES, UnreadablePageError
+
+
+@dataclass(frozen=True, slots=True)
+class _Redirect:
+    target: str
+    temporary: bool
+
+
+class Visitor:
+    """`answered` says that the site is up. `outages` counts the reasons of the failures that may pass."""
+
+    def __init__(
+        self,
+        job: Job,
+        known: Mapping[str, Notes],
+        fetcher: Fetcher,
+        reader: PageReader,
+        links: Links,
+        outcomes: Outcomes,
+    ) -> None:
+        self.answered = False
+        self.outages: Counter[str] = Counter()
+        self._job = job
+        self._known = known
+        self._fetcher = fetcher
+        self._reader = reader
+        self._links = links
+        self._frontier = links.frontier
+        self._outcomes = outcomes
+        self._missing = MissingPages(fetcher, reader.read_alike)
+        self._patterns = Patterns(job.settings)
+        self._start: Visit | None = None
+        self._home: str | None = None
+
+    async def visit_start(self, start: Visit) -> str | None:
+        """Returns the origin on which the site is, if the start could be read."""
+        self._start = start
+        await self.visit(start)
+        return self._home
+
+    async def visit(self, visit: Visit) -> None:
+        url, chain = visit.url, [visit.url]
+        try:
+            while redirect := await self._fetch_and_read(url, visit):
+                if len(chain) > MAX_REDIRECTS:
+                    raise FetchError("too many redirects", transient=False)
+                if not (target := await self._next_in_chain(redirect, chain, visit)):
+                    return
+                url = target
+                chain.append(url)
+                self._outcomes.aliases.forget_redirect(url)
+        except OutOfTimeError:
+            self._frontier.postpone(visit)
+        except ForbiddenError as refusal:
+            self._outcomes.refuse(url, str(refusal))
+        except (FetchError, UnreadablePageError, content.TooLargeError, OSError) as error:
+            if isinstance(error, FetchError) and error.transient:
+                self.outages[str(error)] += 1
+            self._outcomes.report(Failed(url, str(error)))
+        except Exception as error:  # One odd page never fails its site. The message might quote a secret.
+            self._outcomes.report(Failed(url, f"could not be read ({type(error).__name__})"))
+
+    async def _next_in_chain(self, redirect: _Redirect, chain: list[str], visit: Visit) -> str | None:
+        """Where this visit goes on, unless the target has a visit of its own or the page is gone."""
+        url, target, temporary = chain[-1], redirect.target, redirect.temporary
+        if visit is self._start and (not temporary or self._may_be_home(target)):
+            self._frontier.hosts.add(target)
+        if reason := self._frontier.refusal(target, visit.foreign_sitemap):
+            raise ForbiddenError(f"redirects out of scope: {reason}")
+        # A site may send us away for a cookie and then back, or to another spelling of the same URL.
+        again = urls.identity(target) in map(urls.identity, chain)
+        if temporary and not again and url in self._known:
+            reply = await self._fetcher.get_resource(target, refusal=self._frontier.refusal)
+            if reply.url == url:
+                return url
+            if not await self._is_same_page_elsewhere(url, reply, visit):
+                return None
+        self._outcomes.aliases.redirect(url, target, temporary and not again)
+        return target if again or self._frontier.claim(target) else None
+
+    def _may_be_home(self, target: str) -> bool:
+        """A site that has been read before does not move to a waiting room on another host."""
+        own = [url for url, notes in self._known.items() if notes.entry in (None, self._job.starts[0])]
+        return not own or any(map(Hosts([target]).__contains__, own))
+
+    async def _is_same_page_elsewhere(self, url: str, reply: Reply, visit: Visit) -> bool:
+        """Judges where a known page's temporary redirect ends. If the page is not there, its fate is reported."""
+        self.answered = True
+        before = self._known[url]
+        summary = await self._reader.read_alike(reply, before.rendered) if reply.status == 200 else None
+        if summary and before.is_same_page(Notes.of_text(summary, reply.url)):
+            return True
+        if reply.status in (404, 410) or (summary and judge(summary) is Rejection.NOT_FOUND):
+            self._outcomes.report(Gone(url, "redirects to a page that was not found"))
+            return False
+        if visit is self._start and self._links.following:
+            self._frontier.add_links([reply.url], url, visit)
+        self._outcomes.report(Failed(url, DETOUR))
+        return False
+
+    async def _fetch_and_read(self, url: str, visit: Visit) -> _Redirect | None:
+        if url in self._job.already_read:
+            self._replay(url, visit, Notes.of(self._job.already_read[url]))
+            return None
+        notes = self._known.get(url)
+        is_current = notes and notes.can_answer_for_page(self._job.setup, visit.entry)
+        conditions = conditions_for(self._job.known[url]) if is_current else {}
+        limit = MAX_LIST_BYTES if visit.foreign_sitemap or may_be_sitemap(url) else MAX_PAGE_BYTES
+        reply = await self._fetcher.get(url, conditions, limit)
+        if reply.location:
+            return _Redirect(self._target(reply.location), temporary=reply.status not in (301, 308))
+        if reply.status >= 500 or reply.status == 429:
+            raise FetchError(f"HTTP {reply.status}")
+        self.answered = True
+        self._frontier.record(url, found=reply.status not in (404, 410))
+        if reply.status == 304 and notes and conditions:
+            self._replay(url, visit, notes)
+            reason = self._patterns.refusal(url)
+            self._outcomes.report(Skipped(url, reason) if reason else Unchanged(url), notes)
+        elif reply.status in (404, 410):
+            self._outcomes.report(no_page(url, f"HTTP {reply.status}", url in self._known))
+        elif reply.status not in (200, 203):
+            raise FetchError(f"HTTP {reply.status}", transient=False)
+        else:
+            return await self._read(replace(reply, body=content.gunzip(reply.body, limit)), visit)
+        return None
+
+    def _replay(self, url: str, visit: Visit, notes: Notes) -> None:
+        if visit is self._start:
+            self._links.follow_by_default(True)
+            self._home = urls.origin(url)
+        self._links.replay(url, visit, notes)
+
+    async def _read(self, reply: Reply, visit: Visit) -> _Redirect | None:
+        url, is_start = reply.url, visit is self._start
+        is_page = content.is_page(reply.headers.get("content-type", ""), reply.body)
+        may_be_list = not is_page and (is_start or visit.foreign_sitemap or may_be_sitemap(url))
+        is_list = is_sitemap(reply.body) or (may_be_list and reply.body.find(b"://", 0, 4096) > 0)
+        if is_start:
+            self._links.follow_by_default(not is_list)
+        if is_list:
+            if not self._links.add_listed(read_url_list(reply.body).urls, visit):
+                raise FetchError("the sitemap lists no URL", transient=False)
+            self._home = urls.origin(url) if is_start else self._home
+        elif visit.foreign_sitemap:
+            raise FetchError("not a sitemap", transient=False)
+        elif not reply.body.strip():
+            raise FetchError("the response is empty", transient=False)
+        elif not is_page:
+            self._outcomes.report((Failed if url in self._known else Skipped)(url, content.NOT_A_PAGE))
+        elif not reply.is_framed and content.breaks_off(reply.body, url in self._known and self._known[url].closed):
+            raise FetchError("the response broke off", transient=False)
+        else:
+            viewed = await self._reader.read(reply)
+            if viewed.moves_to and (target := self._target(viewed.moves_to)) != url:
+                return _Redirect(target, temporary=not viewed.moves_for_good)
+            await self._take_page(reply, viewed, visit)
+        return None
+
+    async def _take_page(self, reply: Reply, viewed: ViewedPage, visit: Visit) -> None:
+        url, summary, before = reply.url, viewed.summary, self._known.get(reply.url)
+        rejection = judge(summary) or await self._rejection_as_missing(url, viewed, visit)
+        links: tuple[str, ...] = ()
+        if rejection in (None, Rejection.INDEX):
+            links = self._links.follow(url, visit, viewed, before)
+            self._home = urls.origin(url) if visit is self._start else self._home
+            if viewed.doubt:
+                self._outcomes.doubt(url, viewed.doubt)
+        notes = Notes.of_text(summary, url)
+        if before and rejection is Rejection.INDEX:
+            await self._outcomes.weigh(Finding(Gone(url, rejection.value), notes))
+        elif rejection:
+            self._outcomes.report(rejection.event(url, url in self._known))
+        elif reason := self._patterns.refusal(url):
+            self._outcomes.report(Skipped(url, reason))
+        else:
+            notes = replace(
+                notes,
+                setup="" if viewed.provisional else self._job.setup,
+                depth=visit.depth,
+                links=links,
+                repeat=self._links.traps.is_repeat(url),
+                scripts=viewed.scripts,
+                rendered=viewed.rendered,
+                entry=visit.entry,
+                closed=content.has_end_tags(reply.body),
+            )
+            page = Captured(url, viewed.body, url, viewed.charset, notes.with_validators(reply.headers))
+            canonical = self._job.normalize(summary.canonical or "") if "#" not in url else None
+            canonical = canonical if canonical and canonical in self._frontier.hosts else None
+            await self._outcomes.weigh(Finding(page, notes, canonical))
+
+    async def _rejection_as_missing(self, url: str, viewed: ViewedPage, visit: Visit) -> Rejection | None:
+        if visit is self._start or not await self._missing.matches(url, viewed.summary, viewed.rendered):
+            return None
+        if url in self._known:
+            other_page = self._outcomes.last_read or next(
+                (name for name in reversed([*self._known]) if name != url), None
+            )
+            if not await self._missing.is_only_for_missing(url, viewed.rendered, other_page):
+                raise FetchError(STAND_IN, transient=False)
+        return Rejection.NOT_FOUND
+
+    def _target(self, location: str) -> str:
+        if not (target := self._job.normalize(location)):
+            raise ForbiddenError("redirects to something that is not a web address")
+        return target
