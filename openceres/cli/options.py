@@ -20,7 +20,7 @@ class MethodChoice(StrEnum):
     COLON = "colon"
 
 
-SOURCE_HELP = "A URL, a file of URLs, a folder of saved pages, one page, a zip or tar of them, or WARC files."
+SOURCE_HELP = "A URL, a file of URLs, a folder of saved pages, one page, a zip or tar, or WARC, WACZ or HAR files."
 
 HomeOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Holds the sites and the KB. Default: $OPENCERES_HOME or .openceres.")

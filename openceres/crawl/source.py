@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from openceres.crawl import content, urls
 from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, Gone, OutOfScope, Skipped, Validators
+from openceres.crawl.files import archives, captures
 from openceres.crawl.files.containers import READ_ERRORS, Folder, Member, open_archive, open_unpacked
 from openceres.crawl.files.saved import read_saved
 from openceres.crawl.http.credentials import read_credentials
@@ -27,13 +28,15 @@ from openceres.errors import InputError
 SourceKind = Literal["live", "archive", "saved"]
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
-_WHAT_A_SOURCE_IS = "A source is a URL, a file of URLs, a folder of saved pages, one page, a zip or tar, or WARC files."
+_WHAT_A_SOURCE_IS = (
+    "A source is a URL, a file of URLs, a folder of saved pages, one page, a zip or tar, or WARC, WACZ or HAR files."
+)
 
 
 class _Form(Enum):
     URL = auto()
     URL_FILE = auto()
-    WARC = auto()
+    WEB_ARCHIVE = auto()
     FOLDER = auto()
     PACKED = auto()
     PAGE = auto()
@@ -53,7 +56,7 @@ def locate(source: str, base: Path | None = None) -> str:
 def source_kind(source: str) -> SourceKind:
     """Cheap, and makes no request. A source that cannot be used raises `InputError`."""
     form = _form(locate(source))
-    return "live" if form in (_Form.URL, _Form.URL_FILE) else "archive" if form is _Form.WARC else "saved"
+    return "live" if form in (_Form.URL, _Form.URL_FILE) else "archive" if form is _Form.WEB_ARCHIVE else "saved"
 
 
 def crawl(
@@ -80,8 +83,10 @@ def crawl(
     source = locate(source)
     form = _form(source)
     limit = min(filter(None, (page_limit, settings.max_pages)), default=None)
-    if as_of and form is not _Form.WARC:
-        raise InputError(f"Only WARC files can be replayed as of a date, and {source} has no dated captures.")
+    if as_of and form is not _Form.WEB_ARCHIVE:
+        raise InputError(
+            f"Only WARC, WACZ and HAR files can be replayed as of a date, and {source} has no dated captures."
+        )
     if form in (_Form.URL, _Form.URL_FILE):
         from openceres.crawl.live.thread import crawl_live
 
@@ -121,10 +126,8 @@ def out_of_scope(source: str, settings: CrawlSettings, known: Mapping[str, Valid
 
 def capture_dates(source: str) -> list[date]:
     """The days, in UTC, on which an archive has captures. Other sources have none."""
-    from openceres.crawl.files import warc
-
     source = locate(source)
-    return warc.capture_dates(_warc_files(source)) if _form(source) is _Form.WARC else []
+    return captures.capture_dates(_archive_files(source)) if _form(source) is _Form.WEB_ARCHIVE else []
 
 
 def _starts(source: str, form: _Form, settings: CrawlSettings) -> tuple[list[str], list[Skipped]]:
@@ -151,10 +154,8 @@ def _stored_events(
     source: str, form: _Form, settings: CrawlSettings, known: Mapping[str, Validators], as_of: date | None
 ) -> Generator[CrawlEvent, None, None]:
     path, patterns = Path(source), Patterns(settings)
-    if form is _Form.WARC:
-        from openceres.crawl.files import warc
-
-        yield from warc.read_warcs(_warc_files(source), settings, known, as_of)
+    if form is _Form.WEB_ARCHIVE:
+        yield from captures.read_captures(_archive_files(source), settings, known, as_of)
     elif form is _Form.PACKED:
         with open_archive(path) as archive:
             yield from read_saved(archive, patterns, known)
@@ -181,11 +182,11 @@ def _form(source: str) -> _Form:
         return _Form.URL
     path = Path(source)
     if os.path.isdir(path):  # noqa: PTH112 - pathlib raises on a name that is too long
-        return _Form.WARC if _holds_warcs(path) else _Form.FOLDER
+        return _Form.WEB_ARCHIVE if _holds_archives(path) else _Form.FOLDER
     if os.path.isfile(path):  # noqa: PTH113
         return _form_of_file(path)
-    if any(map(_is_warc_name, glob.iglob(source, recursive=True))):  # noqa: PTH207
-        return _Form.WARC
+    if any(map(_is_archive_name, glob.iglob(source, recursive=True))):  # noqa: PTH207
+        return _Form.WEB_ARCHIVE
     raise InputError(f"The source {source} does not exist. {_WHAT_A_SOURCE_IS} A URL starts with https:// or http://")
 
 
@@ -195,10 +196,10 @@ def _form_of_file(path: Path) -> _Form:
             start = file.read(2**16)
     except READ_ERRORS as error:
         raise InputError(f"{path} cannot be read ({error}). Check the file, or copy it again.") from error
+    if archives.is_web_archive(path):
+        return _Form.WEB_ARCHIVE
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")) or start[257:262] == b"ustar":
         return _Form.PACKED
-    if start.lstrip().startswith(b"WARC/"):
-        return _Form.WARC
     if content.suffix_of(path.name) in (*content.PAGE_SUFFIXES, ".mhtml", ".mht") or content.looks_like_html(start):
         return _Form.PAGE
     if read_url_list(start).urls:
@@ -227,24 +228,24 @@ def _read_url_file(path: Path) -> UrlList:
     return listed
 
 
-def _warc_files(source: str) -> list[Path]:
+def _archive_files(source: str) -> list[Path]:
     path = Path(source)
     if path.is_file():
         return [path]
     names = (str(path / m.name) for m in Folder(path).members() if isinstance(m, Member))
-    return sorted(map(Path, filter(_is_warc_name, names if path.is_dir() else glob.iglob(source, recursive=True))))  # noqa: PTH207
+    return sorted(map(Path, filter(_is_archive_name, names if path.is_dir() else glob.iglob(source, recursive=True))))  # noqa: PTH207
 
 
-def _is_warc_name(name: str) -> bool:
-    return content.suffix_of(name) == ".warc"
+def _is_archive_name(name: str) -> bool:
+    return content.suffix_of(name) in archives.SUFFIXES
 
 
-def _holds_warcs(folder: Path) -> bool:
-    """Whichever comes first decides: a WARC file or a page."""
+def _holds_archives(folder: Path) -> bool:
+    """Whichever comes first decides, a WARC file or a page. A HAR or WACZ file may lie among saved pages."""
+    found = False
     for member in Folder(folder).members():
-        if isinstance(member, Member) and (suffix := content.suffix_of(member.name)) in (
-            ".warc",
-            *content.PAGE_SUFFIXES,
-        ):
+        suffix = content.suffix_of(member.name) if isinstance(member, Member) else ""
+        if suffix == ".warc" or suffix in content.PAGE_SUFFIXES:
             return suffix == ".warc"
-    return False
+        found = found or suffix in archives.SUFFIXES
+    return found

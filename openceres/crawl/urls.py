@@ -69,6 +69,12 @@ def _plain(escaped: re.Match[str]) -> str:
     return character if _UNRESERVED.fullmatch(character) else escaped[0].upper()
 
 
+def has_noise(url: str, dropped: frozenset[str]) -> bool:
+    """Whether `normalize` would take a session id or a parameter out of it."""
+    names = (pair.partition("=")[0] for pair in url.partition("#")[0].partition("?")[2].split("&"))
+    return _SESSION_IN_PATH.search(url) is not None or any(_is_noise(name, dropped) for name in names)
+
+
 def _is_noise(parameter: str, dropped: Iterable[str]) -> bool:
     return parameter in dropped or _TRACKING.fullmatch(parameter) is not None
 

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import IO, Protocol
 
 from openceres.crawl.content import GZIP_MAGIC, TooLargeError, read_bounded, suffix_of
 from openceres.crawl.events import Failed, Skipped
@@ -145,13 +145,17 @@ class Zip:
     def _read(self, entry: zipfile.ZipInfo, limit: int = MAX_PAGE_BYTES) -> bytes:
         if entry.file_size > limit:
             raise TooLargeError(limit)
-        if entry.flag_bits & 1:
-            raise OSError("it needs a password; unpack the zip first")
-        # For its other methods, zipfile puts no bound on what one read unpacks.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise OSError("it is not compressed with deflate; unpack the zip first")
-        with self._archive.open(entry) as stream:
+        with open_member(self._archive, entry) as stream:
             return read_bounded(stream, limit)
+
+
+def open_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    if entry.flag_bits & 1:
+        raise OSError("it needs a password; unpack the zip first")
+    # For its other methods, zipfile puts no bound on what one read unpacks.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise OSError("it is not compressed with deflate; unpack the zip first")
+    return archive.open(entry)
 
 
 class Tar:

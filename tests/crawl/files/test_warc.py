@@ -1,4 +1,5 @@
 import gzip
+import zipfile
 import zlib
 from datetime import UTC, date, datetime
 
@@ -9,6 +10,9 @@ from openceres.errors import InputError
 from openceres.page.document import MAX_PAGE_BYTES
 from tests.support.crawling import Crawl, detail
 from tests.support.warc import SITE, record
+
+WHOLE = detail("A", "<p>Price: $697.37</p></body></html>")
+NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 
 
 def read(tmp_path, *records, known=None, **options):
@@ -66,6 +70,60 @@ def test_a_revisit_repeats_the_capture_it_refers_to(tmp_path):
 def test_a_truncated_capture_does_not_replace_a_whole_one(tmp_path):
     cut = record("/a", 2, detail("A")[:60], warc={"WARC-Truncated": "length"})
     assert read(tmp_path, cut, known=read(tmp_path, record("/a", 1, detail("A"))).known).failed.keys() == {"/a"}
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        record("/a", 2, WHOLE[:60], warc={"WARC-Truncated": "disconnect"}),
+        record("/a", 2, WHOLE[:-19], headers={"Content-Length": str(len(WHOLE))}),
+        record("/a", 2, WHOLE[:-19]),
+        record("/a", 2, gzip.compress(WHOLE.encode(), mtime=0)[:-30], headers={"Content-Encoding": "gzip"}),
+        record("/a", 2, f"3c\r\n{WHOLE[:60]}\r\n", headers={"Transfer-Encoding": "chunked"}),
+        record("/a", 2, kind="revisit", warc={"WARC-Profile": NOT_MODIFIED, "WARC-Payload-Digest": "sha1:EMPTY"}),
+        record("/a", 2, kind="revisit", status=304, warc={"WARC-Profile": NOT_MODIFIED}),
+        record("/a?utm_source=mail", 2, status=301, headers={"Location": "/a"}),
+        record("/a?fbclid=1", 2, status=404),
+        record("/a", 2, status=301, headers={"Location": f"{SITE}/a;jsessionid=1"}),
+        record("/a", 2, status=302, headers={"Location": "/queue"}),
+        record("/a", 2, "<title>Just a moment...</title>"),
+        record("/a", 2, ""),
+    ],
+    ids=range(13),
+)
+def test_a_mishap_does_not_hide_the_good_capture(tmp_path, mishap):
+    first = read(tmp_path, record("/a", 1, WHOLE), mishap)
+    again = read(tmp_path, mishap, record("/a", 1, WHOLE), known=first.known)
+    alone = read(tmp_path, mishap, known=first.known)
+    assert first.captured["/a"].body == again.captured["/a"].body == WHOLE.encode()
+    assert not alone.gone and not alone.captured
+
+
+def test_pages_that_come_to_share_one_body_keep_their_earlier_captures(tmp_path):
+    good = [record(f"/{name}", 1, detail(name)) for name in "abc"]
+    later = [record(f"/{name}", 2, f"<h1>Hægðu á þér</h1><p>Bíddu í {n} s.</p>") for n, name in enumerate("ab")]
+    both = read(tmp_path, *good, *later)
+    assert [both.texts(path)[0] for path in both.captured] == ["a", "b", "c"]
+    assert set(read(tmp_path, *later, known=both.known).failed) == {"/a", "/b"}
+
+
+def test_a_page_that_redirects_to_a_new_one_has_moved(tmp_path):
+    known = read(tmp_path, *(record(path, 1, detail(path)) for path in ("/a", "/b"))).known
+    redirects = [record(old, 2, status=301, headers={"Location": new}) for old, new in [("/a", "/x"), ("/b", "/")]]
+    result = read(tmp_path, *redirects, record("/x", 2, detail("A")), known=known)
+    assert (result.moved, set(result.gone)) == ({"/a": "/x"}, {"/b"})
+
+
+def test_a_wacz_gives_the_captures_of_all_its_warc_files(tmp_path):
+    with zipfile.ZipFile(tmp_path / "crawl.wacz", "w") as package:
+        package.writestr("archive/1.warc.gz", gzip.compress(record("/a", 1, detail("A"))))
+        package.writestr("archive/2.warc", record("/b", 2, detail("B")), zipfile.ZIP_DEFLATED)
+        package.writestr("datapackage.json", "{}")
+    assert set(Crawl(tmp_path / "crawl.wacz", base=SITE).captured) == {"/a", "/b"}
+    assert capture_dates(str(tmp_path)) == [date(2024, 3, 1), date(2024, 3, 2)]
+    (tmp_path / "crawl.wacz").write_bytes((tmp_path / "crawl.wacz").read_bytes()[:-30])
+    with pytest.raises(InputError, match="damaged"):
+        Crawl(tmp_path / "crawl.wacz")
 
 
 def test_damage_costs_only_what_follows_it(tmp_path):

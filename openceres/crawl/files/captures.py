@@ -1,0 +1,205 @@
+"""From web archives to pages: for each URL, the last sound capture up to a given day."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from pathlib import Path
+
+from openceres.crawl import content, urls
+from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, Moved, PageEvent, Skipped, Validators
+from openceres.crawl.files.archives import exchanges
+from openceres.crawl.files.containers import READ_ERRORS
+from openceres.crawl.files.exchange import BROKE_OFF, Exchange
+from openceres.crawl.scope import Patterns
+from openceres.crawl.settings import CrawlSettings
+from openceres.crawl.styles import CACHE_BYTES, MAX_SHEET_BYTES, SheetLibrary, join
+from openceres.crawl.triage import STAND_IN, Rejection, judge_stored, no_page
+from openceres.errors import InputError
+from openceres.page.document import MAX_PAGE_BYTES
+
+_ARCHIVED = "archived"
+_ELSEWHERE = "revisits a capture that these files lack"
+
+
+@dataclass(frozen=True, slots=True)
+class _Capture:
+    """`number` counts up to the exchange that holds the page, and `wording` is a hash of that page without its digits.
+
+    `absence` says why there is no page. A `fault` says nothing about the page, so any other capture goes before it.
+    `skip` is the reason for leaving it out on purpose.
+    """
+
+    at: datetime
+    number: int | None = None
+    wording: str = ""
+    has_end_tags: bool = False
+    may_be_cut: bool = False
+    absence: str | None = None
+    moves_to: str | None = None
+    fault: str | None = None
+    skip: str | None = None
+
+
+def capture_dates(files: Sequence[Path]) -> list[date]:
+    return sorted({exchange.at.date() for exchange in exchanges(files, [])})
+
+
+def read_captures(
+    files: Sequence[Path], settings: CrawlSettings, known: Mapping[str, Validators], as_of: date | None
+) -> Iterator[CrawlEvent]:
+    patterns, damage, index = Patterns(settings), list[Failed](), _Index(frozenset(settings.drop_parameters))
+    for number, exchange in enumerate(exchanges(files, damage)):
+        if as_of is None or exchange.at.date() <= as_of:
+            index.add(number, exchange)
+    latest = index.latest(known)
+    if damage and not latest:
+        raise InputError(f"{damage[0].name}: {damage[0].reason}. Copy or download it again.")
+    yield from damage
+    wanted = defaultdict(list)
+    moves = _moves(
+        {url: capture for url, capture in latest.items() if url in known or not patterns.refusal(url)}, known
+    )
+    for url, capture in latest.items():
+        if url in moves:
+            yield Moved(url, moves[url])
+        elif reason := patterns.refusal(url):
+            yield Skipped(url, reason)
+        elif capture.number is None:
+            # Days are replayed in any order, so what is known now does not tell which pages were known then.
+            yield _without_page(url, capture, as_of is not None or url in known)
+        else:
+            wanted[capture.number].append(url)
+    library = SheetLibrary(lambda address: index.sheets.get(urls.normalize(address) or ""))
+    for number, exchange in enumerate(exchanges(files, [])):
+        if number in wanted and exchange.read:
+            body, charset = exchange.read(MAX_PAGE_BYTES), content.charset_of(exchange.content_type)
+            for url in wanted[number]:
+                capture = latest[url]
+                yield Captured(url, body, url, charset, _remember(capture), capture.at, library.for_page(body, url))
+    yield Finished(exhaustive=False)
+
+
+def _remember(capture: _Capture) -> Validators:
+    return Validators(notes=json.dumps([_ARCHIVED, capture.wording, capture.has_end_tags]))
+
+
+def _recall(validators: Validators | None) -> tuple[str, bool]:
+    """The wording of the stored page and whether it has its end tags, if it came from an archive."""
+    kind, *stored = json.loads(validators.notes) if validators and validators.notes else [None]
+    return (str(stored[0]), bool(stored[1])) if kind == _ARCHIVED else ("", False)
+
+
+def _without_page(url: str, capture: _Capture, known: bool) -> PageEvent:
+    if capture.absence:
+        return no_page(url, capture.absence, known)
+    return Skipped(url, capture.skip) if capture.skip else Failed(url, str(capture.fault))
+
+
+def _moves(latest: Mapping[str, _Capture], known: Mapping[str, Validators]) -> dict[str, str]:
+    """The known pages that alone redirect to a new page."""
+    sources = defaultdict(list)
+    for url in filter(known.__contains__, latest):
+        end, passed = url, set()
+        while end in latest and end not in passed and (target := latest[end].moves_to):
+            passed.add(end)
+            end = target
+        if end not in known and end in latest and latest[end].number is not None:
+            sources[end].append(url)
+    return {found[0]: end for end, found in sources.items() if len(found) == 1}
+
+
+class _Index:
+    """Every URL's captures, judged but without their bodies."""
+
+    def __init__(self, dropped_parameters: frozenset[str]) -> None:
+        self.sheets: dict[str, bytes] = {}
+        self._dropped = dropped_parameters
+        self._captures: defaultdict[str, list[_Capture]] = defaultdict(list)
+        self._payloads: dict[str | None, _Capture] = {}
+        self._revisits: list[tuple[str, datetime, str | None]] = []
+        self._sheet_times: dict[str, datetime] = {}
+        self._room = CACHE_BYTES
+
+    def add(self, number: int, exchange: Exchange) -> None:
+        url = urls.normalize(exchange.url, self._dropped)
+        if not url or exchange.status == 304:
+            return
+        if exchange.status != 200:
+            self._add_refusal(url, exchange)
+        elif exchange.read is None:
+            self._revisits.append((url, exchange.at, exchange.digest))
+        else:
+            self._captures[url].append(capture := _judge(number, url, exchange))
+            if exchange.digest and not capture.fault:
+                self._payloads.setdefault(exchange.digest, capture)
+            is_newer = self._sheet_times.get(url, exchange.at) <= exchange.at
+            if is_newer and self._room > 0 and exchange.content_type.startswith("text/css"):
+                with suppress(*READ_ERRORS, content.TooLargeError):
+                    self.sheets[url], self._sheet_times[url] = exchange.read(MAX_SHEET_BYTES), exchange.at
+                    self._room -= len(self.sheets[url])
+
+    def latest(self, known: Mapping[str, Validators]) -> dict[str, _Capture]:
+        for url, at, digest in self._revisits:
+            # The stored page may be the very capture that is meant, so an older one must not replace it.
+            lacking = _Capture(at, skip=_ELSEWHERE) if digest and url in known else _Capture(at, fault=_ELSEWHERE)
+            self._captures[url].append(replace(self._payloads.get(digest, lacking), at=at))
+        for captures in self._captures.values():
+            captures.sort(key=lambda capture: capture.at)
+        stand_ins = self._stand_ins(known)
+        return {url: _best(captures, stand_ins, _recall(known.get(url))[1]) for url, captures in self._captures.items()}
+
+    def _add_refusal(self, url: str, exchange: Exchange) -> None:
+        status, reason = exchange.status, f"HTTP {exchange.status}"
+        target = urls.normalize(join(url, exchange.location) or "", self._dropped) if exchange.location else None
+        # Such an answer is about the tracking parameters, or sets a cookie. It is not about the page.
+        if target == url or urls.has_noise(exchange.url, self._dropped):
+            return
+        if status in (301, 308, 404, 410):
+            self._captures[url].append(_Capture(exchange.at, absence=reason, moves_to=target if status < 400 else None))
+        else:
+            self._captures[url].append(_Capture(exchange.at, fault=reason, skip=reason if 0 < status < 400 else None))
+
+    def _stand_ins(self, known: Mapping[str, Validators]) -> set[str]:
+        """The wordings that pages which used to differ have come to share."""
+        earlier = defaultdict(set)
+        for url, captures in self._captures.items():
+            wordings = list(filter(None, [_recall(known.get(url))[0], *(capture.wording for capture in captures)]))
+            if before := next((wording for wording in reversed(wordings) if wording != wordings[-1]), None):
+                earlier[wordings[-1]].add(before)
+        return {wording for wording, before in earlier.items() if len(before) > 1}
+
+
+def _judge(number: int, url: str, exchange: Exchange) -> _Capture:
+    at = exchange.at
+    if not exchange.read or not content.may_be_page(exchange.content_type):
+        return _Capture(at, skip=content.NOT_A_PAGE)
+    try:
+        body = exchange.read(MAX_PAGE_BYTES)
+    except (*READ_ERRORS, content.TooLargeError) as error:
+        return _Capture(at, fault=str(error))
+    if not content.is_page(exchange.content_type, body):
+        return _Capture(at, skip=content.NOT_A_PAGE)
+    if not body.strip():
+        return _Capture(at, fault="the response is empty")
+    if rejection := judge_stored(body, url, content.charset_of(exchange.content_type)):
+        passing = rejection in (Rejection.LOGIN, Rejection.UNAVAILABLE)
+        return _Capture(at, fault=rejection.value) if passing else _Capture(at, absence=rejection.value)
+    wording = hashlib.blake2b(body.translate(None, b"0123456789"), digest_size=8).hexdigest()
+    return _Capture(at, number, wording, content.has_end_tags(body), not exchange.framed and content.breaks_off(body))
+
+
+def _best(captures: Sequence[_Capture], stand_ins: set[str], had_end_tags: bool) -> _Capture:
+    """`captures` are in order of time."""
+    has_end_tags = had_end_tags or any(capture.has_end_tags for capture in captures)
+
+    def judged(capture: _Capture) -> _Capture:
+        if capture.wording in stand_ins:
+            return _Capture(capture.at, fault=STAND_IN)
+        is_cut = capture.may_be_cut and has_end_tags
+        return _Capture(capture.at, fault=BROKE_OFF) if is_cut else capture
+
+    return max(map(judged, reversed(captures)), key=lambda capture: capture.fault is None)
