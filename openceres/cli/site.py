@@ -38,6 +38,7 @@ def list_sites(home: HomeOption = None) -> None:
     from openceres.site.file import load_sites
     from openceres.site.home import Home
     from openceres.site.settings import public_source
+    from openceres.store.base import DamagedFileError
     from openceres.store.runs import list_runs
     from openceres.store.versions import current_version
 
@@ -49,7 +50,11 @@ def list_sites(home: HomeOption = None) -> None:
     located.store.check_format()
     rows: list[tuple[object, ...]] = []
     for site in sites:
-        runs, version = list_runs(located.store, site.name, 1), current_version(located.store, site.name)
+        try:
+            runs, version = list_runs(located.store, site.name, 1), current_version(located.store, site.name)
+        except DamagedFileError:
+            rows.append((site.name, "damaged", None, None, None, f"see `openceres site versions {site.name}`"))
+            continue
         last = (runs[0].status, f"{runs[0].started_at:%Y-%m-%d %H:%M}") if runs else ("never run", None)
         size = (version.pages, version.facts) if version else (None, None)
         rows.append((site.name, *last, *size, public_source(site.source)))

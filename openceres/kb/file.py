@@ -14,12 +14,30 @@ import pyarrow as pa
 from filelock import FileLock
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.store.database import Connection, attach, connect, literal, run_script, scalar, schema_of
+from openceres.store.database import (
+    LITTLE_MEMORY,
+    Connection,
+    attach,
+    connect,
+    limit_memory,
+    literal,
+    run_script,
+    scalar,
+    schema_of,
+)
 from openceres.store.version_views import view_spans
 
 KB_FORMAT = 2
 
 FactTable = Literal["triples", "records"]
+
+
+class DamagedKbError(OpenCeresError):
+    def __init__(self, path: Path, cause: Exception) -> None:
+        super().__init__(
+            f"{path} cannot be read: {cause}\n"
+            "If it is damaged, delete it: the next command builds it again from the store."
+        )
 
 
 def read_kb(path: Path) -> Connection:
@@ -39,13 +57,35 @@ def attach_kb(db: Connection, name: str, path: Path) -> None:
         attach(db, name, path)
     except duckdb.Error as error:
         if "lock" not in str(error).replace(str(path), "").lower().split():
-            raise OpenCeresError(
-                f"{path} cannot be opened: {error}\n"
-                "If it is damaged, delete it: the next command builds it again from the store."
-            ) from None
+            raise DamagedKbError(path, error) from None
         # DuckDB opens files for writing unless told otherwise, and an analyst's session must not stop the night's runs.
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".reading-") as folder:
             attach(db, name, Path(shutil.copy(path, folder)))
+
+
+@contextmanager
+def explaining_damage(path: Path) -> Iterator[None]:
+    """DuckDB checks a block only as it reads it, so damage can show in any query."""
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:
+        if any(sign in str(error) for sign in ("Corrupt database file", f'enough bytes from file "{path}"')):
+            raise DamagedKbError(path, error) from None
+        raise
+
+
+def is_damaged(path: Path) -> bool:
+    """Reads every block of every table. A file that is not a KB, or has a newer format, is refused."""
+    if not path.exists():
+        return False
+    try:
+        with explaining_damage(path), read_kb(path) as db:
+            limit_memory(db, LITTLE_MEMORY)
+            for (table,) in db.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'kb'").fetchall():
+                db.execute(f"SELECT max(hash(COLUMNS(*))) FROM query_table({literal(table)})").fetchall()
+    except DamagedKbError:
+        return True
+    return False
 
 
 def held_versions(path: Path) -> dict[str, tuple[int, str]]:

@@ -9,7 +9,7 @@ from openceres.store.base import utc_now
 from openceres.store.database import Connection, dicts, run_script, scalar, script, view_parquet, write_parquet
 from openceres.store.keys import versions_folder
 from openceres.store.version_views import follow_moves, view_version
-from openceres.store.versions import Version, VersionTable
+from openceres.store.versions import Version, VersionTable, checksum
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             approach=release.approach,
             pages_read=release.pages_read,
             restores=release.restores,
+            checksums={table: checksum(folder / table) for table in get_args(VersionTable)},
             **totals,
         )
         for table in get_args(VersionTable):

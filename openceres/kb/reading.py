@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -12,7 +13,9 @@ from filelock import Timeout
 from openceres.errors import InputError, OpenCeresError
 from openceres.kb.file import (
     FactTable,
+    explaining_damage,
     held_versions,
+    is_damaged,
     is_outdated,
     read_kb,
     replace_site,
@@ -21,7 +24,7 @@ from openceres.kb.file import (
     writer_lock,
 )
 from openceres.site.home import Home
-from openceres.store.base import StoreError, as_utc
+from openceres.store.base import DamagedFileError, StoreError, as_utc
 from openceres.store.database import Connection
 from openceres.store.versions import Version, current_numbers, read_version
 
@@ -31,7 +34,8 @@ log = logging.getLogger(__name__)
 def open_kb(home: Home) -> Connection:
     """Read-only. The connection goes on seeing the KB as it was when opened."""
     try:
-        exists = catch_up(home)
+        with explaining_damage(home.kb_path):
+            exists = catch_up(home)
     except (StoreError, OSError) as error:
         if not (exists := home.kb_path.exists()):
             raise
@@ -43,19 +47,24 @@ def open_kb(home: Home) -> Connection:
 
 @contextmanager
 def querying(home: Home, sql: str) -> Iterator[pa.RecordBatchReader]:
-    with open_kb(home) as db:
-        try:
-            if not db.extract_statements(sql):
-                raise InputError("The query is empty. Try: FROM current_triples LIMIT 10")
-            # A statement such as COPY has no result.
-            result: duckdb.DuckDBPyRelation | None = db.sql(sql)
-            yield pa.table({}).to_reader() if result is None else result.to_arrow_reader(10_000)
-        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-            raise InputError(
-                f"{error}\nThe KB is read-only. Its facts are in current_triples and current_records."
-            ) from None
-        except duckdb.Error as error:
-            raise OpenCeresError(str(error)) from None
+    with open_kb(home) as db, _explaining_query(), explaining_damage(home.kb_path):
+        if not db.extract_statements(sql):
+            raise InputError("The query is empty. Try: FROM current_triples LIMIT 10")
+        # A statement such as COPY has no result.
+        result: duckdb.DuckDBPyRelation | None = db.sql(sql)
+        yield pa.table({}).to_reader() if result is None else result.to_arrow_reader(10_000)
+
+
+@contextmanager
+def _explaining_query() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+        raise InputError(
+            f"{error}\nThe KB is read-only. Its facts are in current_triples and current_records."
+        ) from None
+    except duckdb.Error as error:
+        raise OpenCeresError(str(error)) from None
 
 
 @contextmanager
@@ -63,7 +72,7 @@ def reading_facts(
     home: Home, table: FactTable, site: str | None, as_of: str | date | None
 ) -> Iterator[pa.RecordBatchReader]:
     moment = None if as_of is None else _moment(as_of)
-    with open_kb(home) as db:
+    with open_kb(home) as db, explaining_damage(home.kb_path):
         sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
         if site is not None and site not in sites:
             raise InputError(f"No site named {site} is published. The KB has: {', '.join(sites)}.")
@@ -105,20 +114,45 @@ def update_kb(home: Home, published: Version | None = None, wait: bool = True) -
             run_id = read_version(home.store, published.site, number).run_id
             if held_versions(home.kb_path)[published.site] != (number, run_id):
                 numbers[published.site] = number
-        if not numbers and not is_outdated(home.kb_path):
+        versions = list(_whole_versions(home, numbers, published))
+        if not versions and not is_outdated(home.kb_path):
             return
         with rewriting(home.kb_path) as db:
-            for site, number in numbers.items():
-                version = read_version(home.store, site, number)
+            for version, spans in versions:
                 replace_site(
                     db,
-                    site,
-                    home.store.local_copy(version.file_key("spans")),
-                    version=number,
+                    version.site,
+                    spans,
+                    version=version.number,
                     run_id=version.run_id,
                     published_at=version.published_at,
                     pages=version.pages,
                 )
+
+
+def mend_kb(home: Home) -> None:
+    """All sites share the file, so a damaged one is built again rather than left to stop them all."""
+    if not is_damaged(home.kb_path):
+        return
+    with writer_lock(home.kb_path):
+        # Another run may have mended it meanwhile.
+        if not is_damaged(home.kb_path):
+            return
+        kept = home.kb_path.replace(f"{home.kb_path}.damaged")
+    log.warning("%s is damaged, and is built again from the store. You may delete %s.", home.kb_path, kept)
+    update_kb(home)
+
+
+def _whole_versions(home: Home, numbers: dict[str, int], published: Version | None) -> Iterator[tuple[Version, Path]]:
+    """Each with the file of its facts. One site's damaged files must not keep the other sites out of the KB."""
+    for site, number in numbers.items():
+        try:
+            version = read_version(home.store, site, number)
+            yield version, version.file(home.store, "spans")
+        except DamagedFileError as error:
+            if published and published.site == site:
+                raise
+            log.warning("The KB lacks version %d of %s. %s", number, site, error)
 
 
 def _newer_versions(home: Home) -> dict[str, int]:

@@ -57,14 +57,13 @@ def check_gate(home: Home, site: str, run_id: str, stage: str) -> GateOutcome:
 
 
 def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Run:
-    from openceres.kb.file import read_kb
+    from openceres.kb.reading import mend_kb
     from openceres.pipeline.run import Run
 
     with explaining_full_disk(home):
         home.store.check_format(writing=True)
-        if home.kb_path.exists():
-            # A KB that cannot be written is refused now, not after hours of crawling.
-            read_kb(home.kb_path).close()
+        # A KB that cannot be written is mended or refused now, not after hours of crawling.
+        mend_kb(home)
         base, now = current_version(home.store, site.name), utc_now()
         record = RunRecord(
             site=site.name,

@@ -8,7 +8,7 @@ from openceres.errors import InputError
 from openceres.page.document import Page
 from openceres.site.home import Home
 from openceres.store.database import Connection, attach, connect, dicts, run_script, script
-from openceres.store.packs import StoredPage, pack_key, parse_stored, unpack
+from openceres.store.packs import parse_stored, read_frame, unpack
 from openceres.store.runs import read_run
 from openceres.store.version_views import follow_moves, view_version
 from openceres.store.versions import Version, current_version, read_version
@@ -70,7 +70,7 @@ class RunView:
         found = self._rows(["crawl"], "FROM crawl.stored_pages WHERE snapshot = ? ORDER BY page LIMIT 1", snapshot)
         site = self.record.site
         return (
-            parse_stored(found[0], _frame(self._home, site, found[0]))
+            parse_stored(found[0], read_frame(self._home.store, site, found[0]))
             if found
             else stored_page(self._home, site, snapshot)
         )
@@ -79,7 +79,7 @@ class RunView:
         """The CSS stored with the page, by the href that links it."""
         sheets = "SELECT unnest(style_sheets, recursive := true) FROM crawl.pages WHERE page = ?"
         rows = self._rows(["crawl"], f"FROM ({sheets}) JOIN crawl.blobs USING (snapshot)", page)
-        return [(row["href"], unpack(row, _frame(self._home, self.record.site, row))) for row in rows]
+        return [(row["href"], unpack(row, read_frame(self._home.store, self.record.site, row))) for row in rows]
 
     @cached_property
     def _base(self) -> Version | None:
@@ -108,8 +108,4 @@ def stored_page(home: Home, site: str, snapshot: str) -> Page:
         found = dicts(db, "SELECT *, coalesce(url, snapshot) AS page FROM old_blobs WHERE snapshot = ?", [snapshot])
     if not found:
         raise InputError(f"{site} has no stored page with the snapshot {snapshot}.")
-    return parse_stored(found[0], _frame(home, site, found[0]))
-
-
-def _frame(home: Home, site: str, stored: StoredPage) -> bytes:
-    return home.store.read(pack_key(site, stored["pack"]), stored["start"], stored["length"])
+    return parse_stored(found[0], read_frame(home.store, site, found[0]))

@@ -7,6 +7,7 @@ from itertools import islice
 
 from openceres.site.file import load_sites
 from openceres.site.home import Home
+from openceres.store.base import DamagedFileError
 from openceres.store.runs import RunRecord, list_runs
 from openceres.store.versions import Version, current_numbers, newest_first
 
@@ -40,7 +41,10 @@ def site_statuses(home: Home, may_read: Callable[[str], bool]) -> list[SiteStatu
     problems = {path.stem: str(error) for path, error in broken.items()}
 
     def status_of(name: str) -> SiteStatus:
-        versions = list(islice(newest_first(home.store, name), _TREND_VERSIONS)) if name in published else []
+        try:
+            versions = list(islice(newest_first(home.store, name), _TREND_VERSIONS)) if name in published else []
+        except DamagedFileError as error:
+            return SiteStatus(name, "broken", str(error))
         if name in problems:
             return SiteStatus(name, "broken", problems[name], None, versions)
         if runs := list_runs(home.store, name, 1):

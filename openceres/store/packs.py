@@ -4,6 +4,7 @@ import hashlib
 from collections import deque
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,13 +12,13 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from openceres.page.document import Page, parse_page
-from openceres.store.base import Store
+from openceres.store.base import DamagedFileError, MissingObjectError, Store
 from openceres.store.keys import site_folder
 
 PACK_BYTES = 8 * 2**20
 _COMPRESSING_AT_ONCE = 4
 
-# A row with a page's `page`, `url` and `charset`, and its blob's `pack`, `start`, `length` and `size`.
+# A row with a page's `page`, `url` and `charset`, and its blob's `snapshot`, `pack`, `start`, `length` and `size`.
 StoredPage = Mapping[str, Any]
 
 
@@ -90,20 +91,41 @@ class PackReader:
     def __init__(self, store: Store, site: str) -> None:
         self._store = store
         self._site = site
-        self._files: dict[str, Path] = {}
+        # Each pack's file, and whether it is whole.
+        self._files: dict[str, tuple[Path, bool]] = {}
 
     def frame(self, stored: StoredPage) -> bytes:
         if (pack := stored["pack"]) not in self._files:
-            self._files[pack] = self._store.local_copy(pack_key(self._site, pack))
-        with self._files[pack].open("rb") as file:
+            self._files[pack] = self._open(pack)
+        path, is_whole = self._files[pack]
+        with path.open("rb") as file:
             file.seek(stored["start"])
-            return file.read(stored["length"])
+            frame = file.read(stored["length"])
+        if not (is_whole or _is_intact(stored, frame)):
+            raise _damaged(self._store, self._site, pack)
+        return frame
+
+    def _open(self, pack: str) -> tuple[Path, bool]:
+        key = pack_key(self._site, pack)
+        try:
+            whole = self._store.checked_copy(key, lambda path: _content_hash(path.read_bytes()) == pack)
+            return whole or self._store.local_copy(key), whole is not None
+        except MissingObjectError:
+            raise _damaged(self._store, self._site, pack) from None
 
     def body(self, stored: StoredPage) -> bytes:
         return unpack(stored, self.frame(stored))
 
     def page(self, stored: StoredPage) -> Page:
         return parse_stored(stored, self.frame(stored))
+
+
+def read_frame(store: Store, site: str, stored: StoredPage) -> bytes:
+    """For reading one page: from S3 it fetches only that part of the pack."""
+    with suppress(MissingObjectError):
+        if _is_intact(stored, frame := store.read(pack_key(site, stored["pack"]), stored["start"], stored["length"])):
+            return frame
+    raise _damaged(store, site, stored["pack"])
 
 
 def unpack(stored: StoredPage, frame: bytes) -> bytes:
@@ -113,6 +135,18 @@ def unpack(stored: StoredPage, frame: bytes) -> bytes:
 
 def parse_stored(stored: StoredPage, frame: bytes) -> Page:
     return parse_page(unpack(stored, frame), stored["page"], stored["url"], stored["charset"])
+
+
+def _is_intact(stored: StoredPage, frame: bytes) -> bool:
+    try:
+        return bool(_content_hash(unpack(stored, frame)) == stored["snapshot"])
+    except OSError:
+        return False
+
+
+def _damaged(store: Store, site: str, pack: str) -> DamagedFileError:
+    remedy = "Restore it from a backup. Or delete it and run the site with fetching, which stores its pages again."
+    return DamagedFileError(store, pack_key(site, pack), remedy)
 
 
 def _content_hash(data: bytes) -> str:

@@ -3,7 +3,9 @@
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
 
-from openceres.store.base import Store, utc_now
+import duckdb
+
+from openceres.store.base import DamagedFileError, Store, utc_now
 from openceres.store.database import connect, view_parquet
 from openceres.store.keys import versions_folder
 from openceres.store.packs import packs_folder
@@ -54,11 +56,18 @@ def _delete_unused_packs(
         for version in versions:
             if unused.keys() <= used:
                 return
-            view_parquet(db, f"blobs_{version.number}", store.local_copy(version.file_key("blobs")))
+            view_parquet(db, f"blobs_{version.number}", version.file(store, "blobs"))
             used |= {pack for (pack,) in db.execute(f"SELECT DISTINCT pack FROM blobs_{version.number}").fetchall()}
     for run in runs:
         if run.ran("crawl") and not unused.keys() <= used:
-            with connect(store.local_copy(run.file_key("crawl")), read_only=True) as db:
-                used |= {pack for (pack,) in db.execute("SELECT DISTINCT pack FROM blobs").fetchall()}
+            used |= _packs_of(store, run)
     for pack in unused.keys() - used:
         store.delete(unused[pack])
+
+
+def _packs_of(store: Store, run: RunRecord) -> set[str]:
+    try:
+        with connect(store.local_copy(run.file_key("crawl")), read_only=True) as db:
+            return {pack for (pack,) in db.execute("SELECT DISTINCT pack FROM blobs").fetchall()}
+    except duckdb.Error:
+        raise DamagedFileError(store, run.file_key("crawl"), f"Delete that run's record, {run.folder}.json.") from None

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import re
 import secrets
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from openceres.errors import InputError
-from openceres.store.base import MissingObjectError, Store, as_utc, utc_now
+from openceres.store.base import DamagedFileError, MissingObjectError, Store, as_utc, utc_now
 from openceres.store.keys import site_folder
+
+log = logging.getLogger(__name__)
 
 STAGES = ("crawl", "render", "candidates", "align", "propagate", "train", "extract", "publish")
 LEARNING_STAGES = STAGES[1:6]
@@ -157,16 +160,23 @@ def run_folder(site: str, run_id: str) -> str:
     return f"{site_folder(site)}/runs/{plain}"
 
 
+def _read_record(store: Store, key: str) -> RunRecord:
+    try:
+        return RunRecord.model_validate_json(store.read(key))
+    except ValidationError:
+        raise DamagedFileError(store, key, "Delete it, and start a new run. No published fact depends on it.") from None
+
+
 def read_run(store: Store, site: str, run_id: str) -> RunRecord:
     try:
-        return RunRecord.model_validate_json(store.read(f"{run_folder(site, run_id)}.json"))
+        return _read_record(store, f"{run_folder(site, run_id)}.json")
     except MissingObjectError:
         raise InputError(f"Site {site} has no run {run_id} in the store {store}. It may have been pruned.") from None
 
 
 def fail_run(store: Store, site: str, run_id: str, reason: str) -> None:
     """For a run that could not record its own end, as when its worker died."""
-    with suppress(InputError):
+    with suppress(InputError, DamagedFileError):
         record = read_run(store, site, run_id)
         if record.status == "running":
             record.status, record.error = "failed", reason
@@ -181,6 +191,9 @@ def list_runs(store: Store, site: str, limit: int | None = None) -> list[RunReco
         return []
     records = []
     for entry in sorted(entries, key=lambda entry: entry.modified, reverse=True)[:limit]:
-        with suppress(MissingObjectError):
-            records.append(RunRecord.model_validate_json(store.read(entry.key)))
+        try:
+            with suppress(MissingObjectError):
+                records.append(_read_record(store, entry.key))
+        except DamagedFileError as error:
+            log.warning("%s", error)
     return sorted(records, key=lambda record: record.started_at, reverse=True)

@@ -1,9 +1,12 @@
 """A published version's files as DuckDB views."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+
+import pyarrow as pa
 
 from openceres.store.base import Store
 from openceres.store.database import Connection, run_script, scalar, view_parquet
+from openceres.store.packs import packs_folder
 from openceres.store.versions import Version
 
 
@@ -13,9 +16,9 @@ def view_version(db: Connection, store: Store, version: Version | None, prefix: 
     if version is None:
         run_script(db, "publish/empty_version")
         return
-    view_spans(db, f"{prefix}_spans", store.local_copy(version.file_key("spans")))
-    view_parquet(db, f"{prefix}_blobs", store.local_copy(version.file_key("blobs")))
-    view_parquet(db, f"stored_{prefix}_pages", store.local_copy(version.file_key("pages")))
+    view_spans(db, f"{prefix}_spans", version.file(store, "spans"))
+    view_parquet(db, f"{prefix}_blobs", version.file(store, "blobs"))
+    view_parquet(db, f"stored_{prefix}_pages", version.file(store, "pages"))
     db.execute(f"CREATE TEMP VIEW {prefix}_pages AS FROM upgraded_pages('stored_{prefix}_pages')")
 
 
@@ -35,3 +38,17 @@ def view_spans(db: Connection, name: str, path: Path) -> None:
     view_parquet(db, f"stored_{name}", path)
     run_script(db, "kb/upgrade_facts")
     db.execute(f"CREATE TEMP VIEW {name} AS FROM upgraded('stored_{name}')")
+
+
+def hide_lost_blobs(db: Connection, store: Store, site: str) -> int:
+    """Leaves out of `old_blobs` what lay in a pack that is gone or cut short. Counts the current pages among it."""
+    packs = store.entries(packs_folder(site))
+    names = pa.array([PurePosixPath(pack.key).stem for pack in packs], pa.string())
+    db.register("packs", pa.table({"pack": names, "bytes": pa.array([pack.size for pack in packs], pa.int64())}))
+    db.execute(
+        "CREATE TEMP TABLE lost_blobs AS "
+        "SELECT snapshot FROM old_blobs LEFT JOIN packs USING (pack) WHERE start + length > coalesce(bytes, 0)"
+    )
+    if scalar(db, "SELECT count(*) FROM lost_blobs"):
+        run_script(db, "stages/crawl_lost_blobs")
+    return int(scalar(db, "SELECT count(*) FROM old_pages SEMI JOIN lost_blobs USING (snapshot)"))

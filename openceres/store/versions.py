@@ -1,15 +1,16 @@
 """A site's published versions. Their files never change, and publishing creates the next numbered manifest."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from openceres.errors import InputError
-from openceres.store.base import MissingObjectError, Store
+from openceres.store.base import DamagedFileError, MissingObjectError, Store
 from openceres.store.keys import check_site_name
 
 VersionTable = Literal["spans", "pages", "blobs"]
@@ -20,6 +21,7 @@ class Version(BaseModel):
     """`model` is the id of the detail model, and `approach` the kind and method that it was published with.
 
     `digest` is equal for versions with the same current facts. A rollback's version `restores` an earlier one.
+    Versions of format 1 have no `checksums` of their files.
     """
 
     site: str
@@ -37,6 +39,7 @@ class Version(BaseModel):
     retired: int
     digest: str
     restores: int | None = None
+    checksums: dict[str, str] = {}
 
     def file_key(self, table: VersionTable) -> str:
         return f"{self.folder}/{table}.parquet"
@@ -49,14 +52,52 @@ class Version(BaseModel):
     def key(self) -> str:
         return _manifest_key(self.site, self.number)
 
+    def file(self, store: Store, table: VersionTable) -> Path:
+        """A local copy that is known to be whole. Damage inside Parquet would show late, or as other facts."""
+        expected = self.checksums.get(table)
+        with suppress(MissingObjectError):
+            is_whole = (lambda path: checksum(path) == expected) if expected else _can_be_read
+            if path := store.checked_copy(self.file_key(table), is_whole):
+                return path
+        raise DamagedFileError(store, self.file_key(table), _remedy(self.key))
+
     def claim(self, store: Store) -> bool:
         """Make this the current version, unless another run took its number first."""
         return store.create(self.key, self.model_dump_json(indent=1).encode())
 
 
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _can_be_read(path: Path) -> bool:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            file.scan_contents()
+    except (pa.ArrowException, OSError):
+        return False
+    return True
+
+
+def _remedy(manifest: str) -> str:
+    return f"Restore it from a backup. Or delete {manifest} to go back to the version before, and run the site again."
+
+
+def _read_manifest(store: Store, site: str, number: int) -> Version:
+    key = _manifest_key(site, number)
+    try:
+        return Version.model_validate_json(store.read(key))
+    except ValidationError:
+        raise DamagedFileError(store, key, _remedy(key)) from None
+
+
 def read_version(store: Store, site: str, number: int) -> Version:
     try:
-        return Version.model_validate_json(store.read(_manifest_key(site, number)))
+        return _read_manifest(store, site, number)
     except MissingObjectError:
         raise InputError(f"Site {site} has no version {number}. `openceres site versions {site}` lists them.") from None
 
@@ -73,7 +114,7 @@ def list_versions(store: Store, site: str) -> list[Version]:
 def newest_first(store: Store, site: str) -> Iterator[Version]:
     for _, number in reversed(_numbers(store, f"{_MANIFESTS}/{check_site_name(site)}")):
         with suppress(MissingObjectError):
-            yield Version.model_validate_json(store.read(_manifest_key(site, number)))
+            yield _read_manifest(store, site, number)
 
 
 def current_numbers(store: Store) -> dict[str, int]:

@@ -17,7 +17,7 @@ from openceres.seeds.files import read_seeds
 from openceres.store.base import StoreError, utc_now
 from openceres.store.database import Connection, attach, connect, dicts, insert, insert_arrow, run_script, scalar
 from openceres.store.runs import RunRecord, StageOutcome, list_runs, read_run
-from openceres.store.version_views import view_version
+from openceres.store.version_views import hide_lost_blobs, view_version
 
 _RECENT_RUNS = 50
 # The rest of the task's time limit is for the visits under way, and for storing the result.
@@ -64,6 +64,8 @@ def _fetch(run: Run, db: Connection, began_at: datetime) -> list[str]:
         notices.append(f"Only WARC files can be replayed, so this run reads the source as it is now, not on {as_of}.")
         as_of = None
     replayed_to = min(datetime.combine(as_of, time.max), began_at) if as_of else None
+    if lost := hide_lost_blobs(db, run.store, run.site.name):
+        notices.append(f"The store's packs have lost {count(lost, 'page')}. Those that are read now are stored again.")
     known = {} if as_of else _validators(db, "old_pages WHERE snapshot IS NOT NULL ORDER BY seen_at, page")
     with EventLog(run, db, began_at, resumable=kind == "live") as log:
         if log.pages:

@@ -17,6 +17,7 @@ from openceres.pipeline.run import Run
 from openceres.store.database import Connection, dicts
 from openceres.store.model import StoredModel
 from openceres.store.packs import parse_stored
+from openceres.store.version_views import hide_lost_blobs
 
 _TRIED_PAGES = 60
 # Shorter values turn up on a page by chance.
@@ -61,6 +62,7 @@ def learning_need(run: Run, db: Connection) -> LearningNeed:
 
 def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -> LearningNeed:
     run.view_base(db)
+    hide_lost_blobs(db, run.store, run.site.name)
     published = defaultdict(list)
     current = "FROM old_spans WHERE until IS NULL AND item IS NULL AND confidence >= ? AND page IN (SELECT unnest(?))"
     query = f"SELECT page, subject, label, object {current}"
