@@ -4,12 +4,14 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
 
 from demo.sites import reelhouse, write_site
 
@@ -59,3 +61,18 @@ def test_the_wheel_runs_a_site_and_its_dag(unpacked, tmp_path):
     log = openceres("airflow", "dags", "test", "openceres_films")
     assert runtimes()["Low Water"] == "113 min"
     assert str(unpacked / "openceres" / "_shipped" / "dags") in log
+
+
+@pytest.mark.parametrize(
+    ("name", "release"),
+    [
+        ("filelock", "3.13.4"),  # Its locks take no `blocking`.
+        ("minio", "7.2.0"),  # It asks EC2 for a role's keys without a token.
+        ("minio", "7.2.19"),  # It takes keyword arguments only.
+        ("python-calamine", "0.5.0"),  # It leaves a workbook's escapes in the text.
+    ],
+)
+def test_a_release_that_is_known_to_fail_cannot_be_installed(name, release):
+    needed = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    [requirement] = [found for found in map(Requirement, needed) if found.name == name]
+    assert release not in requirement.specifier
