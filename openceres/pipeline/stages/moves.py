@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
-from openceres.crawl.summary import read_outline
+from openceres.crawl.summary import summarize
 from openceres.errors import OpenCeresError
 from openceres.store.database import Connection, dicts, scalar
 from openceres.store.packs import PackReader, StoredPage
@@ -60,7 +60,7 @@ def _file_name(stored: StoredPage) -> Hashable:
 
 def _headline(packs: PackReader, stored: StoredPage) -> Hashable | None:
     try:
-        outline = read_outline(packs.body(stored), stored["url"], stored["charset"]) if stored["pack"] else None
+        outline = summarize(packs.body(stored), stored["url"], stored["charset"]) if stored["pack"] else None
     except OpenCeresError:
         return None
     return (outline.title, outline.heading) if outline and (outline.title or outline.heading) else None
