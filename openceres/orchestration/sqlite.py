@@ -13,9 +13,9 @@ class _Cursor(sqlite3.Cursor):
         return super().execute(sql, parameters)
 
 
-class _Connection(sqlite3.Connection):
+class _SqliteConnection(sqlite3.Connection):
     def cursor(self, factory: Any = _Cursor) -> Any:
         return super().cursor(factory)
 
 
-CONNECT_ARGS = {"factory": _Connection, "timeout": 120}
+CONNECT_ARGS = {"factory": _SqliteConnection, "timeout": 120}
