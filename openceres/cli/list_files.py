@@ -14,10 +14,10 @@ from openceres.crawl.source import crawl, locate
 from openceres.errors import InputError
 from openceres.extract.roundups.annotations import label_pages, read_annotations
 from openceres.extract.roundups.items import LabelledPage
-from openceres.extract.roundups.lines import domain_of
 from openceres.extract.roundups.settings import ListSettings
 from openceres.lab.datasets.roundups import read_list_benchmark
 from openceres.page.document import Page, UnreadablePageError, parse_page
+from openceres.page.domains import domain_of
 from openceres.site.file import load_site
 from openceres.site.home import Home
 

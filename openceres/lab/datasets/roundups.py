@@ -9,9 +9,10 @@ from typing import Any
 from openceres.errors import InputError
 from openceres.extract.roundups import cues
 from openceres.extract.roundups.items import Item, LabelledPage, Offer, Passage
-from openceres.extract.roundups.lines import Line, Outline, domain_of, passage_of
+from openceres.extract.roundups.lines import Line, Outline, passage_of
 from openceres.extract.roundups.screen import headline
 from openceres.page.document import Page, parse_page
+from openceres.page.domains import domain_of
 from openceres.page.text import match_key
 
 
