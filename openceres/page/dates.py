@@ -2,8 +2,9 @@
 
 import re
 from datetime import date
+from typing import NamedTuple
 
-from openceres.page.locales import WORD, Conventions, common_months
+from openceres.page.locales import WORD, Conventions, common_months, conventions_of
 
 _TIME = re.compile(
     r"(?:t|,? (?:at |um |à |- )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
@@ -11,29 +12,53 @@ _TIME = re.compile(
 )
 _ALL_NUMBERS = re.compile(r"\d+([./-]) ?\d+\1 ?\d+\.?")
 _BUDDHIST_ERA = 543
+_THAI = re.compile("[\u0e00-\u0e7f]")
+# The year before each era's first.
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+_ERA_YEAR = re.compile(f"^({'|'.join(_ERAS)}) ?(\\d{{1,3}})")
 
 
-def read_date(text: str, conventions: Conventions) -> date | None:
+class Day(NamedTuple):
+    """The two readings differ in 04/03/2021. A date such as 25/03/2021 has one, and shows that `day_first` holds."""
+
+    if_day_first: date
+    if_month_first: date
+    day_first: bool | None = None
+
+
+def read_date(text: str, conventions: Conventions) -> Day | None:
     """`text` has ASCII digits. A date needs its day, its month and all four digits of its year."""
-    text = _TIME.sub("", text.casefold())
+    text = _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2])), _TIME.sub("", text.casefold()))
     numbers = re.findall(r"\d+", text)
     years = [number for number in numbers if len(number) == 4]
     rest = [int(number) for number in numbers if len(number) <= 2]
     if len(years) != 1 or len(rest) != len(numbers) - 1 or len(rest) not in (1, 2):
         return None
     year = int(years[0])
-    if conventions.language == "th" and year > 2400:
+    if year > 2400 and (conventions.language == "th" or _THAI.search(text)):
         year -= _BUDDHIST_ERA
+        text, conventions = re.sub(r"พ\.ศ\.|วันที่", " ", text), conventions_of("th")
     words = WORD.findall(text)
     if len(rest) == 1:
-        month, day, earliest = _named_month(words, conventions), rest[0], 1000
-    elif conventions.date_words.issuperset(words) and (words or _ALL_NUMBERS.fullmatch(text)):
-        # The Persian and Islamic calendars are in their 1400s, and only a month's name tells them from ours.
-        (month, day), earliest = _month_and_day(numbers, conventions), 1500
-    else:
+        day = _date(year, _named_month(words, conventions), rest[0])
+        return Day(day, day) if day else None
+    # The Persian and Islamic calendars are in their 1400s, and only a month's name tells them from ours.
+    if year < 1500 or not (conventions.date_words.issuperset(words) and (words or _ALL_NUMBERS.fullmatch(text))):
         return None
+    month_first, day_first = _date(year, *rest), _date(year, *reversed(rest))
+    if numbers[0] == years[0]:
+        return Day(month_first, month_first) if month_first else None
+    if numbers[2] != years[0]:
+        return None
+    if day_first and month_first:
+        return Day(day_first, month_first)
+    day = day_first or month_first
+    return Day(day, day, day_first is not None) if day else None
+
+
+def _date(year: int, month: int, day: int) -> date | None:
     try:
-        return date(year, month, day) if earliest <= year <= 2200 else None
+        return date(year, month, day) if 1000 <= year <= 2200 else None
     except ValueError:
         return None
 
@@ -43,17 +68,5 @@ def _named_month(words: list[str], conventions: Conventions) -> int:
     telling = [word for word in words if word not in conventions.date_words or word in conventions.months]
     if len(telling) == 2 and telling[0] in conventions.date_words:
         del telling[0]  # Spanish "mar" is Tuesday as well as March.
-    name = " ".join(telling)
+    name = " ".join(telling).removeprefix("ב")  # Hebrew joins its "in" to the month.
     return conventions.months.get(name) or (common_months().get(name, 0) if name else 0)
-
-
-def _month_and_day(numbers: list[str], conventions: Conventions) -> tuple[int, int]:
-    first, second, third = map(int, numbers)
-    if len(numbers[0]) == 4:
-        return second, third
-    if len(numbers[2]) != 4:
-        return 0, 0
-    day_first = True if first > 12 or first == second else False if second > 12 else conventions.day_first
-    if day_first is None:
-        return 0, 0
-    return (second, first) if day_first else (first, second)

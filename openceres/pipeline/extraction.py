@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,15 +14,14 @@ from openceres.errors import OpenCeresError
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.page.document import Page
 from openceres.page.fact import Fact
+from openceres.page.relations import standard_relation
 from openceres.page.text import match_key
-from openceres.page.values import read_typed
+from openceres.pipeline.evidence import evidence_of
 from openceres.pipeline.methods import load_method
 from openceres.site.settings import ExtractSwitches, PredicateRules, Site
 from openceres.store.database import to_arrow
 from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import StoredPage, parse_stored
-
-_typed = lru_cache(maxsize=20_000)(read_typed)
 
 
 class Rules:
@@ -105,13 +103,15 @@ class SiteExtractor:
             places.add(place)
             if fact.record is not None:
                 identity += (record_names.get(fact.record, ""),)
+            relation = self.rules.relation(fact.predicate, predicate) or fact.relation
+            label = predicate if standard_relation(predicate) else fact.predicate
+            told = evidence_of(label, fact.object, page.language, relation)
             yield (
                 fact_id(self._site.name, stored["id_name"], identity, repeats[identity]),
                 *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object, fact.object_url),
-                self.rules.relation(fact.predicate, predicate) or fact.relation,
-                *_typed(fact.object, page.language),
+                *(relation, told.number, told.unit, told.date),
                 *(round(fact.confidence, 4), fact.xpath, stored["snapshot"], model),
-                *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model", fact.basis, None, fact.record),
+                *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model", fact.basis, None, fact.record, told),
             )
             repeats[identity] += 1
 

@@ -1,5 +1,5 @@
 -- Copies a KB of format 1, attached as `earlier`, into an empty one.
 
-INSERT INTO triples BY NAME SELECT * EXCLUDE (record) FROM upgraded('earlier.triples');
+INSERT INTO triples BY NAME SELECT * EXCLUDE (record, evidence) FROM upgraded('earlier.triples');
 INSERT INTO absences BY NAME FROM earlier.absences;
 INSERT INTO sites BY NAME FROM earlier.sites;

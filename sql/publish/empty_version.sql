@@ -6,6 +6,10 @@ CREATE TEMP TABLE old_spans (
     object VARCHAR, object_url VARCHAR, relation VARCHAR, number DOUBLE, unit VARCHAR, date DATE, confidence DOUBLE,
     xpath VARCHAR, snapshot VARCHAR, model VARCHAR, label VARCHAR, label_xpath VARCHAR, subject_xpath VARCHAR,
     origin VARCHAR, basis VARCHAR, term VARCHAR, record INTEGER,
+    evidence STRUCT(
+        relation VARCHAR, by_markup VARCHAR, by_label VARCHAR, by_value VARCHAR, term VARCHAR, is_sure_term BOOLEAN,
+        number DOUBLE, unit VARCHAR, date DATE, clue VARCHAR, numbers DOUBLE[], dates DATE[]
+    ),
     since TIMESTAMP, last_seen TIMESTAMP, until TIMESTAMP, first_seen TIMESTAMP, is_latest BOOLEAN
 );
 

@@ -1,10 +1,15 @@
 -- Every fact of every page read, also those taken over from unchanged pages. `label` is the predicate before the site
 -- file's renaming. `origin` is seed, layout, propagation or model. A fact with a `record` is a record's cell.
+-- `evidence` is what the fact told on its own, before its slot was settled: see openceres/pipeline/evidence.py.
 CREATE TABLE facts (
     id VARCHAR, page VARCHAR, position INTEGER, item INTEGER, subject VARCHAR, predicate VARCHAR, section VARCHAR[],
     object VARCHAR, object_url VARCHAR, relation VARCHAR, number DOUBLE, unit VARCHAR, date DATE, confidence DOUBLE,
     xpath VARCHAR, snapshot VARCHAR, model VARCHAR, label VARCHAR, label_xpath VARCHAR, subject_xpath VARCHAR,
-    origin VARCHAR, basis VARCHAR, term VARCHAR, record INTEGER
+    origin VARCHAR, basis VARCHAR, term VARCHAR, record INTEGER,
+    evidence STRUCT(
+        relation VARCHAR, by_markup VARCHAR, by_label VARCHAR, by_value VARCHAR, term VARCHAR, is_sure_term BOOLEAN,
+        number DOUBLE, unit VARCHAR, date DATE, clue VARCHAR, numbers DOUBLE[], dates DATE[]
+    )
 );
 
 -- `kind` is list for a round-up, detail for any other page with facts, or other.

@@ -23,7 +23,7 @@ def write_seeds(path, numbers):
 
 def relations(home, site):
     rows = library.rows(home, f"SELECT DISTINCT predicate, relation FROM current_triples WHERE site = '{site}'")
-    return {row["predicate"]: row["relation"] for row in rows if row["relation"]}
+    return {row["predicate"]: row["relation"] for row in rows if row["relation"] == "writer"}
 
 
 def test_a_fact_has_its_typed_reading_and_its_provenance(home, first_run):

@@ -50,3 +50,4 @@ def test_a_kb_of_format_1_gains_the_new_columns_and_loses_nothing(home):
     }
     roll_back(home, "books", 1)
     assert json.loads(home.store.read("format.json")) == {"format": STORE_FORMAT}
+    assert openceres.run(site="books", home=home.root).added == 1

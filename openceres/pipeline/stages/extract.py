@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from openceres._wording import count
 from openceres.extract.roundups.items import PRODUCT_NAME, PURCHASE_LINK
+from openceres.page.relations import IDENTIFIERS
 from openceres.pipeline.extraction import Extracted, Rules, SiteExtractor, list_extractor, recipe
 from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.run import Run
@@ -48,6 +49,7 @@ def run_stage(run: Run) -> StageOutcome:
         limit_memory(db, LITTLE_MEMORY)
         _extract_the_rest(run, db, model)
         limit_memory(db, AMPLE_MEMORY)
+        run_script(db, "stages/extract_settle", standard=site.method == "full", identifiers=sorted(IDENTIFIERS))
         if learned:
             run_script(db, "stages/extract_origins")
         _note_baseline(run, db, lists.model_id if lists else None)

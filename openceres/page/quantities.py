@@ -1,0 +1,212 @@
+"""Reads a text that is one whole quantity: a number, perhaps with a unit."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from openceres.page.locales import Conventions, currency_codes, word_key
+from openceres.page.numerals import Numeral, exactly, read_numeral
+from openceres.page.text import match_key
+from openceres.page.vocabulary import word_lists
+
+
+class Quantity(NamedTuple):
+    """`unit` is spelled as on the page. `mark_hint` is the decimal mark that the way of writing money suggests."""
+
+    numeral: Numeral
+    unit: str | None = None
+    mark_hint: str | None = None
+
+
+_QUANTITY = re.compile(
+    r"(?P<sign>[-+]?)(?P<before>[^\d\s.,+-]{1,4}\.?)? ?(?P<inner_sign>-?)"
+    r"(?P<digits>\d+(?:[.,' ٫]\d+)*|\.\d+)(?:[.,]--?)?(?P<gap> ?)(?P<after>\D*|[kcm]?m[23])"
+)
+_POWER = re.compile(
+    r"(?:(?P<sign>-?)(?P<digits>\d(?:[.,]\d+)?) ?[×x·*] ?)?10(?:\^(?P<plain>-?\d\d?)|(?P<raised>⁻?[⁰¹²³⁴-⁹]{1,2}))"
+    r"(?P<after>(?: \D+)?)"
+)
+_SCIENTIFIC = re.compile(r"-?\d(?:\.\d+[eE][+-]?|e[+-])\d\d?")
+_FRACTION = re.compile(
+    r"(?:(?P<whole>\d+) ?)??(?:(?P<glyph>[¼-¾⅐-⅞])|\b(?P<top>\d\d?)[/⁄](?P<bottom>[2348]|16))(?P<after>\D*)"
+)
+_SCORE = re.compile(r"(\d{1,3}(?:[.,]\d\d?)?) ?(/|[^\d/]{1,8}?) ?(5|10|20|100)(?:[.,]0)?(?: [^\W\d]+)?")
+_TWO_UNITS = re.compile(r"(\d{1,3}) ?(\D{1,8}?),? ?(\d\d?(?:\.\d)?) ?(\D{1,8})")
+# A larger unit, a smaller one, and how many of that it holds.
+_UNIT_PAIRS = (
+    ("ft|feet|foot|'|′", "in|inch|inches|\"|''|″|”", 12),
+    ("lb|lbs", "oz", 16),
+    ("h|hr|hrs|hour|hours|std|ч|時間|小时|시간", "m|min|mins|minute|minutes|мин|分|分钟|분", 60),
+    ("m|min|mins|minutes", "s|sec|secs|seconds", 60),
+)
+_JOINED_MAGNITUDE = re.compile(r"(k|K|M|Mds?|Mrd|bn)(\W|[A-Z]{3})")
+_POWER_OF_UNIT = re.compile(r"^(?:sq|cu|square|cubic) |(?<=\w)[23]$")
+_IP_ADDRESS = re.compile(r"(?:[12]?\d\d?\.){3}[12]\d\d")
+_CURRENCY_WORDS = frozenset(
+    "kr rs rp rm fr zł kč ft lei kn tl руб р грн лв 円 元 원 บาท euro euros dollars".split()  # noqa: SIM905
+)
+# Before a plain number, these are more often names than currencies: RS 232, AMD 5600, TOP 10.
+_ALSO_NAMES = frozenset("RS FR FT Ft RP KR TL KN ALL AMD ARM CUP GEL MAD PEN PHP SOS TOP".split())  # noqa: SIM905
+_UNIT_SYMBOLS = frozenset({"lbs", "mins", "hrs", "mah", "mp", "dpi", "rpm", "fps", "db", "ps", "nm", "kbps", "mbps"})
+_COUNTED = frozenset({"pages", "pp", "episodes", "votes", "reviews", "servings", "students", "stars", "points"})
+_NOT_UNITS = frozenset({"am", "pm", "uhr", "bc", "bce", "ad", "ce", "st", "nd", "rd", "th", "and", "or", "of", "to"})
+_SHORT_MAGNITUDES = {"k": 10**3, "m": 10**6, "mn": 10**6} | dict.fromkeys(("b", "bn", "md", "mds", "mrd"), 10**9)
+# These write every noun with a capital, so a capital there does not mark a name.
+_CAPITALISING = ("de", "lb", "gsw")
+
+
+def read_quantity(text: str, conventions: Conventions, is_price: bool = False) -> Quantity | None:
+    """`text` has ASCII digits. `is_price` tells that its label calls it money."""
+    if (match := _QUANTITY.fullmatch(text)) and (quantity := _plain(match, conventions, is_price)):
+        return quantity
+    if _SCIENTIFIC.fullmatch(text):
+        return Quantity(exactly(Decimal(text)))
+    return _score(text) or _power(text, conventions) or _fraction(text, conventions) or _two_units(text)
+
+
+def magnitude_of(remark: str, conventions: Conventions) -> int | None:
+    """The factor that a remark such as "million" or "in thousands" gives to the number before it."""
+    word = word_key(remark).removeprefix("in ")
+    return conventions.magnitudes.get(word) or conventions.magnitudes.get(word.removesuffix("s"))
+
+
+def _plain(match: re.Match[str], conventions: Conventions, is_price: bool) -> Quantity | None:
+    digits, before, after = match["digits"], match["before"], _without_tax_note(match["after"].strip())
+    if before and not (is_currency(before) or before == "%"):
+        return None
+    if before and before.isalpha():
+        looks_like_money = is_price or re.search(r"[.,']\d\d", digits)
+        if match["inner_sign"] or (before in _ALSO_NAMES and not looks_like_money):
+            return None
+    # 1.2k is a count, and 4K a name.
+    is_count = not match["gap"] and (after == "k" or (after == "K" and not digits.isdigit()))
+    magnitude, after = _split_magnitude(after, conventions, is_money=bool(before) or is_count)
+    if before and re.fullmatch(r"(?:/ ?|per )[^\W\d]+\.?", after):
+        after = f"{before}{'' if after[0] == '/' else ' '}{after}"
+    elif after and not (after in currency_codes() if before else _is_unit(after, match, conventions)):
+        return None
+    unit = (after or before or "").rstrip(".") or None
+    is_bare = unit is None and magnitude == 1 and not is_price
+    if (is_bare and _is_identifier(digits, match["sign"], conventions)) or not (numeral := read_numeral(digits)):
+        return None
+    # On an English page, a bare 4,5 is more likely a list.
+    if is_bare and numeral.mark == "," and conventions.decimal_mark == "." and re.fullmatch(r"\d+,\d+", digits):
+        numeral = Numeral(None, numeral.if_comma)
+    hint = "." if before in ("$", "£", "¥") and "," in digits else "," if after == "€" and "." in digits else None
+    return Quantity(numeral.times(-magnitude if "-" in (match["sign"], match["inner_sign"]) else magnitude), unit, hint)
+
+
+def _score(text: str) -> Quantity | None:
+    """4.5/5 and 4.5 out of 5 stars."""
+    match = _SCORE.fullmatch(text)
+    if not match or not (match[2] == "/" or match[2].casefold() in word_lists("numbers")["out_of"]):
+        return None
+    numeral = read_numeral(match[1])
+    return Quantity(numeral, f"/{match[3]}") if numeral and (numeral.if_point or 0) <= int(match[3]) else None
+
+
+def _power(text: str, conventions: Conventions) -> Quantity | None:
+    """10⁶ and 2.4 × 10²⁶ kg."""
+    match = _POWER.fullmatch(text)
+    rest = match and read_quantity("2" + match["after"], conventions)
+    if not (match and rest and rest.numeral.if_point):
+        return None
+    exponent = int(unicodedata.normalize("NFKC", match["plain"] or match["raised"]).replace("−", "-"))
+    number = Decimal((match["sign"] or "") + (match["digits"] or "1").replace(",", ".")).scaleb(exponent)
+    return Quantity(exactly(number * rest.numeral.if_point / 2), rest.unit)
+
+
+def _fraction(text: str, conventions: Conventions) -> Quantity | None:
+    """1½ and 1 1/2 cups. A bare 1/2 may be a date or a position."""
+    match = _FRACTION.fullmatch(text)
+    rest = match and read_quantity("2" + match["after"], conventions)
+    if not (match and rest and rest.numeral.if_point == 2 and (match["glyph"] or match["whole"] or rest.unit)):
+        return None
+    spelled = unicodedata.normalize("NFKC", match["glyph"] or f"{match['top']}⁄{match['bottom']}")
+    top, bottom = map(Decimal, spelled.split("⁄"))
+    return Quantity(exactly(int(match["whole"] or 0) + top / bottom), rest.unit) if top < bottom else None
+
+
+def _two_units(text: str) -> Quantity | None:
+    """6 ft 5 in and 1 h 30 min, in the smaller unit."""
+    if match := _TWO_UNITS.fullmatch(text):
+        for large, small, factor in _UNIT_PAIRS:
+            if re.fullmatch(large, match[2].lower().rstrip(".")) and re.fullmatch(small, match[4].lower().rstrip(".")):
+                return Quantity(exactly(int(match[1]) * factor + Decimal(match[3])), match[4].rstrip("."))
+    return None
+
+
+def _without_tax_note(after: str) -> str:
+    currency, _, note = after.partition(" ")
+    if note and is_currency(currency):
+        return currency if match_key(note) in _tax_notes() else after
+    return "" if after and match_key(after) in _tax_notes() else after
+
+
+@cache
+def _tax_notes() -> frozenset[str]:
+    return frozenset(map(match_key, word_lists("numbers")["tax_notes"]))
+
+
+def _is_identifier(digits: str, sign: str, conventions: Conventions) -> bool:
+    """ISBNs, phone numbers and the like. People write a quantity of that size with separators."""
+    if digits.isdigit():
+        return len(digits) >= (6 if sign == "+" else 8)
+    if re.fullmatch(r"[\d ]+", digits):
+        return (
+            sign == "+" or not conventions.groups_with_spaces or re.fullmatch(r"\d{3}( \d{3}){2,}", digits) is not None
+        )
+    return _IP_ADDRESS.fullmatch(digits) is not None
+
+
+def _split_magnitude(after: str, conventions: Conventions, is_money: bool) -> tuple[int, str]:
+    """Takes million, Mio. or 万 off the front of what follows the digits."""
+    word, _, rest = after.partition(" ")
+    key = word_key(word)
+    if size := conventions.magnitudes.get(key) or ((is_money or is_currency(rest)) and _SHORT_MAGNITUDES.get(key)):
+        return size, rest
+    if (joined := _JOINED_MAGNITUDE.fullmatch(after)) and after not in currency_codes() and is_currency(joined[2]):
+        return _SHORT_MAGNITUDES[joined[1].lower()], joined[2]
+    is_ideograph = after and unicodedata.east_asian_width(after[0]) == "W"
+    if is_ideograph and word_key(after) not in conventions.units and (size := conventions.magnitudes.get(after[0])):
+        return size, after[1:].strip()
+    return 1, after
+
+
+def is_currency(text: str) -> bool:
+    has_sign = any(unicodedata.category(character) == "Sc" for character in text)
+    return (has_sign and len(text) <= 4) or text in currency_codes() or word_key(text) in _CURRENCY_WORDS
+
+
+def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions) -> bool:
+    key = word_key(text)
+    if key in _NOT_UNITS or key in conventions.months or key == "月":
+        return False
+    if re.fullmatch(r"(?:1\d|20)\d\d", quantity["digits"]) and (key in conventions.date_words or text == "s"):
+        return False  # 2010年, 1990s
+    if len(text) == 1 and text.isascii() and text.isalpha():
+        # 4K, 3D and 221B are names.
+        return text in ("mglshWVLA" if quantity["gap"] else "mglhWVL")
+    if all(_is_known_unit(part, conventions) for part in text.removeprefix("/").split("/", 1)):
+        return True
+    if not all(unicodedata.category(character)[0] in "LM" for character in key):
+        return False
+    if not quantity["gap"]:
+        return len(text) <= 3 and unicodedata.east_asian_width(text[0]) == "W"
+    if not text[0].isupper():
+        return True
+    # 320 Seiten is a count, but 10115 Berlin is an address.
+    return conventions.language in _CAPITALISING and text[1:].islower() and not re.match(r"\d{4}", quantity["digits"])
+
+
+def _is_known_unit(text: str, conventions: Conventions) -> bool:
+    key = _POWER_OF_UNIT.sub("", word_key(text))
+    return (
+        word_key(text) in conventions.units
+        or key in conventions.units
+        or key in _UNIT_SYMBOLS
+        or key in _COUNTED
+        or is_currency(text)
+    )

@@ -1,0 +1,71 @@
+"""schema.org's name for what a label or a value plainly means, in any language."""
+
+import re
+from functools import cache, lru_cache
+
+from openceres.page.text import match_key
+from openceres.page.vocabulary import word_lists
+
+# The values of these may be all digits, and are still no quantities.
+IDENTIFIERS = frozenset({"sku", "gtin", "isbn", "mpn", "model", "productID", "postalCode", "telephone", "faxNumber"})
+
+# A plural ending, a unit or a currency. A longer remark may change the meaning, as in "Price (per kg)".
+_SMALL_REMARK = re.compile(r"\((?:e?s|en|[kmc]?[gm]|lbs?|oz|in|min|(?!NET)[A-Z]{3}|[^\w\s/%])\)")
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_DIALLED = re.compile(r"\+[1-9]\d{0,2}[ -](?=(?:\D*\d){7})(?!(?:\d{3} )*\d{3}$)[\d ()-]{7,18}")
+_SHORT_CODE = re.compile(r"(?=.*\d)(?![A-Z]?[a-z]+,? )\S{3,40}(?: \S{1,12}){0,3}|[A-Z]{2,}[A-Z_/-]*")
+_HAS_YEAR = re.compile(r".{0,60}\d{4}.{0,60}|\d\d?[./-]\d\d?[./-]\d\d")
+_PHONE = re.compile(r"(?:\D{0,20}\d){5}.*")
+# What a value must look like for its label to be believed: "Rating: PG-13" is no rating value.
+_SHAPES = {
+    **dict.fromkeys(("sku", "mpn", "isbn", "postalCode"), _SHORT_CODE),
+    **dict.fromkeys(("datePublished", "dateModified", "birthDate"), _HAS_YEAR),
+    **dict.fromkeys(("telephone", "faxNumber"), _PHONE),
+    **dict.fromkeys(("price", "listPrice"), re.compile(r"(?!.*\w{5} \d{4}$)\D{0,12}\d.{0,50}")),
+    **dict.fromkeys(("ratingCount", "reviewCount", "numberOfPages"), re.compile(r"\(?\d[\d.,' ]*\D{0,20}")),
+    "gtin": re.compile(r"\d[\d ,-]{7,}"),
+    "ratingValue": re.compile(r"\d{1,3}(?:[.,]\d+)?(?![\d+]).{0,40}|[★☆⭐ ]+"),
+    "url": re.compile(r"\S+[./]\S+"),
+    "image": re.compile(r"\S+[./]\S+"),
+}
+
+
+@lru_cache(maxsize=4096)
+def standard_relation(label: str) -> str | None:
+    """By the label alone, such as `price` for "Prix :"."""
+    return _relations().get(match_key(_SMALL_REMARK.sub("", label)))
+
+
+def suits(relation: str, value: str) -> bool:
+    return relation not in _SHAPES or _SHAPES[relation].fullmatch(value) is not None
+
+
+def relation_of_value(value: str) -> str | None:
+    """For the values that tell their own kind."""
+    if "@" in value:
+        return "email" if len(value) < 100 and _EMAIL.fullmatch(value) else None
+    if value.startswith("+"):
+        return "telephone" if _DIALLED.fullmatch(value) else None
+    return "gtin" if len(value) in (12, 13, 14) and value.isdecimal() and _has_check_digit(value) else None
+
+
+@lru_cache(maxsize=4096)
+def names_an_identifier(label: str) -> bool:
+    if relation := standard_relation(label):
+        return relation in IDENTIFIERS
+    lists = word_lists("identifiers")
+    words = " ".join(re.findall(r"[^\W_]+", label.casefold()))
+    return not re.search(r"\bof\b", words) and (
+        any(f" {words}".endswith(f" {end}") for end in lists["ends"])
+        or words.partition(" ")[0] in lists["begins"]
+        or words.endswith(lists["suffixes"])
+    )
+
+
+def _has_check_digit(digits: str) -> bool:
+    return sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(reversed(digits))) % 10 == 0
+
+
+@cache
+def _relations() -> dict[str, str]:
+    return {match_key(label): relation for relation, labels in word_lists("labels").items() for label in labels}

@@ -1,0 +1,53 @@
+from collections import Counter
+
+import pytest
+
+from openceres.page.relations import standard_relation
+from openceres.page.terms import read_term
+from openceres.page.text import match_key
+from openceres.page.vocabulary import word_lists
+
+
+def test_no_label_has_two_meanings():
+    meanings = Counter(key for labels in word_lists("labels").values() for key in set(map(match_key, labels)))
+    assert [key for key, count in meanings.items() if count > 1 or not key] == []
+
+
+@pytest.mark.parametrize(
+    ("label", "relation"),
+    [
+        ("Prix :", "price"),
+        ("Price (EUR)", "price"),
+        ("Price (incl. tax)", "price"),
+        ("Price (per kg)", None),
+        ("Shipping price", None),
+        ("Art.-Nr.", "sku"),
+        ("Author(s)", "author"),
+        ("ブランド", "brand"),
+        ("Finish", None),
+    ],
+)
+def test_standard_relation(label, relation):
+    assert standard_relation(label) == relation
+
+
+@pytest.mark.parametrize(
+    ("term", "texts"),
+    [
+        (
+            "InStock",
+            ["In stock (22 available)", "Only 3 left in stock.", "In stock, no delivery fee", "Skladom > 5 ks"],
+        ),
+        ("InStock", ["Sofort lieferbar", "Есть в наличии", "在庫あり。", "Disponibile", "In stock, will ship today"]),
+        ("OutOfStock", ["¡Agotado!", "Not in stock", "0 in stock", "Nicht auf Lager", "Нет в наличии", "暂时缺货"]),
+        (
+            "OutOfStock",
+            ["Sold out, back in stock soon", "Non disponibile", "Stokta yok", "Rupture de stock", "没有现货"],
+        ),
+        ("true", ["Yes", "✔️", "Oui", "Да", "Yes (64)"]),
+        ("false", ["No", "✗", "nein", "なし"]),
+        (None, ["Almost sold out", "Back in stock soon", "Sold out?", "Restocking fee", "No. 5", "Yes and no", ""]),
+    ],
+)
+def test_terms(term, texts):
+    assert {text: (read_term(text) or [None])[0] for text in texts} == dict.fromkeys(texts, term)
