@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from urllib.parse import unquote, urljoin
@@ -10,6 +11,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from openceres.crawl import urls
+from openceres.crawl.controls import Controls, find_controls
 from openceres.page.decode import encoding_and_text
 from openceres.page.document import Page, parse_page
 from openceres.page.fields import HEADING_TAGS, UNREAD_TAGS
@@ -44,6 +46,7 @@ class PageSummary:
     refreshes_at_once: bool
     scripts: list[str]
     asks_for_password: bool
+    controls: Controls
 
     @property
     def digest(self) -> str:
@@ -72,13 +75,14 @@ def short_hash(text: str) -> str:
 def summarize(body: bytes, url: str | None, charset: str | None, link_encoding: str | None = None) -> PageSummary:
     """Raises `UnreadablePageError` as `parse_page` does. `link_encoding` is that of the page as it was served."""
     page = parse_page(body, url=url, charset=charset)
-    root, title = page.root, page.title
+    root, title, controls = page.root, page.title, find_controls(page.root)
     encoding = cache(lambda: link_encoding or encoding_and_text(body, charset)[0])
 
     def encoded(link: str) -> str:
         return link if link.isascii() else urls.encode_query(link, encoding())
 
-    links = list(map(encoded, _links(page)))
+    follows = "nofollow" not in (page.meta("robots") or "").lower()
+    links = list(map(encoded, _links(page, controls.links) if follows else ()))
     canonical = next(
         (link.get("href") for link in root.iter("link") if link.get("rel", "").lower() == "canonical"), None
     )
@@ -111,6 +115,7 @@ def summarize(body: bytes, url: str | None, charset: str | None, link_encoding: 
         refreshes_at_once=bool(refresh and refresh[1] == "0"),
         scripts=scripts,
         asks_for_password=any(field.get("type", "").lower() == "password" for field in root.iter("input")),
+        controls=controls if follows else Controls(),
     )
 
 
@@ -118,12 +123,11 @@ def _lines(element: _Element) -> list[str]:
     return [" ".join(words) for text in element.itertext() if (words := text.split())]
 
 
-def _links(page: Page) -> list[str]:
-    base = page.base_url
-    if not base or "nofollow" in (page.meta("robots") or "").lower():
+def _links(page: Page, scripted: Iterable[str]) -> list[str]:
+    if not (base := page.base_url):
         return []
-    origin = urls.origin(base)
-    return [_join(base, origin, href) for href in dict.fromkeys(href.strip() for href in _LINKS(page.root)) if href]
+    origin, hrefs = urls.origin(base), dict.fromkeys(href.strip() for href in (*_LINKS(page.root), *scripted))
+    return [_join(base, origin, href) for href in hrefs if href]
 
 
 def _join(base: str, origin: str, href: str) -> str:

@@ -7,61 +7,113 @@ crawler decides. Secret headers are added request by request, since the browser'
 import json
 import threading
 from base64 import b64encode
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
 import websocket
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, to_unicode
 
+from openceres.crawl import urls
 from openceres.crawl.content import charset_of
+from openceres.crawl.controls import is_transaction
 from openceres.crawl.http.job import Job
 from openceres.crawl.http.reply import Reply
 from openceres.page.decode import decode
+from openceres.page.domains import domain_of
+
+RobotsCheck = Callable[[str], Future[bool]]
+
+_CLOSED = (OSError, websocket.WebSocketException)
+_FOR_CONTENT = ("Script", "XHR", "Fetch")
 
 
 class Interceptor:
-    """It ends with the browser. `left_for` is where the current page tried to navigate."""
+    """It ends with the browser. `left_for` is where the current page tried to navigate.
 
-    def __init__(self, tab_socket: str, job: Job) -> None:
+    `disallowed` is a script or data of the site that robots.txt kept from the page. While `cut_off`, no request passes.
+    """
+
+    def __init__(self, tab_socket: str, job: Job, robots_allow: RobotsCheck) -> None:
         self.left_for: str | None = None
+        self.disallowed: str | None = None
+        self.cut_off = False
         self._job = job
+        self._robots_allow = robots_allow
         self._frame = tab_socket.rpartition("/")[2]
         self._document: Reply | None = None
         self._url = ""
         self._socket = websocket.create_connection(tab_socket, suppress_origin=True, http_no_proxy=["*"])
-        self._send("Fetch.enable", {"patterns": [{} if job.credentials.headers else {"resourceType": "Document"}]})
+        self._send("Fetch.enable")
         self._socket.recv()
         threading.Thread(target=self._listen, daemon=True).start()
 
     def expect(self, document: Reply) -> None:
-        self._document, self._url, self.left_for = document, document.url.partition("#")[0], None
+        self._document, self._url = document, document.url.partition("#")[0]
+        self.left_for, self.disallowed, self.cut_off = None, None, False
 
     def _listen(self) -> None:
-        with suppress(OSError, websocket.WebSocketException, ValueError):
+        with suppress(*_CLOSED, ValueError):
             while True:
                 event = json.loads(self._socket.recv())
                 if event.get("method") == "Fetch.requestPaused":
-                    method, parameters = self._answer(event["params"])
-                    self._send(method, {"requestId": event["params"]["requestId"], **parameters})
+                    self._answer(event["params"])
         self._socket.close(timeout=0)
 
-    def _answer(self, paused: dict[str, Any]) -> tuple[str, dict[str, object]]:
-        request = paused["request"]
-        if paused["resourceType"] == "Document":
-            in_tab = paused["frameId"] == self._frame
-            if not in_tab or self._job.normalize(request["url"]) != self._url:
-                self.left_for = request["url"] if in_tab else self.left_for
-                return "Fetch.failRequest", {"errorReason": "Aborted"}
-            if self._document:
-                document, self._document = self._document, None
-                return "Fetch.fulfillRequest", _as_response(document)
-        if not self._job.may_see_secrets(request["url"]):
-            return "Fetch.continueRequest", {}
-        headers = request["headers"] | self._job.credentials.headers
-        return "Fetch.continueRequest", {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
+    def _answer(self, paused: dict[str, Any]) -> None:
+        url, is_get = paused["request"]["url"], paused["request"]["method"] == "GET"
+        if self.cut_off:
+            self._abort(paused)
+        elif paused["resourceType"] != "Document":
+            if urls.is_action(url) or (not is_get and is_transaction(urls.place(url))):
+                self._refuse(paused)
+            else:
+                self._robots_allow(url).add_done_callback(lambda allowed: self._obey_robots(paused, allowed))
+        elif paused["frameId"] != self._frame or not is_get:
+            self._abort(paused)
+        elif self._job.normalize(url) != self._url:
+            self.left_for = url
+            self._abort(paused)
+        elif self._document:
+            document, self._document = self._document, None
+            self._send("Fetch.fulfillRequest", requestId=paused["requestId"], **_as_response(document))
+        else:
+            self._pass(paused)
 
-    def _send(self, method: str, parameters: dict[str, object]) -> None:
+    def _obey_robots(self, paused: dict[str, Any], allowed: Future[bool]) -> None:
+        url = paused["request"]["url"]
+        with suppress(*_CLOSED):
+            if allowed.cancelled() or allowed.exception():
+                self._abort(paused)
+            elif allowed.result():
+                self._pass(paused)
+            else:
+                if paused["resourceType"] in _FOR_CONTENT and domain_of(url) == domain_of(self._url):
+                    self.disallowed = url
+                self._refuse(paused)
+
+    def _pass(self, paused: dict[str, Any]) -> None:
+        request, changes = paused["request"], {}
+        if self._job.credentials.headers and self._job.may_see_secrets(request["url"]):
+            changes["headers"] = _listed((request["headers"] | self._job.credentials.headers).items())
+        self._send("Fetch.continueRequest", requestId=paused["requestId"], **changes)
+
+    def _abort(self, paused: dict[str, Any]) -> None:
+        self._send("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
+
+    def _refuse(self, paused: dict[str, Any]) -> None:
+        """With an answer that the page may read, or it would count as an outage."""
+        origin = paused["request"]["headers"].get("Origin", "*")
+        headers = _listed([("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true")])
+        self._send("Fetch.fulfillRequest", requestId=paused["requestId"], responseCode=403, responseHeaders=headers)
+
+    def _send(self, method: str, **parameters: object) -> None:
         self._socket.send(json.dumps({"id": 1, "method": method, "params": parameters}))
+
+
+def _listed(headers: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"name": name, "value": value} for name, value in headers]
 
 
 def _as_response(reply: Reply) -> dict[str, object]:
@@ -77,6 +129,6 @@ def _as_response(reply: Reply) -> dict[str, object]:
     headers += [("Set-Cookie", cookie) for cookie in reply.cookies]
     return {
         "responseCode": 200,
-        "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+        "responseHeaders": _listed(headers),
         "body": b64encode(body).decode(),
     }

@@ -1,5 +1,5 @@
 // Runs before a page's own scripts. `step` is polled, and says when the page has shown all that it will.
-({ patience, waitFor, placeholder }, findConsent) => {
+({ patience, waitFor, placeholder, controls }, findConsent, makeScroller, makeClicker) => {
   window.alert = window.print = () => {};
   window.confirm = () => false;
   window.prompt = window.open = () => null;
@@ -8,13 +8,14 @@
   const QUIET = 150;
   const LONGEST_TIMER = 5000;
   const LONGEST_CHAIN = 2;
-  const MAX_SCROLLS = 30;
   const isPlaceholder = new RegExp(`^\\s*(?:${placeholder})\\s*$`, "im");
   const now = performance.now.bind(performance);
+  const [scroller, clicker] = [makeScroller(isPlaceholder), makeClicker(controls)];
   const timers = new Set();
   const requests = new Set();
   let lastActive = now();
   let lastPrompt = now();
+  let lastClick = 0;
   let trouble = null;
 
   // A timer that sets the next one is a clock or a carousel, and is waited for only twice.
@@ -46,7 +47,7 @@
     requests.add(request);
     return (status) => {
       requests.delete(request);
-      if (request.own || request.since < LONGEST_TIMER) lastActive = now();
+      if (request.own || request.since < lastClick + LONGEST_TIMER) lastActive = now();
       const failed = status === 429 || status >= 500 || (status === 0 && /^get$/i.test(method));
       if (failed && request.own) trouble = "a request for the page's data failed";
     };
@@ -78,7 +79,7 @@
   };
   const shownText = () => [document.body?.innerText ?? "", ...shadows.map((root) => root.textContent)].join("\n");
 
-  let [lastText, lastChange, scrolls, scrolledTo, consent, accepted] = ["", now(), 0, 0, null, false];
+  let [lastText, lastChange, consent, accepted] = ["", now(), null, false];
 
   // The least that opens the page: decline first, and accept only if the page stays empty.
   const answerConsent = (text) => {
@@ -95,16 +96,6 @@
     return true;
   };
 
-  // One screen a step, so that whatever waits to come into view does.
-  const scroll = () => {
-    const { scrollHeight } = document.documentElement;
-    if (scrolls >= MAX_SCROLLS || (scrolls && scrolledTo + innerHeight >= scrollHeight)) return false;
-    scrolledTo = Math.min(scrolledTo + Math.max(innerHeight, scrollHeight / 20), Math.max(scrollHeight - innerHeight, 0));
-    scrolls += 1;
-    scrollTo({ top: scrolledTo, behavior: "instant" });
-    return scrolledTo > 0;
-  };
-
   const step = () => {
     const text = shownText();
     // Without digits, or a ticking clock would never be quiet.
@@ -118,14 +109,29 @@
       return true;
     }
     if (document.readyState === "loading") return false;
-    if (answerConsent(text) || (document.readyState === "complete" && scroll())) lastActive = lastPrompt = now();
-    const patient = now() < LONGEST_TIMER;
-    const busy = timers.size || loading || missing || (patient && (requests.size || unfinished || document.readyState !== "complete"));
-    return !busy && now() - Math.max(lastActive, lastChange) > QUIET;
+    const complete = document.readyState === "complete";
+    const awaited = timers.size || loading || (requests.size && now() < lastClick + LONGEST_TIMER);
+    if (answerConsent(text) || (complete && scroller.step(awaited))) lastActive = lastPrompt = now();
+    const busy = awaited || missing || (now() < LONGEST_TIMER && (unfinished || !complete));
+    if (busy || now() - Math.max(lastActive, lastChange) <= QUIET) return false;
+    if (!scroller.addInnerPanes()) {
+      if (!clicker.loadMore()) return true;
+      lastClick = now();
+      scroller.renewAllowance();
+    }
+    lastActive = lastPrompt = now();
+    return false;
   };
 
   // True only once, so that a poll meant for the next page cannot be answered by this one.
   let settled = false;
   const stepOnce = () => !settled && (settled = step());
-  Object.defineProperty(window, "__openceres", { value: { step: stepOnce, trouble: () => trouble } });
+  const finish = () => {
+    const unfinished = scroller.isUnfinished() || clicker.isUnfinished();
+    return { trouble, unfinished, recycles: scroller.restoreRows() };
+  };
+  const clicked = () => ({ ...clicker.state, links: [...clicker.state.links] });
+  Object.defineProperty(window, "__openceres", {
+    value: { step: stepOnce, finish, clicked, runHandlers: clicker.runHandlers },
+  });
 }

@@ -1,5 +1,6 @@
 // The page as plain HTML: open shadow roots flattened, without scripts or the consent overlay.
 (maxLength) => {
+  const outcome = window.__openceres.finish();
   const inert = document.implementation.createHTMLDocument("");
   const LEFT_OUT = "script:not([type='application/ld+json']), noscript, template, [data-openceres-overlay]";
 
@@ -30,8 +31,5 @@
   for (const meta of root.querySelectorAll("meta[charset], meta[http-equiv=content-type i]")) meta.remove();
 
   const html = (document.compatMode === "CSS1Compat" ? "<!DOCTYPE html>" : "") + root.outerHTML;
-  return {
-    html: html.length > maxLength ? null : html.toWellFormed(),
-    trouble: window.__openceres?.trouble() ?? null,
-  };
+  return { ...outcome, html: html.length > maxLength ? null : html.toWellFormed() };
 }

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from openceres.crawl import urls
+from openceres.crawl import controls, urls
 from openceres.crawl.browser.gateway import Gateway
-from openceres.crawl.browser.interceptor import Interceptor
+from openceres.crawl.browser.interceptor import Interceptor, RobotsCheck
 from openceres.crawl.browser.script_gain import PLACEHOLDER
 from openceres.crawl.http.addresses import AddressPolicy
 from openceres.crawl.http.job import Job
 from openceres.crawl.http.reply import Reply
 from openceres.page.browser import Browser, NavigatedError, RenderError
-from openceres.page.document import MAX_PAGE_BYTES
+from openceres.page.document import MAX_PAGE_BYTES, parse_page
 from openceres.page.render import PAGES_PER_BROWSER
 
 _POLL_SECONDS = 0.04
@@ -23,19 +23,32 @@ _POLL_SECONDS = 0.04
 
 @dataclass(frozen=True)
 class Rendered:
-    """`moves_to` is where a script sent the visitor. `trouble` says why the page may be incomplete."""
+    """`moves_to` is where a script sent the visitor. `trouble` says why the page is incomplete.
+
+    `doubt` says why it may have more to show. `links` were found by clicking, and the body lacks them.
+    `clicked` says that a button offered more, and `revealed` that it or a virtual list gave further items.
+    """
 
     body: bytes
     moves_to: str | None
     trouble: str | None
+    doubt: str | None
+    links: list[str]
+    clicked: bool
+    revealed: bool
 
 
 class Tab:
-    """The browser starts with the first page, and afresh after a failure and every so many pages."""
+    """The browser starts with the first page, and afresh after a failure and every so many pages.
 
-    def __init__(self, job: Job, policy: AddressPolicy) -> None:
+    Another thread may set `interrupted`, to end the wait for a page.
+    """
+
+    def __init__(self, job: Job, policy: AddressPolicy, robots_allow: RobotsCheck) -> None:
+        self.interrupted = False
         self._job = job
         self._policy = policy
+        self._robots_allow = robots_allow
         self._gateway: Gateway | None = None
         self._browser: Browser | None = None
         self._interceptor: Interceptor | None = None
@@ -57,7 +70,18 @@ class Tab:
         page: dict[str, Any] = browser.evaluate(f"({_script('snapshot.js')})({MAX_PAGE_BYTES})")
         if page["html"] is None:
             raise RenderError(f"larger than {MAX_PAGE_BYTES // 2**20} MB after its scripts ran")
-        return Rendered(page["html"].encode(), interceptor.left_for, page["trouble"])
+        body, moves_to = page["html"].encode(), interceptor.left_for
+        if controls.find_controls(parse_page(body, charset="utf-8").root).has_row_handlers:
+            interceptor.cut_off = True
+            browser.evaluate("__openceres.runHandlers()")
+        clicked = browser.evaluate("__openceres.clicked()")
+        if interceptor.cut_off:
+            # Before the network is back, so that nothing that a handler began can finish.
+            browser.command("Page.navigate", url="about:blank")
+        links = [link for link in clicked["links"] if not controls.is_transaction(urls.place(link))]
+        doubt = _doubt(interceptor.disallowed, page["unfinished"], clicked["needsForm"])
+        revealed = page["recycles"] or clicked["addedLinks"]
+        return Rendered(body, moves_to, page["trouble"], doubt, links, clicked["clicks"] > 0, revealed)
 
     def close(self) -> None:
         if self._browser:
@@ -68,7 +92,7 @@ class Tab:
     def _settle(self, browser: Browser) -> None:
         """Polled from here, since a page may reload itself at any moment."""
         deadline = time.monotonic() + self._job.settings.timeout
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not self.interrupted:
             with suppress(NavigatedError):
                 if browser.evaluate("window.__openceres?.step()"):
                     return
@@ -81,7 +105,7 @@ class Tab:
             self._browser.close()
         if not (self._browser and self._browser.running and self._interceptor):
             self._browser, self._rendered, self._origins_with_cookies = self._start(), 0, set()
-            self._interceptor = Interceptor(self._browser.tab_socket, self._job)
+            self._interceptor = Interceptor(self._browser.tab_socket, self._job, self._robots_allow)
         return self._browser, self._interceptor
 
     def _start(self) -> Browser:
@@ -103,8 +127,13 @@ class Tab:
             "patience": job.settings.timeout * 500,
             "waitFor": job.settings.wait_for,
             "placeholder": PLACEHOLDER.pattern,
+            "controls": [
+                f"^(?:{controls.MORE_LABEL.pattern})$",
+                *(words.pattern for words in (controls.MORE_NAME, controls.NOT_MORE_ITEMS, controls.BUYING)),
+            ],
         }
-        source = f"({_script('settle.js')})({json.dumps(options)}, {_script('consent.js')})"
+        helpers = ", ".join(map(_script, ("consent.js", "scroll.js", "clicks.js")))
+        source = f"({_script('settle.js')})({json.dumps(options)}, {helpers})"
         browser.command("Page.addScriptToEvaluateOnNewDocument", source=source)
         browser.command("Browser.setDownloadBehavior", behavior="deny")
         return browser
@@ -116,6 +145,14 @@ class Tab:
             for name, value in self._job.credentials.cookies.items():
                 # HttpOnly keeps them from the page's third-party scripts.
                 browser.command("Network.setCookie", name=name, value=value, url=f"{origin}/", httpOnly=True)
+
+
+def _doubt(disallowed: str | None, unfinished: bool, needs_form: bool) -> str | None:
+    if disallowed:
+        return "robots.txt disallows a request that its scripts make"
+    if needs_form:
+        return "a button on it submits a form, which the crawler never does"
+    return "it still had more to show at the limit of scrolls, clicks or crawl.timeout" if unfinished else None
 
 
 def _script(name: str) -> str:

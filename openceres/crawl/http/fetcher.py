@@ -42,7 +42,7 @@ class Fetcher:
     async def get(self, url: str, headers: Mapping[str, str] | None = None, limit: int = MAX_PAGE_BYTES) -> Reply:
         """A redirect is returned, not followed."""
         addresses = await self._addresses(url)
-        if not (await self.robots(url)).can_fetch(url, ROBOT_NAME):
+        if not await self.robots_allow(url):
             raise ForbiddenError("robots.txt disallows it")
         return await self._with_retries(url, addresses, headers or {}, limit)
 
@@ -57,6 +57,9 @@ class Fetcher:
             return await self.get(url, limit=limit)
 
         return await self._follow(url, get)
+
+    async def robots_allow(self, url: str) -> bool:
+        return bool((await self.robots(url)).can_fetch(url, ROBOT_NAME))
 
     async def robots(self, url: str) -> Protego:
         origin = urls.origin(url)

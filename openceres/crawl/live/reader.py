@@ -8,6 +8,7 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from openceres.crawl import content, urls
@@ -21,10 +22,13 @@ from openceres.crawl.live.notes import Notes
 from openceres.crawl.summary import PageSummary, short_hash, summarize
 from openceres.crawl.triage import FEW_LABELS, Rejection, judge
 from openceres.page.browser import NoBrowserError, RenderError
+from openceres.page.decode import encoding_and_text
 from openceres.page.document import UnreadablePageError, parse_page
 
 _TRIALS_PER_GROUP = 2
 _TRIALS_PER_CRAWL = 12
+_MOSTLY = 0.9
+_PAGER = "its page numbers are buttons, which the crawler does not turn"
 _EMPTY_VALUE = re.compile(rb"<(dd|td)\b[^<>]{0,200}>\s*</\1>", re.IGNORECASE)
 _EMPTY_SLOT = re.compile(rb""" id=["']?([A-Za-z_-]+)["']?(?: [^<>]{0,200})?>\s*</""")
 _FILE_NAME = re.compile(r"[^/]*$")
@@ -50,9 +54,13 @@ class ViewedPage:
 class PageReader:
     def __init__(self, job: Job, policy: AddressPolicy, fetcher: Fetcher, known: Mapping[str, Notes]) -> None:
         self._job = job
+        self._loop = asyncio.get_running_loop()
         self._mode = job.settings.javascript
         self._known = known
-        self._tab = Tab(job, policy)
+        self._tab = Tab(
+            job, policy, lambda url: asyncio.run_coroutine_threadsafe(fetcher.robots_allow(url), self._loop)
+        )
+        self._browser_thread = ThreadPoolExecutor(1)
         self._in_browser = asyncio.Lock()
         self._trials: Counter[str] = Counter()
         self._no_browser: str | None = None
@@ -64,7 +72,7 @@ class PageReader:
     async def read(self, reply: Reply) -> ViewedPage:
         served = self._as_served(reply)
         if self._mode == "never" or served.moves_to or (self._mode == "auto" and not served.summary.scripts):
-            return served
+            return _untried(served)
         group = _group(reply.url, served)
         notes = self._known.get(reply.url)
         if self._mode == "always" or (notes and notes.rendered and notes.scripts == group):
@@ -87,7 +95,9 @@ class PageReader:
             return None
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._tab.close)
+        self._tab.interrupted = True
+        await self._loop.run_in_executor(self._browser_thread, self._tab.close)
+        self._browser_thread.shutdown()
 
     def _as_served(self, reply: Reply) -> ViewedPage:
         body = self._job.credentials.redact(reply.body)
@@ -96,63 +106,90 @@ class PageReader:
         refreshes_to = self._job.normalize(summary.refreshes_to or "")
         moves = refreshes_to not in (None, reply.url) and summary.labels < FEW_LABELS
         return ViewedPage(
-            body, charset, summary, refreshes_to if moves else None, moves_for_good=summary.refreshes_at_once
+            body,
+            charset,
+            summary,
+            refreshes_to if moves else None,
+            moves_for_good=summary.refreshes_at_once,
+            doubt=_PAGER if summary.controls.has_pager else None,
         )
 
     async def _as_rendered(self, reply: Reply) -> ViewedPage:
         async with self._in_browser:
             page = await self._run(reply)
-        return self._viewed(reply.url, page)
+        return self._viewed(reply, page)
 
     async def _try_in_browser(self, reply: Reply, served: ViewedPage, group: str) -> ViewedPage:
-        unfinished = _looks_unfinished(served)
-        before = self._known.get(reply.url)
-        was_rendered = before is not None and before.rendered
-        if self._trials.total() >= _TRIALS_PER_CRAWL * (4 if unfinished else 1) and not was_rendered:
-            self._needs_browser[group] = _is_blank(served.summary)
-            if not self._needs_browser[group]:
-                return replace(served, scripts=group)
+        unfinished, blank, controls = _looks_unfinished(served), _is_blank(served.summary), served.summary.controls
+        was_rendered = reply.url in self._known and self._known[reply.url].rendered
+        promising = unfinished or controls.need_clicks
+        if self._trials.total() >= _TRIALS_PER_CRAWL * (4 if promising else 1) and not was_rendered and not blank:
+            if controls.need_clicks:
+                return _untried(served)
+            self._needs_browser[group] = False
+            return replace(served, scripts=group)
         self._trials[group] += 1
         try:
             page = await self._run(reply)
         except FetchError:
-            if was_rendered or _is_blank(served.summary):
+            if was_rendered or blank:
                 raise
-            return replace(served, provisional=unfinished)
-        if page.moves_to and _is_blank(served.summary):
+            return replace(_untried(served), provisional=unfinished or controls.has_more_button)
+        if page.moves_to and blank:
             return replace(served, moves_to=page.moves_to)
-        as_served, as_rendered = parse_page(reply.body, charset=served.charset), parse_page(page.body, charset="utf-8")
-        fills_a_blank = _is_blank(served.summary) and any(
-            f.text not in served.summary.lines for f in as_rendered.fields
-        )
-        if fills_a_blank or scripts_add_facts(as_served, as_rendered):
+        if self._gains_from(page, served):
             self._needs_browser[group] = True
-            return replace(self._viewed(reply.url, page), scripts=group)
-        if page.trouble and (was_rendered or _is_blank(served.summary)):
-            raise FetchError(page.trouble, transient=False)
+            return replace(self._viewed(reply, page), scripts=group)
+        if (trouble := page.trouble or page.doubt) and (was_rendered or blank):
+            raise FetchError(trouble, transient=False)
+        # A short list hides its button, which says nothing about the longer lists of its kind.
+        if page.doubt or (controls.has_more_button and not page.clicked):
+            return replace(served, doubt=page.doubt if promising else None, scripts=None if promising else group)
         if self._trials[group] >= _TRIALS_PER_GROUP * (2 if unfinished else 1):
             self._needs_browser.setdefault(group, False)
         return replace(served, scripts=group)
+
+    def _gains_from(self, page: Rendered, served: ViewedPage) -> bool:
+        if page.revealed or not set(self._job.normalize_all(page.links)) <= {
+            *self._job.normalize_all(served.summary.links)
+        }:
+            return True
+        as_rendered = parse_page(page.body, charset="utf-8")
+        if _is_blank(served.summary) and any(field.text not in served.summary.lines for field in as_rendered.fields):
+            return True
+        return scripts_add_facts(parse_page(served.body, charset=served.charset), as_rendered)
 
     async def _run(self, reply: Reply) -> Rendered:
         if self._job.is_out_of_time():
             raise OutOfTimeError
         if not self._no_browser:
             try:
-                return await asyncio.to_thread(self._tab.render, reply)
+                return await self._loop.run_in_executor(self._browser_thread, self._tab.render, reply)
             except RenderError as error:
                 raise FetchError(str(error), transient=False) from error
             except NoBrowserError as error:
                 self._no_browser = f"its content needs JavaScript. {error}"
         raise FetchError(self._no_browser, transient=False)
 
-    def _viewed(self, url: str, page: Rendered) -> ViewedPage:
-        body = self._job.credentials.redact(page.body)
-        summary = summarize(body, url, "utf-8")
+    def _viewed(self, reply: Reply, page: Rendered) -> ViewedPage:
+        url, body, before = reply.url, self._job.credentials.redact(page.body), self._known.get(reply.url)
+        encoding, _ = encoding_and_text(reply.body, content.charset_of(reply.headers.get("content-type", "")))
+        summary = summarize(body, url, "utf-8", encoding)
         # Half a page would retire the other half's facts.
-        if page.trouble and (url in self._known or summary.labels < FEW_LABELS):
+        if page.trouble and (before or (summary.labels < FEW_LABELS and not page.clicked)):
             raise FetchError(page.trouble, transient=False)
-        return ViewedPage(body, "utf-8", summary, page.moves_to if summary.labels < FEW_LABELS else None, rendered=True)
+        if page.doubt and (_is_blank(summary) or (before and summary.size < _MOSTLY * before.size)):
+            raise FetchError(page.doubt, transient=False)
+        moves_to = page.moves_to if summary.labels < FEW_LABELS else None
+        summary = replace(summary, links=[*summary.links, *page.links])
+        doubt = page.doubt or page.trouble or (_PAGER if summary.controls.has_pager else None)
+        return ViewedPage(body, "utf-8", summary, moves_to, rendered=True, doubt=doubt)
+
+
+def _untried(served: ViewedPage) -> ViewedPage:
+    if served.summary.controls.need_clicks:
+        return replace(served, doubt="it has buttons or rows that may lead further, and no browser tried them")
+    return served
 
 
 def _group(url: str, served: ViewedPage) -> str:
@@ -160,7 +197,10 @@ def _group(url: str, served: ViewedPage) -> str:
     folders = sorted({urls.mask_digits(_FILE_NAME.sub("", src.partition("?")[0])) for src in served.summary.scripts})
     place = urls.origin(url) + urls.mask_digits(urls.path_of(urls.section(url)))
     slots = sorted(set(_EMPTY_SLOT.findall(served.body)))
-    return short_hash(repr((place, folders, slots, _is_blank(served.summary), _looks_unfinished(served))))
+    controls = served.summary.controls
+    # Only where there are any, so that the groups in stored notes keep their names.
+    clicks = [(controls.has_more_button, controls.has_row_handlers)] if controls.need_clicks else []
+    return short_hash(repr((place, folders, slots, _is_blank(served.summary), _looks_unfinished(served), *clicks)))
 
 
 def _is_blank(summary: PageSummary) -> bool:

@@ -21,9 +21,12 @@ def crawl_live(job: Job) -> Generator[CrawlEvent, None, None]:
         await room.acquire()
         batches.put(batch)
 
+    async def run() -> None:
+        await Crawler(job, hand_over).run()
+
     runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    crawler, loop = Crawler(job, hand_over), runner.get_loop()
-    crawl = loop.create_task(crawler.run())
+    loop = runner.get_loop()
+    crawl = loop.create_task(run())
     crawl.add_done_callback(lambda _: batches.put(None))
     released = asyncio.Event()
 

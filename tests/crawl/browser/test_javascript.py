@@ -1,5 +1,6 @@
 import json
 import shlex
+from concurrent.futures import Future
 from contextlib import closing
 
 import pytest
@@ -103,7 +104,10 @@ def test_the_browser_obeys_the_address_policy_and_keeps_secrets_on_the_site(monk
         result = crawl_server(server, javascript="always", allow_hosts=[f"127.0.0.1:{cdn.port}"], **secrets)
     assert set(result.captured) == {"/"}
     assert other.requests == []
-    assert [request.headers["X-Key"] for request in cdn.requests] == [None]
+    assert {request.path: request.headers["X-Key"] for request in cdn.requests} == {
+        "/robots.txt": None,
+        "/lib.js": None,
+    }
     api = next(request.headers for request in server.requests if request.path == "/api")
     assert (api["X-Key"], api["Cookie"]) == ("key-0123456789", "session=cookie-0123456789")
     assert "OpenCeres" in api["User-Agent"]
@@ -116,9 +120,11 @@ def test_the_tab_waits_for_a_selector_and_its_browser_is_recycled(counted_browse
     # Too long a chain of timers to be waited for unasked.
     page = b"""<p>Price:</p><script>(function wait(n) {
         n ? setTimeout(wait, 100, n - 1) : document.body.append(document.createElement("data")) })(8)</script>"""
+    allowed = Future()
+    allowed.set_result(True)
     with WebServer() as server:
         job = Job([server.url()], False, CrawlSettings(wait_for="data"), Credentials(), {}, 2, browser)
-        with closing(tab.Tab(job, AddressPolicy(job.starts, []))) as runner:
+        with closing(tab.Tab(job, AddressPolicy(job.starts, []), lambda _: allowed)) as runner:
             bodies = [runner.render(Fetched(server.url(path), 200, {}, page)).body for path in ("/a", "/b")]
     assert ([b"<data>" in body for body in bodies], starts()) == ([True, True], 2)
 
