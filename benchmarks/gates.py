@@ -9,13 +9,16 @@ import tempfile
 from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
 
 from benchmarks.shop import FAULTS, ORDINARY, Catalogue, Shop
 from openceres.page.values import read_typed
 from openceres.pipeline.gates.checks import Gate, load_validator
 from openceres.site.gate_limits import GateLimits
 from openceres.site.settings import ExtractSwitches
-from openceres.store.database import connect, insert, run_script
+from openceres.store.database import Connection, connect, insert, insert_arrow, run_script, schema_of
 from openceres.store.runs import GateOutcome
 
 _SIZES = (12, 40, 150, 600)
@@ -30,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.gates", description=__doc__)
     parser.add_argument("--nights", type=int, default=100, help="ordinary nights for each shop")
     parser.add_argument("--sizes", type=int, nargs="+", default=_SIZES, help="each shop's number of pages")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     nights: Counter[tuple[str, float | None]] = Counter()
     wrong: Counter[tuple[str, float | None]] = Counter()
@@ -65,23 +68,34 @@ def main() -> None:
         print(f"| {fault} | " + " | ".join(f"{wrong[fault, r]} of {nights[fault, r]}" for r in _REACHES) + " |")
 
 
+class Row(NamedTuple):
+    page: str
+    subject: str
+    label: str
+    object: str
+    item: int | None = None
+    record: int | None = None
+
+
 def judge_night(then: Catalogue, now: Catalogue, published: Published | None = None) -> GateOutcome:
-    """Pages are alike in both runs when their name and values are."""
+    def rows(catalogue: Catalogue) -> list[Row]:
+        return [Row(page, name, *pair) for page, (name, values) in catalogue.items() for pair in values.items()]
+
+    return judge_rows(rows(then), rows(now), published or {})
+
+
+def judge_rows(then: list[Row], now: list[Row], published: Published) -> GateOutcome:
+    """A page whose rows are the same in both runs counts as unchanged."""
+    changed = {row.page for row in set(then) ^ set(now)}
     with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as scratch:
         file = Path(scratch, "extract.duckdb")
         with connect(file) as db:
             run_script(db, "stages/extract")
             run_script(db, "publish/empty_version")
-            db.execute("""CREATE TEMP TABLE given AS
-                SELECT page, position, subject, label, object, number, unit, date, since FROM old_spans""")
-            for table, catalogue, more in (("old_spans", then, "*"), ("facts", now, "* EXCLUDE (since)")):
-                insert(db, "given", _rows(catalogue, published or {}))
-                db.execute(f"""INSERT INTO {table} BY NAME
-                    SELECT {more}, md5(page || label) AS id, label AS predicate, 1 AS confidence, 'label' AS basis,
-                        '/' AS xpath, page AS snapshot, 'model' AS model
-                    FROM given; DELETE FROM given""")
+            _fill(db, "old_spans", then, published)
+            _fill(db, "facts", now, published)
             db.execute("INSERT INTO old_pages BY NAME SELECT DISTINCT page, snapshot, 'detail' AS kind FROM old_spans")
-            insert(db, "pages", [(page, "detail", "model", "", then.get(page) == now[page]) for page in now])
+            insert(db, "pages", {(row.page, "detail", "model", "", row.page not in changed) for row in now})
             insert(db, "about", [("auto", True, [])])
             switches = ExtractSwitches().model_dump()
             run_script(db, "stages/extract_baseline", threshold=0.5, dropped=[""], list_model="", **switches)
@@ -89,12 +103,16 @@ def judge_night(then: Catalogue, now: Catalogue, published: Published | None = N
         return load_validator()(Gate("extract", file, GateLimits(), {})).outcome
 
 
-def _rows(catalogue: Catalogue, published: Published) -> list[tuple[object, ...]]:
-    return [
-        (page, position, name, label, value, *read_typed(value, "en"), published.get((page, label, value)))
-        for page, (name, values) in catalogue.items()
-        for position, (label, value) in enumerate(values.items())
+def _fill(db: Connection, table: str, rows: list[Row], published: Published) -> None:
+    alike = {"confidence": 1, "basis": "label", "xpath": "/", "snapshot": "bytes", "model": "model"}
+    facts = [
+        row._asdict()
+        | read_typed(row.object, "en")._asdict()
+        | {"id": str(position), "position": position, "predicate": row.label, **alike}
+        | {"since": published.get((row.page, row.label, row.object))}
+        for position, row in enumerate(rows)
     ]
+    insert_arrow(db, table, pa.Table.from_pylist(facts, schema_of(db, table)))
 
 
 def _publish(published: Published, catalogue: Catalogue, night: int) -> Published:

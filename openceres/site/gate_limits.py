@@ -89,11 +89,11 @@ class GateLimits(BaseModel):
     max_template_code_share: float | None = _share(
         0.01, "share of a predicate's values that are template code", "Open that page: the site may be broken."
     )
-    max_type_change: float | None = _share(0.2, "share of a predicate's values that changed type or unit", SEE_VALUE)
+    max_type_change: float | None = _share(0.1, "share of a predicate's values that changed type or unit", SEE_VALUE)
     max_variety_drop: float | None = _share(0.25, "share of a predicate's values that became the same", SEE_VALUE)
-    max_range_change: float | None = _share(0.2, "share of a predicate's values that left their range", SEE_VALUE)
+    max_range_change: float | None = _share(0.05, "share of a predicate's values that left their range", SEE_VALUE)
     max_shifted_share: float | None = _share(
-        0.2,
+        0.1,
         "share of a predicate's values that stood under another label",
         "Open that page: its values may have slipped by a row.",
     )

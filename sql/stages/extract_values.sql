@@ -118,7 +118,7 @@ WHERE page NOT IN (SELECT page FROM old_pages WHERE snapshot IS NOT NULL);
 -- One update gives every page the same date, and one sale the same percentage.
 INSERT INTO changed_predicates BY NAME
 WITH risen AS (
-    SELECT DISTINCT ON (scope, label) scope, label, object, count(*) AS things
+    SELECT DISTINCT ON (scope, label) scope, label, object, count(*) AS things, count(number) > 0 AS is_number
     FROM replaced WHERE date IS NULL AND unit IS DISTINCT FROM '%'
     GROUP BY scope, label, object
     ORDER BY scope, label, things DESC, object
@@ -131,7 +131,12 @@ SELECT
     scope, label, slots, low, high, first_year, last_year, is_amount,
     -- What nearly all pages say alike may become anything, as when $4.99 for delivery becomes Free.
     CASE WHEN commonest < 0.8 * slots OR NOT single_valued THEN types END AS types,
-    CASE WHEN risen.things + coalesce(held_before.things, 0) >= 2 * commonest THEN risen.object END AS rising_value
+    CASE
+        -- Many counts fall to 0 when a shop sells out, but not nearly all.
+        WHEN risen.things + coalesce(held_before.things, 0)
+            >= greatest(2 * commonest, CASE WHEN is_amount IS NOT true AND risen.is_number THEN 0.8 * slots END)
+            THEN risen.object
+    END AS rising_value
 FROM profiles
 SEMI JOIN changed_values USING (scope, label)
 LEFT JOIN risen USING (scope, label)

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from benchmarks.gates import judge_night
+from benchmarks.gates import Row, judge_night, judge_rows
 from benchmarks.shop import Shop
 from openceres.errors import HeldBackError
 from openceres.site.home import Home
@@ -78,8 +78,8 @@ def test_a_shop_wide_sale_and_its_end_pass_and_the_results_are_kept(home, server
 @pytest.mark.parametrize(
     ("now", "failed"),
     [
-        (lambda n: {"Price": "${price}" if n < 3 else price(n)["Price"]}, "max_template_code_share: Price"),
-        (lambda n: {"Price": "$NaN" if n < 3 else price(n)["Price"]}, "max_template_code_share: Price"),
+        (lambda n: price(n) | ({"Maker": "${maker}"} if n < 3 else {}), "max_template_code_share: Maker"),
+        (lambda n: price(n) | ({"Maker": "undefined"} if n < 3 else {}), "max_template_code_share: Maker"),
         (lambda n: {"Price": f"€{20 + n}.99"}, "max_type_change: Price"),
         (lambda n: {"Price": f"${20 + n}99"}, "max_range_change: Price"),
         (lambda n: {"Price": "$19.99"}, "max_variety_drop: Price"),
@@ -115,16 +115,60 @@ def test_many_changed_subjects_are_held_and_a_few_are_not():
         (price, lambda n: {"Price": f"${20 + n}.99 ${10 + n}.99"}),
         (price, lambda n: price(n) | {"Stock": "{{ stock }}", "SKU": f"A-{n}"}),
         (lambda n: {"Delivery": "$4.99"}, lambda n: {"Delivery": "Free"}),
+        (lambda n: {"Left": str(n + 1)}, lambda n: {"Left": str(n % 2 * (n + 1))}),
         (lambda n: {"Rank": str(n + 1)}, lambda n: {"Rank": str(20 - n)}),
         (
             lambda n: {"Close": f"${50 + n}.10", "Day before": f"${50 + n}.00"},
             lambda n: {"Close": f"${50 + n}.25", "Day before": f"${50 + n}.10"},
         ),
     ],
-    ids=["a dollar off", "struck-out price", "more is found", "free delivery", "ranks", "yesterday's figure"],
+    ids=[
+        "a dollar off",
+        "struck-out price",
+        "more is found",
+        "free delivery",
+        "half sells out",
+        "ranks",
+        "yesterday's figure",
+    ],
 )
 def test_an_ordinary_change_passes(then, now):
     assert failures(judge_night(catalogue(then), catalogue(now))) == set()
+
+
+def listing(lamps, name=lambda n: f"Lamp {n}", cost=lambda n: n):
+    """Ten cards to a page."""
+    return [
+        Row(f"page-{place // 10}", name(n), label, value, item=place % 10)
+        for place, n in enumerate(lamps)
+        for label, value in {"url": f"/lamps/{n}", "price": f"${20 + cost(n) * 7 % 40}.99"}.items()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("now", "failed"),
+    [
+        (listing(range(-10, 30)), set()),
+        (listing(range(40), cost=lambda n: 3 * n + 1), {"max_swapped_share: price"}),
+        (listing(range(40), name=lambda n: f"Lamp {n}" if n % 4 else "Add to basket"), {"max_subject_change: items"}),
+    ],
+    ids=["new cards push the rest on", "prices of other cards", "a button as the name"],
+)
+def test_a_listings_items_are_followed_by_name(now, failed):
+    assert failures(judge_rows(listing(range(40)), now, {})) == failed
+
+
+def test_a_tables_records_are_followed_by_name_and_may_not_slip_by_a_column():
+    def table(order, first):
+        cells = {n: [f"Player {n}", *(f"{n}.{m}" for m in range(first, first + 3))] for n in order}
+        return [
+            Row("team", "The team", label, value, record=place)
+            for place, n in enumerate(order)
+            for label, value in zip(["Name", "Speed", "Power", "Skill"], cells[n], strict=True)
+        ]
+
+    assert judge_rows(table(range(1, 20), 1), table(range(20, 0, -1), 1), {}).passed
+    assert failures(judge_rows(table(range(1, 20), 1), table(range(1, 20), 2), {})) == {"max_shifted_share: Speed"}
 
 
 def test_rows_are_counted_across_batches(monkeypatch):

@@ -75,6 +75,14 @@ def test_the_gates_compare_a_moved_page_with_what_it_was(home, server):
     assert (len(held.delta("added")), len(held.delta("retired"))) == (0, 18)
 
 
+def test_a_new_host_leaves_one_copy(home, server):
+    before = history(home)
+    with WebServer(site()) as other:
+        for _ in range(2):
+            run(home, other.url())
+            assert (history(home), pages(home)) == (before, {other.url(f"/books/{n}") for n in BOOKS})
+
+
 def test_a_run_that_saw_the_old_name_and_publishes_late_does_not_bring_it_back(home, server):
     add_site(home, make_site("books", {"source": server.url(), "method": "colon", "render": False}))
     before = history(home)
@@ -89,6 +97,14 @@ def test_a_run_that_saw_the_old_name_and_publishes_late_does_not_bring_it_back(h
 def test_excluded_pages_retire_and_trip_no_gate(home, server):
     assert run(home, server.url(), crawl={"exclude": ["/[1-5]$"]}).status == "published"
     assert library.current_facts(home) == library.expected_facts([0])
+
+
+def test_urls_taken_off_the_list_retire_and_are_not_fetched(home, server, tmp_path):
+    (tmp_path / "urls.txt").write_text(server.url("/books/0"))
+    server.requests.clear()
+    run(home, tmp_path / "urls.txt")
+    assert library.current_facts(home) == library.expected_facts([0])
+    assert "/books/1" not in server.paths()
 
 
 def test_files_keep_their_facts_when_renamed_or_moved_and_edited(home, folder, first_run):
