@@ -1,7 +1,6 @@
 """A crawl that does not fit in one task, and one whose task is tried again."""
 
 import time
-from collections import Counter
 from types import SimpleNamespace
 
 import pytest
@@ -34,15 +33,15 @@ def test_each_run_stops_in_time_publishes_and_leaves_the_rest_to_the_next(home, 
         for module in ("job", "pace"):
             monkeypatch.setattr(f"openceres.crawl.http.{module}.time", clock)
         nights = []
-        for _ in range(4):
+        for _ in range(5):
             library.run(home, server.url(), time_limit_minutes=12, **SETTINGS)
             nights.append(books_asked_for(server))
             read = {PATHS.index(path) for night in nights for path in night}
             assert library.current_facts(home) == library.expected_facts(read)
     assert all(0 < len(night) <= 12 for night in nights)
     assert read == set(BOOKS)
-    visits = Counter(path for night in nights for path in night)
-    assert max(visits.values()) - min(visits.values()) <= 1
+    last_read = {path: number for number, night in enumerate(nights[:-1]) for path in night}
+    assert max(map(last_read.get, nights[-1])) <= min(last_read[path] for path in set(PATHS) - set(nights[-1]))
 
 
 def interrupt(home, after):
