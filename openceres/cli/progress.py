@@ -8,7 +8,7 @@ from openceres._wording import count
 from openceres.cli.terminal import messages, plain, print_table
 from openceres.pipeline.runner import Watcher
 from openceres.site.home import Home
-from openceres.store.runs import RunRecord, StageOutcome
+from openceres.store.runs import RunRecord, StageOutcome, describe_change
 
 _SHOWN_PREDICATES = 30
 _CELL_WIDTH = 36
@@ -47,6 +47,9 @@ class RunDisplay(Watcher):
 def print_summary(home: Home, record: RunRecord) -> None:
     from openceres.report.inspection import RunView
 
+    if record.status == "skipped":
+        print(f"{record.site}: skipped, as {record.stages['crawl'].summary}")
+        return
     predicates = RunView(home, record.site, record.run_id).predicates()
     if predicates:
         rows = [
@@ -58,8 +61,7 @@ def print_summary(home: Home, record: RunRecord) -> None:
     if (more := len(predicates) - _SHOWN_PREDICATES) > 0:
         print(f"and {more:,} more")
     counts = record.stages["publish"].counts
-    change = f"{counts['added']:,} added, {counts['retired']:,} retired"
-    print(f"\n{record.site}: {count(counts['facts'], 'fact')} in {home.kb_path} ({change})")
+    print(f"\n{record.site}: {count(counts['facts'], 'fact')} in {home.kb_path} ({describe_change(counts)})")
 
 
 def _clip(text: str) -> str:

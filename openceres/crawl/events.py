@@ -37,11 +37,20 @@ class Unchanged:
 
 
 @dataclass(frozen=True, slots=True)
+class Answer:
+    """What came in place of a page, for the operator to look at."""
+
+    body: bytes
+    charset: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Gone:
     """The page is confirmed to exist no more, so its facts retire."""
 
     name: str
     reason: str
+    answer: Answer | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +83,7 @@ class Failed:
 
     name: str
     reason: str
+    answer: Answer | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ Words alone never decide, since a book may be called "Access Denied": the page m
 import re
 from enum import Enum
 
-from openceres.crawl.events import Failed, Gone, Skipped
+from openceres.crawl.events import Answer, Failed, Gone, Skipped
 from openceres.crawl.summary import PageSummary, summarize
 from openceres.page.decode import decode
 from openceres.page.document import UnreadablePageError
@@ -47,15 +47,15 @@ class Rejection(Enum):
     LOGIN = "a login page; crawl.cookies or crawl.headers can carry a login"
     UNAVAILABLE = "an error, maintenance or bot-check page"
 
-    def event(self, name: str, known: bool) -> Gone | Skipped | Failed:
+    def event(self, name: str, known: bool, answer: Answer) -> Gone | Skipped | Failed:
         if self in (Rejection.LOGIN, Rejection.UNAVAILABLE):
-            return Failed(name, self.value)
-        return no_page(name, self.value, known)
+            return Failed(name, self.value, answer)
+        return no_page(name, self.value, known, answer)
 
 
-def no_page(name: str, reason: str, known: bool) -> Gone | Skipped:
+def no_page(name: str, reason: str, known: bool, answer: Answer | None = None) -> Gone | Skipped:
     """There are no facts at this name, so any that were published for it retire."""
-    return Gone(name, reason) if known else Skipped(name, reason)
+    return Gone(name, reason, answer) if known else Skipped(name, reason)
 
 
 def is_listing(summary: PageSummary) -> bool:

@@ -37,7 +37,13 @@ log = logging.getLogger(__name__)
 
 def run_stage(home: Home, site: str, run_id: str, stage: str, options: RunOptions | None = None) -> StageOutcome:
     """`crawl` starts the run afresh, with the site file as it is now. Later stages use what it stored."""
-    run = begin(home, load_site(home, site), run_id, options) if stage == STAGES[0] else resume(home, site, run_id)
+    if stage != STAGES[0]:
+        run = resume(home, site, run_id)
+    elif options and options.accept_held and options.held_run:
+        # The operator looked at what these settings gave.
+        run = begin(home, make_site(site, read_run(home.store, site, options.held_run).settings), run_id, options)
+    else:
+        run = begin(home, load_site(home, site), run_id, options)
     earlier = STAGES[: STAGES.index(stage)]
     if held := [name for name in earlier if name in run.record.gates and not run.record.gates[name].passed]:
         raise HeldBackError(explain_hold(run.record, held[0]))
@@ -91,7 +97,9 @@ def execute(run: Run, stage: str) -> StageOutcome:
     with recording_failure(run):
         if stage != STAGES[0] and (previous := STAGES[STAGES.index(stage) - 1]) not in record.stages:
             raise InputError(f"Run {record.run_id} of {record.site} has no {previous} stage yet. Run that first.")
-        if stage in LEARNING_STAGES[1:] and record.stages["render"].skipped:
+        if stage != STAGES[0] and record.stages["crawl"].skipped:
+            outcome = StageOutcome(summary=record.stages["crawl"].summary, skipped=True)
+        elif stage in LEARNING_STAGES[1:] and record.stages["render"].skipped:
             outcome = StageOutcome(summary=record.stages["render"].summary, skipped=True)
         else:
             outcome = _stage_function(stage)(run)
@@ -127,16 +135,20 @@ def conclude(run: Run, stage: str, verdict: Verdict | None) -> None:
     if not outcome.passed:
         record.forget_after(stage)
         record.status, record.error = "held", explain_hold(record, stage)
+    elif stage == STAGES[-1] and not record.ran(stage):
+        record.status = "skipped"
     elif stage == STAGES[-1]:
-        counts = record.stages[stage].counts
-        record.status = "published" if counts["added"] or counts["retired"] else "unchanged"
+        changed = any(map(record.stages[stage].counts.get, ("added", "retired", "backdated", "ended")))
+        record.status = "published" if changed else "unchanged"
     record.save(run.store)
     if record.error:
+        if not record.ran("extract"):
+            _add_preview(run)
         raise HeldBackError(record.error)
     for check in outcome.checks:
         if not check.passed:
             log.warning("Accepted against the %s gate: %s", stage, check.explain())
-    if stage == STAGES[-1]:
+    if stage == STAGES[-1] and record.ran(stage):
         _prune(run)
 
 
@@ -178,6 +190,17 @@ def _stage_function(stage: str) -> Callable[[Run], StageOutcome]:
     module, name = ("learning", stage) if stage in LEARNING_STAGES[1:] else (stage, "run_stage")
     function: Callable[[Run], StageOutcome] = getattr(import_module(f"openceres.pipeline.stages.{module}"), name)
     return function
+
+
+def _add_preview(run: Run) -> None:
+    from openceres.pipeline.preview import preview
+
+    try:
+        run.record.preview = preview(run, _stage_function)
+    except Exception as error:  # What a gate held back may be unfit for any stage. The hold is what matters.
+        log.info("What the run would publish could not be worked out: %s", error)
+    else:
+        run.record.save(run.store)
 
 
 def _prune(run: Run) -> None:

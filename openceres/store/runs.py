@@ -6,6 +6,7 @@ import hashlib
 import logging
 import re
 import secrets
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, Literal
@@ -34,7 +35,10 @@ _FUNNEL = (
 
 
 class RunOptions(BaseModel):
-    """`as_of` replays an archive's captures up to the end of that day, UTC."""
+    """`as_of` replays an archive's captures up to the end of that day, UTC.
+
+    With `held_run`, `accept_held` accepts that run or none.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -42,6 +46,7 @@ class RunOptions(BaseModel):
     reextract: bool = False
     page_limit: int | None = Field(default=None, ge=1)
     accept_held: bool = False
+    held_run: str | None = None
     as_of: date | None = None
 
     @field_validator("as_of", mode="before")
@@ -101,6 +106,7 @@ class RunRecord(BaseModel):
     """`settings` are the site's as the run began, and `base` is the version that was current then.
 
     A run that was killed stays `running`. `waived` has the keys of the checks that the operator accepted.
+    A run that is held before its extract stage has that stage's file all the same, and its outcome in `preview`.
     """
 
     site: str
@@ -110,11 +116,12 @@ class RunRecord(BaseModel):
     base: int | None
     started_at: datetime
     updated_at: datetime
-    status: Literal["running", "published", "unchanged", "held", "failed"] = "running"
+    status: Literal["running", "published", "unchanged", "skipped", "held", "failed"] = "running"
     error: str | None = None
     stages: dict[str, StageOutcome] = {}
     gates: dict[str, GateOutcome] = {}
     waived: list[str] = []
+    preview: StageOutcome | None = None
 
     @property
     def folder(self) -> str:
@@ -133,6 +140,9 @@ class RunRecord(BaseModel):
     def ran(self, stage: str) -> bool:
         return stage in self.stages and not self.stages[stage].skipped
 
+    def has_file(self, stage: str) -> bool:
+        return self.ran(stage) or (stage == "extract" and self.preview is not None)
+
     def file_key(self, stage: str) -> str:
         return f"{self.folder}/{stage}.duckdb"
 
@@ -140,6 +150,7 @@ class RunRecord(BaseModel):
         return f"{self.folder}/{stage}.validations.json"
 
     def forget_after(self, stage: str) -> None:
+        self.preview = None
         for later in STAGES[STAGES.index(stage) + 1 :]:
             self.stages.pop(later, None)
             self.gates.pop(later, None)
@@ -147,6 +158,14 @@ class RunRecord(BaseModel):
     def save(self, store: Store) -> None:
         self.updated_at = utc_now()
         store.write(f"{self.folder}.json", self.model_dump_json(indent=1).encode())
+
+
+def describe_change(counts: Mapping[str, int]) -> str:
+    """From the publish stage's counts."""
+    change = f"{counts['added']:,} added, {counts['retired']:,} retired"
+    if "backdated" in counts or "ended" in counts:
+        change += f"; in the past, {counts.get('backdated', 0):,} added and {counts.get('ended', 0):,} ended"
+    return change
 
 
 def new_run_id() -> str:

@@ -11,12 +11,30 @@ WITH counts AS (
             SELECT format('{} {}: {}, such as {}', count(*), outcome, reason, min(page))
             FROM left_out GROUP BY outcome, reason ORDER BY outcome, count(*) DESC, reason LIMIT 1
         ) AS example,
+        (
+            SELECT {'pages': count(*), 'reason': reason, 'page': min(page)}
+            FROM left_out WHERE outcome = 'failed' GROUP BY reason ORDER BY count(*) DESC, reason LIMIT 1
+        ) AS worst,
         *
     FROM about
 )
 SELECT 'pages', pages, false, example FROM counts
 UNION ALL
-SELECT 'failed_share', failed / nullif(pages + failed, 0), failed < 3 AND pages > 0, example FROM counts
+SELECT
+    'failed_share', failed / nullif(pages + failed, 0), failed < 3 AND pages > 0,
+    format(
+        '{} {} pages {}, such as {}{}',
+        if(worst.pages = pages + failed, 'all', worst.pages || ' of'),
+        pages + failed,
+        if(
+            regexp_matches(worst.reason, '^an? '),
+            'look like ' || split_part(worst.reason, ';', 1),
+            format('could not be read ({})', worst.reason)
+        ),
+        worst.page,
+        if(failed > worst.pages, format(', and {} more failed', failed - worst.pages), '')
+    )
+FROM counts
 UNION ALL
 SELECT 'same_body_share', copies / nullif(pages, 0), copies < 3, format('{} of {} pages', copies, pages) FROM counts
 UNION ALL

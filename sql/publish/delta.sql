@@ -12,6 +12,23 @@ FROM (
 )
 ORDER BY change, page, position;
 
+-- What a replay changed in the past alone.
+INSERT INTO delta
+WITH now_held AS (
+    FROM spans JOIN windows USING (page) WHERE closes IS NOT NULL AND since <= opens AND coalesce(until > opens, true)
+),
+once_held AS (
+    FROM old_spans JOIN windows USING (page) WHERE closes IS NOT NULL AND since <= opens AND coalesce(until > opens, true)
+)
+SELECT change, id, page, item, subject, predicate, object, confidence
+FROM (
+    SELECT 'backdated' AS change, * FROM now_held ANTI JOIN once_held USING (id)
+    UNION ALL BY NAME
+    SELECT 'ended' AS change, * FROM once_held ANTI JOIN now_held USING (id)
+)
+WHERE getvariable('replay')
+ORDER BY change, page, position;
+
 -- The written file against the extracted facts, at the moment from which each page's facts hold.
 INSERT INTO verification
 WITH written AS (

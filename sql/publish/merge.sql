@@ -21,6 +21,8 @@ CREATE TEMP TABLE windows AS
 WITH moments AS (
     SELECT page, unnest(visits) AS moment FROM old_pages WHERE getvariable('replay')
     UNION
+    SELECT page, decided_at FROM old_pages WHERE getvariable('replay') AND snapshot IS NULL
+    UNION
     SELECT page, unnest([since, until]) FROM old_spans WHERE getvariable('replay')
 )
 SELECT

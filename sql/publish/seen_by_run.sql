@@ -1,4 +1,5 @@
 -- What a run saw, from its crawl and extract files, in the form that merge.sql takes.
+-- Given: absent_pages. They are noted so that a later replay knows when their facts end.
 
 CREATE TEMP VIEW seen_facts AS FROM extract.facts;
 CREATE TEMP VIEW seen_blobs AS FROM crawl.blobs;
@@ -12,6 +13,5 @@ JOIN extract.pages AS done USING (page)
 CROSS JOIN crawl.about
 UNION ALL BY NAME
 SELECT page, coalesce(replayed_to, began_at) AS decided_at
-FROM crawl.left_out
-CROSS JOIN crawl.about
-WHERE outcome = 'gone';
+FROM (SELECT page FROM crawl.left_out WHERE outcome = 'gone' UNION ALL FROM absent_pages)
+CROSS JOIN crawl.about;

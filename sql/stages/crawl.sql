@@ -14,6 +14,12 @@ CREATE TABLE blobs (
 -- `outcome` is gone, skipped or failed.
 CREATE TABLE left_out (page VARCHAR, outcome VARCHAR, reason VARCHAR);
 
+-- Pages that were never published, and whose last capture in an archive says that they are gone.
+CREATE TABLE absent (page VARCHAR);
+
+-- For each of the first reasons, the start of what came in place of one page.
+CREATE TABLE answers (page VARCHAR, reason VARCHAR, body BLOB, charset VARCHAR);
+
 -- The URLs for which there was no time. The next crawl goes on with them.
 CREATE TABLE pending (url VARCHAR, depth INTEGER);
 

@@ -59,6 +59,10 @@ FROM not_read
 ANTI JOIN pages USING (page)
 ORDER BY page, outcome, reason;
 
+INSERT INTO absent
+SELECT DISTINCT page FROM not_read ANTI JOIN pages USING (page) ANTI JOIN old_pages USING (page)
+WHERE outcome = 'gone' AND getvariable('is_archive') AND getvariable('replayed_to') IS NULL;
+
 CREATE TEMP TABLE unnamed AS
 SELECT page FROM known ANTI JOIN pages USING (page) ANTI JOIN left_out USING (page)
 WHERE getvariable('replayed_to') IS NULL;

@@ -1,4 +1,4 @@
--- `change` is added or retired.
+-- `change` is added or retired. Where a replay changes only the past, it is backdated or ended.
 CREATE TABLE delta (
     change VARCHAR, id VARCHAR, page VARCHAR, item INTEGER, subject VARCHAR, predicate VARCHAR, object VARCHAR,
     confidence DOUBLE

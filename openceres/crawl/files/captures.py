@@ -10,14 +10,14 @@ from datetime import date, datetime
 from pathlib import Path
 
 from openceres.crawl import content, urls
-from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, Moved, PageEvent, Skipped, Validators
+from openceres.crawl.events import Answer, Captured, CrawlEvent, Failed, Finished, Gone, Moved, Skipped, Validators
 from openceres.crawl.files.archives import exchanges
 from openceres.crawl.files.containers import READ_ERRORS
 from openceres.crawl.files.exchange import BROKE_OFF, Exchange
 from openceres.crawl.scope import Patterns
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.styles import CACHE_BYTES, MAX_SHEET_BYTES, SheetLibrary, join
-from openceres.crawl.triage import STAND_IN, Rejection, judge_stored, no_page
+from openceres.crawl.triage import STAND_IN, Rejection, judge_stored
 from openceres.errors import InputError
 from openceres.page.document import MAX_PAGE_BYTES
 
@@ -30,7 +30,7 @@ class _Capture:
     """`number` counts up to the exchange that holds the page, and `wording` is a hash of that page without its digits.
 
     `absence` says why there is no page. A `fault` says nothing about the page, so any other capture goes before it.
-    `skip` is the reason for leaving it out on purpose.
+    `skip` is the reason for leaving it out on purpose. `rejected` is the number of what came in place of the page.
     """
 
     at: datetime
@@ -42,6 +42,7 @@ class _Capture:
     moves_to: str | None = None
     fault: str | None = None
     skip: str | None = None
+    rejected: int | None = None
 
 
 def capture_dates(files: Sequence[Path]) -> list[date]:
@@ -59,7 +60,7 @@ def read_captures(
     if damage and not latest:
         raise InputError(f"{damage[0].name}: {damage[0].reason}. Copy or download it again.")
     yield from damage
-    wanted = defaultdict(list)
+    wanted, rejected = defaultdict(list), {}
     moves = _moves(
         {url: capture for url, capture in latest.items() if url in known or not patterns.refusal(url)}, known
     )
@@ -68,15 +69,18 @@ def read_captures(
             yield Moved(url, moves[url])
         elif reason := patterns.refusal(url):
             yield Skipped(url, reason)
+        elif capture.rejected is not None and capture.rejected not in rejected:
+            rejected[capture.rejected] = url
         elif capture.number is None:
-            # Days are replayed in any order, so what is known now does not tell which pages were known then.
-            yield _without_page(url, capture, as_of is not None or url in known)
+            yield _without_page(url, capture)
         else:
             wanted[capture.number].append(url)
     library = SheetLibrary(lambda address: index.sheets.get(urls.normalize(address) or ""))
     for number, exchange in enumerate(exchanges(files, [])):
-        if number in wanted and exchange.read:
+        if (number in wanted or number in rejected) and exchange.read:
             body, charset = exchange.read(MAX_PAGE_BYTES), content.charset_of(exchange.content_type)
+            if number in rejected:
+                yield _without_page(rejected[number], latest[rejected[number]], Answer(body, charset))
             for url in wanted[number]:
                 capture = latest[url]
                 yield Captured(url, body, url, charset, _remember(capture), capture.at, library.for_page(body, url))
@@ -93,10 +97,11 @@ def _recall(validators: Validators | None) -> tuple[str, bool]:
     return (str(stored[0]), bool(stored[1])) if kind == _ARCHIVED else ("", False)
 
 
-def _without_page(url: str, capture: _Capture, known: bool) -> PageEvent:
+def _without_page(url: str, capture: _Capture, answer: Answer | None = None) -> Gone | Skipped | Failed:
+    """A page that is not known can be gone too, since an earlier day may be replayed later."""
     if capture.absence:
-        return no_page(url, capture.absence, known)
-    return Skipped(url, capture.skip) if capture.skip else Failed(url, str(capture.fault))
+        return Gone(url, capture.absence, answer)
+    return Skipped(url, capture.skip) if capture.skip else Failed(url, str(capture.fault), answer)
 
 
 def _moves(latest: Mapping[str, _Capture], known: Mapping[str, Validators]) -> dict[str, str]:
@@ -187,7 +192,8 @@ def _judge(number: int, url: str, exchange: Exchange) -> _Capture:
         return _Capture(at, fault="the response is empty")
     if rejection := judge_stored(body, url, content.charset_of(exchange.content_type)):
         passing = rejection in (Rejection.LOGIN, Rejection.UNAVAILABLE)
-        return _Capture(at, fault=rejection.value) if passing else _Capture(at, absence=rejection.value)
+        fault, absence = (rejection.value, None) if passing else (None, rejection.value)
+        return _Capture(at, fault=fault, absence=absence, rejected=number)
     wording = hashlib.blake2b(body.translate(None, b"0123456789"), digest_size=8).hexdigest()
     return _Capture(at, number, wording, content.has_end_tags(body), not exchange.framed and content.breaks_off(body))
 
@@ -198,7 +204,7 @@ def _best(captures: Sequence[_Capture], stand_ins: set[str], had_end_tags: bool)
 
     def judged(capture: _Capture) -> _Capture:
         if capture.wording in stand_ins:
-            return _Capture(capture.at, fault=STAND_IN)
+            return _Capture(capture.at, fault=STAND_IN, rejected=capture.number)
         is_cut = capture.may_be_cut and has_end_tags
         return _Capture(capture.at, fault=BROKE_OFF) if is_cut else capture
 

@@ -7,7 +7,7 @@ from functools import partial
 from urllib.parse import quote, unquote
 
 from openceres.crawl import content
-from openceres.crawl.events import Captured, CrawlEvent, Failed, Finished, Skipped
+from openceres.crawl.events import Answer, Captured, CrawlEvent, Failed, Finished, Skipped
 from openceres.crawl.files.containers import READ_ERRORS, Container, Member
 from openceres.crawl.scope import Patterns
 from openceres.crawl.styles import SheetLibrary
@@ -58,7 +58,7 @@ def _read_page(
     if not content.is_page("text/html" if named_as_page else "", body):
         return Skipped(name, content.NOT_A_PAGE)
     if rejection := judge_stored(body):
-        return rejection.event(name, name in known)
+        return rejection.event(name, name in known, Answer(body))
     address = _ROOT + quote(member.name, errors="surrogateescape")
     return Captured(name, body, style_sheets=sheets.for_page(body, address))
 

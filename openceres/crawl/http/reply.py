@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from openceres.crawl.events import Answer
 from openceres.crawl.styles import join
 
 _ASCII = bytes(range(128))
@@ -36,9 +37,10 @@ class Reply:
 class FetchError(Exception):
     """`transient` failures may pass, so they are retried. No failure retires a fact."""
 
-    def __init__(self, reason: str, transient: bool = True) -> None:
+    def __init__(self, reason: str, transient: bool = True, answer: Answer | None = None) -> None:
         super().__init__(reason)
         self.transient = transient
+        self.answer = answer
 
 
 class ForbiddenError(FetchError):

@@ -6,7 +6,7 @@ In any language they give themselves away: known pages that used to differ sudde
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from openceres.crawl.events import Failed
+from openceres.crawl.events import Answer, Captured, Failed
 from openceres.crawl.live.notes import Notes
 from openceres.crawl.live.spool import Finding, Spool
 from openceres.crawl.triage import STAND_IN
@@ -30,7 +30,9 @@ class StandIns:
     def settle(self) -> Iterator[Finding | Failed]:
         shared = {gist for gist, pages in self._by_gist.items() if _have_become_alike(pages)}
         for finding in self._spool:
-            yield Failed(finding.event.name, STAND_IN) if finding.notes.gist in shared else finding
+            event = finding.event
+            answer = Answer(event.body, event.charset) if isinstance(event, Captured) else event.answer
+            yield Failed(event.name, STAND_IN, answer) if finding.notes.gist in shared else finding
 
 
 def _have_become_alike(pages: list[tuple[Notes, str]]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from openceres.crawl import content, urls
-from openceres.crawl.events import Captured, Failed, Gone, Skipped, Unchanged
+from openceres.crawl.events import Answer, Captured, Failed, Gone, Skipped, Unchanged
 from openceres.crawl.http.fetcher import MAX_REDIRECTS, Fetcher
 from openceres.crawl.http.job import Job
 from openceres.crawl.http.reply import FetchError, ForbiddenError, OutOfTimeError, Reply
@@ -79,7 +79,7 @@ class Visitor:
         except (FetchError, UnreadablePageError, content.TooLargeError, OSError) as error:
             if isinstance(error, FetchError) and error.transient:
                 self.outages[str(error)] += 1
-            self._outcomes.report(Failed(url, str(error)))
+            self._outcomes.report(Failed(url, str(error), error.answer if isinstance(error, FetchError) else None))
         except Exception as error:  # One odd page never fails its site. The message might quote a secret.
             self._outcomes.report(Failed(url, f"could not be read ({type(error).__name__})"))
 
@@ -118,7 +118,7 @@ class Visitor:
             return False
         if visit is self._start and self._links.following:
             self._frontier.add_links([reply.url], url, visit)
-        self._outcomes.report(Failed(url, DETOUR))
+        self._outcomes.report(Failed(url, DETOUR, self._answer(reply)))
         return False
 
     async def _fetch_and_read(self, url: str, visit: Visit) -> _Redirect | None:
@@ -133,7 +133,7 @@ class Visitor:
         if reply.location:
             return _Redirect(self._target(reply.location), temporary=reply.status not in (301, 308))
         if reply.status >= 500 or reply.status == 429:
-            raise FetchError(f"HTTP {reply.status}")
+            raise FetchError(f"HTTP {reply.status}", answer=self._answer(reply))
         self.answered = True
         self._frontier.record(url, found=reply.status not in (404, 410))
         if reply.status == 304 and notes and conditions:
@@ -141,9 +141,9 @@ class Visitor:
             reason = self._patterns.refusal(url)
             self._outcomes.report(Skipped(url, reason) if reason else Unchanged(url), notes)
         elif reply.status in (404, 410):
-            self._outcomes.report(no_page(url, f"HTTP {reply.status}", url in self._known))
+            self._outcomes.report(no_page(url, f"HTTP {reply.status}", url in self._known, self._answer(reply)))
         elif reply.status not in (200, 203):
-            raise FetchError(f"HTTP {reply.status}", transient=False)
+            raise FetchError(f"HTTP {reply.status}", transient=False, answer=self._answer(reply))
         else:
             return await self._read(replace(reply, body=content.gunzip(reply.body, limit)), visit)
         return None
@@ -189,11 +189,11 @@ class Visitor:
             self._home = urls.origin(url) if visit is self._start else self._home
             if viewed.doubt:
                 self._outcomes.doubt(url, viewed.doubt)
-        notes = Notes.of_text(summary, url)
+        notes, answer = Notes.of_text(summary, url), Answer(viewed.body, viewed.charset)
         if before and rejection is Rejection.INDEX:
-            await self._outcomes.weigh(Finding(Gone(url, rejection.value), notes))
+            await self._outcomes.weigh(Finding(Gone(url, rejection.value, answer), notes))
         elif rejection:
-            self._outcomes.report(rejection.event(url, url in self._known))
+            self._outcomes.report(rejection.event(url, url in self._known, answer))
         elif reason := self._patterns.refusal(url):
             self._outcomes.report(Skipped(url, reason))
         else:
@@ -221,8 +221,12 @@ class Visitor:
                 (name for name in reversed([*self._known]) if name != url), None
             )
             if not await self._missing.is_only_for_missing(url, viewed.rendered, other_page):
-                raise FetchError(STAND_IN, transient=False)
+                raise FetchError(STAND_IN, transient=False, answer=Answer(viewed.body, viewed.charset))
         return Rejection.NOT_FOUND
+
+    def _answer(self, reply: Reply) -> Answer:
+        charset = content.charset_of(reply.headers.get("content-type", ""))
+        return Answer(self._job.credentials.redact(reply.body), charset)
 
     def _target(self, location: str) -> str:
         if not (target := self._job.normalize(location)):

@@ -5,7 +5,7 @@ from typing import Any
 
 from openceres.pipeline.gates.checks import Measure
 from openceres.pipeline.gates.expectations import Rule, Validator
-from openceres.store.database import dicts, scalar, script
+from openceres.store.database import dicts, has_table, script
 
 # 80% off is a sale. A slipped decimal mark is a factor of ten.
 _JUMP = 8
@@ -32,8 +32,7 @@ _FINDINGS = {
 def measure_values(validator: Validator) -> Iterator[Measure]:
     yield _incomplete(validator)
     yield from (Measure(*row) for row in validator.db.execute(script("gates/fill")).fetchall())
-    # An extract file of format 1 has no comparison.
-    if scalar(validator.db, "SELECT count(*) FROM duckdb_tables() WHERE table_name = 'subjects'"):
+    if has_table(validator.db, "subjects"):
         yield from _changed_subjects(validator)
         for profile in dicts(validator.db, "FROM changed_predicates ORDER BY label, scope"):
             yield from _changed_values(validator, profile)

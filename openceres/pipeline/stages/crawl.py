@@ -10,16 +10,26 @@ from openceres.crawl.events import Finished, Validators
 from openceres.crawl.source import crawl, locate, source_kind
 from openceres.errors import InputError
 from openceres.pipeline.gates.checks import waivers
+from openceres.pipeline.holds import hold_to_accept, standing_hold
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.crawl_log import EventLog, checkpoints_folder
 from openceres.pipeline.stages.moves import find_moves
 from openceres.seeds.files import read_seeds
 from openceres.store.base import StoreError, utc_now
-from openceres.store.database import Connection, attach, connect, dicts, insert, insert_arrow, run_script, scalar
-from openceres.store.runs import RunRecord, StageOutcome, list_runs, read_run
+from openceres.store.database import (
+    Connection,
+    attach,
+    connect,
+    dicts,
+    has_table,
+    insert,
+    insert_arrow,
+    run_script,
+    scalar,
+)
+from openceres.store.runs import RunRecord, StageOutcome, read_run
 from openceres.store.version_views import hide_lost_blobs, view_version
 
-_RECENT_RUNS = 50
 # The rest of the task's time limit is for the visits under way, and for storing the result.
 _CRAWLING_SHARE = 0.75
 
@@ -30,17 +40,14 @@ def run_stage(run: Run) -> StageOutcome:
     began_at = max(utc_now(), run.base.published_at + timedelta(microseconds=1)) if run.base else utc_now()
     with run.write("crawl") as db:
         view_version(db, run.store, run.base)
-        held = _standing_hold(run) if run.options.accept_held or run.options.reextract else None
         if run.options.accept_held:
-            if not held:
-                raise InputError(
-                    f"{run.site.name} has no held run to accept: none was held since it was last published."
-                )
-            _take_held_pages(run, db, held, began_at)
+            accepted = hold_to_accept(run.store, run.site.name, run.record.base, run.options.held_run)
+            _take_held_pages(run, db, accepted, began_at)
             db.execute("INSERT INTO seeds FROM held.seeds")
-            run.record.waived = waivers(held)
-            notices.append(f"Accepting the pages of the held run {held.run_id}.")
+            run.record.waived = waivers(accepted)
+            notices.append(f"Accepting the pages of the held run {accepted.run_id}.")
         else:
+            held = standing_hold(run.store, run.site.name, run.record.base) if run.options.reextract else None
             if run.site.seeds:
                 insert_arrow(db, "seeds", read_seeds(run.home.resolve(run.site.seeds)))
             if held:
@@ -77,6 +84,7 @@ def _fetch(run: Run, db: Connection, began_at: datetime) -> list[str]:
         "stages/crawl_compare",
         began_at=log.began_at,
         replayed_to=replayed_to,
+        is_archive=kind == "archive",
         exhaustive=finished.exhaustive,
         cut_short=finished.cut_short,
         last_pages_read=run.base.pages_read if run.base and not as_of else None,
@@ -140,19 +148,13 @@ def _take_stored_pages(run: Run, db: Connection, began_at: datetime) -> None:
     insert(db, "pending", _left_pending(run).items())
 
 
-def _standing_hold(run: Run) -> RunRecord | None:
-    """The run that was held back last, unless the site has been published since."""
-    others = [other for other in list_runs(run.store, run.site.name, _RECENT_RUNS) if other.folder != run.record.folder]
-    last = next((other for other in others if other.status in ("held", "published", "unchanged")), None)
-    return last if last and last.status == "held" and last.base == run.record.base else None
-
-
 def _take_held_pages(run: Run, db: Connection, held: RunRecord, began_at: datetime) -> None:
     """What gets published is what the operator looked at, whatever the site shows by now."""
     attach(db, "held", run.store.local_copy(held.file_key("crawl")))
     db.execute("INSERT INTO pages BY NAME FROM upgraded_pages('held.pages')")
-    for table in ("blobs", "left_out", "about", *{"pending"} & held.stages["crawl"].counts.keys()):
-        db.execute(f"INSERT INTO {table} FROM held.{table}")
+    for table in ("blobs", "left_out", "about", "pending", "absent", "answers"):
+        if has_table(db, table, "held"):
+            db.execute(f"INSERT INTO {table} FROM held.{table}")
     db.execute("UPDATE about SET began_at = ?", [began_at])
 
 
@@ -166,5 +168,10 @@ def _outcome(db: Connection, notices: list[str]) -> StageOutcome:
         example = group["page"] if group["n"] == 1 else f"such as {group['page']}"
         notices.append(f"{group['n']:,} {group['outcome']}: {group['reason']} ({example})")
     summary = f"{count(pages, 'page')} read" + "".join(f", {n:,} {what}" for what, n in counts.items())
-    replay = {"replay": 1} if scalar(db, "SELECT replayed_to FROM about") else {}
+    replayed_to = scalar(db, "SELECT replayed_to FROM about")
+    retires = scalar(db, "SELECT count(*) FROM left_out SEMI JOIN old_spans USING (page) WHERE outcome = 'gone'")
+    if replayed_to and not (pages or counts["failed"] or retires):
+        summary = f"the archive has no page up to {replayed_to:%Y-%m-%d}"
+        return StageOutcome(summary=summary, skipped=True, counts={"pages": 0, "replay": 1})
+    replay = {"replay": 1} if replayed_to else {}
     return StageOutcome(summary=summary, counts={"pages": pages, **counts, **replay}, notices=notices)

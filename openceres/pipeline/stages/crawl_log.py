@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
-from openceres.crawl.events import Captured, Moved, OutOfScope, PageEvent, Unchanged, Validators
+from openceres.crawl.events import Captured, Failed, Gone, Moved, OutOfScope, PageEvent, Unchanged, Validators
 from openceres.pipeline.run import Run
 from openceres.store.base import as_utc, utc_now
 from openceres.store.database import Connection, insert, run_script
@@ -15,6 +15,7 @@ from openceres.store.packs import Blob, PackWriter
 
 _BATCH_EVENTS = 2_000
 _REMEMBERED_SHEETS = 200
+_MOST_ANSWERS, _ANSWER_BYTES = 12, 256 * 2**10
 # A killed task loses the last seconds of its crawl, or the last tenth.
 _CHECKPOINT_SECONDS, _CHECKPOINT_SHARE = 2, 0.1
 _FRESH_ENOUGH = timedelta(days=1)
@@ -49,6 +50,7 @@ class EventLog:
         self._checkpoints = 0
         self._rows: dict[str, list[Any]] = {table: [] for table in ("captured", "confirmed", "moved", "not_read")}
         self._sheets: dict[bytes, str] = {}
+        self._answered: set[str] = set()
         self._is_whole = True
         self._started = self._flushed = time.monotonic()
         run_script(db, "stages/crawl_events")
@@ -77,10 +79,18 @@ class EventLog:
         else:
             outcome = "out of scope" if isinstance(event, OutOfScope) else type(event).__name__.lower()
             self._rows["not_read"].append((name, outcome, _storable(event.reason)))
+            if isinstance(event, Failed | Gone):
+                self._keep_answer(event)
         self.pages += isinstance(event, Captured | Unchanged)
         if sum(map(len, self._rows.values())) >= _BATCH_EVENTS or self._checkpoint_is_due():
             self._flush()
         self._is_whole = True
+
+    def _keep_answer(self, event: Failed | Gone) -> None:
+        answer, reason = event.answer, _storable(event.reason)
+        if answer and answer.body.strip() and reason not in self._answered and len(self._answered) < _MOST_ANSWERS:
+            self._answered.add(reason)
+            insert(self._db, "answers", [(_storable(event.name), reason, answer.body[:_ANSWER_BYTES], answer.charset)])
 
     def _checkpoint_is_due(self) -> bool:
         now = time.monotonic()

@@ -7,8 +7,17 @@ from openceres.kb.file import read_kb
 from openceres.kb.publishing import Release, build_version
 from openceres.kb.reading import update_kb
 from openceres.pipeline.run import Run
-from openceres.store.database import AMPLE_MEMORY, LITTLE_MEMORY, attach, limit_memory, run_script, scalar, script
-from openceres.store.runs import StageOutcome
+from openceres.store.database import (
+    AMPLE_MEMORY,
+    LITTLE_MEMORY,
+    attach,
+    has_table,
+    limit_memory,
+    run_script,
+    scalar,
+    script,
+)
+from openceres.store.runs import StageOutcome, describe_change
 from openceres.store.version_views import view_version
 from openceres.store.versions import Version, current_version, newest_first
 
@@ -26,10 +35,11 @@ def run_stage(run: Run) -> StageOutcome:
         db.execute("INSERT INTO delta FROM merged.delta; INSERT INTO verification FROM merged.verification")
         if scalar(db, "SELECT version_mismatches FROM verification"):
             return StageOutcome(summary="the new version differs from what was extracted, and was not published")
+        past = "SELECT change, count(*) FROM delta WHERE change IN ('backdated', 'ended') GROUP BY ALL"
+        counts |= dict(db.execute(past).fetchall())
         update_kb(run.home, version)
         db.execute("UPDATE verification SET kb_mismatches = ?", [_kb_mismatches(run, version)])
-    change = f"{version.added:,} added, {version.retired:,} retired"
-    summary = f"version {version.number}: {count(version.facts, 'fact')}, {change}"
+    summary = f"version {version.number}: {count(version.facts, 'fact')}, {describe_change(counts)}"
     return StageOutcome(summary=summary, counts=counts)
 
 
@@ -59,6 +69,8 @@ def _attempt(run: Run, memory: str) -> Version | None:
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)
         run_script(db, "kb/upgrade_facts")
+        absent = "FROM crawl.absent" if has_table(db, "absent", "crawl") else "SELECT '' AS page WHERE false"
+        db.execute(f"CREATE TEMP VIEW absent_pages AS {absent}")
         run_script(db, "publish/seen_by_run")
         version = build_version(run.home, db, current_version(run.store, run.site.name), release)
         sound = not scalar(db, "SELECT version_mismatches FROM verification")
