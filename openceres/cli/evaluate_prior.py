@@ -26,11 +26,14 @@ def evaluate_prior(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Train on all the sites and write the weights, without scoring.")
     ] = None,
+    folds: Annotated[
+        int, typer.Option(min=2, help="Deal the publishers into this many groups, each left out once.")
+    ] = 8,
 ) -> None:
-    """Score the full method leave-one-site-out, with an ablation, or rebuild its weights."""
+    """Score the full method on sites left out of its training, with an ablation, or rebuild its weights."""
     from openceres.cli.evaluate_output import announcing
-    from openceres.lab.training.prior_training import fit_prior, made_up_examples, site_examples
-    from openceres.lab.training.prior_validation import leave_one_site_out
+    from openceres.lab.training.prior_training import fit_prior, made_up_samples, site_samples
+    from openceres.lab.training.prior_validation import held_out_priors, score_variants
 
     sites = chosen_sites(folder, gold, None)
     families = [frozenset(names.split(",")) for names in together or ()]
@@ -38,16 +41,21 @@ def evaluate_prior(
         raise InputError(f"--together names {min(unknown)}, which is not a site in {folder}.")
     if out and not out.parent.is_dir():
         raise InputError(f"Cannot write {out}: create the folder {out.parent} first.")
-    examples, made_up = {site.name: site_examples(site) for site in sites}, made_up_examples()
     if out:
-        prior = fit_prior([*(part for parts in examples.values() for part in parts), *made_up])
-        out.write_text(json.dumps(prior.weights, separators=(",", ":")) + "\n", encoding="utf-8")
+        prior = fit_prior([*(sample for site in sites for sample in site_samples(site)), *made_up_samples()])
+        out.write_text(json.dumps(prior.to_data(), separators=(",", ":")) + "\n", encoding="utf-8")
         return
 
     def kin(name: str) -> frozenset[str]:
         return frozenset({name}).union(*(family for family in families if name in family))
 
-    _print_scores(list(leave_one_site_out(announcing(sites), examples, made_up, kin)))
+    scores = [
+        score
+        for prior, unseen in held_out_priors(sites, kin, folds)
+        for site in announcing(unseen)
+        for score in score_variants(site, prior)
+    ]
+    _print_scores(sorted(scores, key=lambda score: score.site))
 
 
 def _print_scores(scores: Sequence[HeldOutScore]) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from openceres.extract.seed_index import SeedIndex
+from openceres.extract.template.regions import Side
 from openceres.page.box import Box
 from openceres.page.document import Page
 from openceres.page.fact import Fact
@@ -33,6 +34,28 @@ class Pair:
     features: tuple[float, ...] = ()
 
 
+class CandidateSlot(NamedTuple):
+    """A slot of the template, with its first `score`. The `slot` of its pairs is its `id`."""
+
+    id: int
+    label: str
+    place: str
+    side: Side
+    pages: int
+    score: float
+    features: Sequence[float]
+    details: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A method that keeps its `slots`, and plain JSON data on the `template`, need not read the pages again."""
+
+    pairs: Sequence[Pair]
+    slots: Sequence[CandidateSlot] = ()
+    template: Mapping[str, Any] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, slots=True)
 class Topic:
     page: str
@@ -56,13 +79,25 @@ class Alignment:
     labels: Sequence[Example]
 
 
+class Trial(NamedTuple):
+    """How a model did on pages that it was not learned from.
+
+    It found `agreed` of the `held_out` facts known to be there, and `boilerplate` of the `facts` it gave are none.
+    """
+
+    held_out: int = 0
+    agreed: int = 0
+    facts: int = 0
+    boilerplate: int = 0
+
+
 @dataclass(frozen=True)
 class Trained:
-    """`model` is plain JSON data. Of `held_out` labels that a trial model did not see, it found `agreed`."""
+    """`model` is plain JSON data. `left_out` names the parts of the template that vary and give no fact."""
 
     model: dict[str, Any]
-    held_out: int
-    agreed: int
+    trial: Trial = field(default_factory=Trial)
+    left_out: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -82,15 +117,20 @@ class Extractor(Protocol):
 
 
 class Method(Protocol):
-    def candidates(self, sample: Sequence[SamplePage]) -> list[Pair]: ...
+    def candidates(self, sample: Sequence[SamplePage]) -> Candidates: ...
 
-    def align(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], seeds: SeedIndex) -> Alignment: ...
+    def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment: ...
 
-    def propagate(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], alignment: Alignment) -> list[Example]:
+    def propagate(self, sample: Sequence[SamplePage], candidates: Candidates, alignment: Alignment) -> list[Example]:
         """All the labels to train on, with the seed labels that still stand."""
 
     def train(
-        self, sample: Sequence[SamplePage], pairs: Sequence[Pair], topics: Sequence[Topic], labels: Sequence[Example]
+        self,
+        sample: Sequence[SamplePage],
+        candidates: Candidates,
+        topics: Sequence[Topic],
+        labels: Sequence[Example],
+        seeds: SeedIndex,
     ) -> Trained: ...
 
     def extractor(self, model: Mapping[str, Any]) -> Extractor: ...

@@ -94,8 +94,12 @@ class Page:
         """Where a click on the field leads, unless it stays on the page or runs a script."""
         for node in field.node.lineage():
             if node.tag == "a" and (href := node.element.get("href", "").strip()):
-                return None if href.lower().startswith(("#", "javascript:")) else self.resolve(href)
+                return self.link_target(href)
         return None
+
+    def link_target(self, href: str) -> str | None:
+        """None for a link that stays on the page or runs a script."""
+        return None if href.strip().lower().startswith(("#", "javascript:")) else self.resolve(href)
 
     def text_of(self, node: Node) -> str:
         return join_text(self.fields[node.start : node.end])

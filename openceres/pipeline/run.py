@@ -4,11 +4,13 @@ import ctypes
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from openceres.errors import InputError
+from openceres.pipeline.methods import TRAITS
 from openceres.site.home import Home
 from openceres.site.settings import Site
 from openceres.store.database import Connection, attach, connect, run_script, scalar
@@ -56,7 +58,13 @@ class Run:
         if self.record.ran("train"):
             with self.read("train") as db:
                 return StoredModel.from_json(scalar(db, "SELECT stored FROM model"))
-        return self.base_model if self.base_model and self.base_model.inputs == self.learning_inputs else None
+        model, render = self.base_model, self.record.stages.get("render")
+        if model is None or model.inputs != self.learning_inputs or self.is_outdated(model):
+            return None
+        return replace(model, misfits=render.misfits) if render else model
+
+    def is_outdated(self, model: StoredModel) -> bool:
+        return model.data is not None and model.data["format"] < TRAITS[self.site.method].model_format
 
     @cached_property
     def learning_inputs(self) -> str:

@@ -56,8 +56,13 @@ class GateLimits(BaseModel):
     )
     min_agreement: float | None = _share(
         0.3,
-        "share of held-out labels that the model found",
+        "share of the known facts on withheld pages that the model found",
         "Check that the pages share templates, or give more pages or seeds.",
+    )
+    max_boilerplate_share: float | None = _share(
+        0.5,
+        "share of the facts found on withheld pages that are the template's own text",
+        "Check that the pages are about different things, or give more pages or seeds.",
     )
     min_triples: float | None = _limit(
         1, "triples extracted", "Open a stored page: it may be an error page, or show no labelled facts."

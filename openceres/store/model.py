@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from openceres.errors import InputError
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 
 def fingerprint(*parts: object) -> str:
@@ -19,7 +19,8 @@ class StoredModel:
     """`data` is None where the sample held nothing to learn.
 
     `inputs` is a fingerprint of the seeds and learning settings. `odd_labels` are unfamiliar to the model although it
-    was learned with them in view, so they call for no relearning.
+    was learned with them in view, so they call for no relearning. `misfits` are the pages that it has not fitted
+    since, while they are too few to learn from.
     """
 
     id: str
@@ -28,6 +29,7 @@ class StoredModel:
     templates: dict[str, Any]
     odd_labels: list[str]
     data: dict[str, Any] | None
+    misfits: list[str] = field(default_factory=list)
 
     def to_json(self) -> str:
         return json.dumps({"format": MODEL_FORMAT, **asdict(self)})

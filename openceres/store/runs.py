@@ -62,6 +62,7 @@ class StageOutcome(BaseModel):
     skipped: bool = False
     counts: dict[str, int] = {}
     notices: list[str] = []
+    misfits: list[str] = []
     seconds: float = 0
     finished_at: datetime = Field(default_factory=utc_now)
 

@@ -48,9 +48,9 @@ def box(left, top, width=10, height=10, size=16):
 
 def learn(method, sample, seeds):
     """The model goes through JSON, as it does in a run."""
-    pairs = method.candidates(sample)
-    alignment = method.align(sample, pairs, seeds)
-    trained = method.train(sample, pairs, alignment.topics, method.propagate(sample, pairs, alignment))
+    found = method.candidates(sample)
+    alignment = method.align(sample, found, seeds)
+    trained = method.train(sample, found, alignment.topics, method.propagate(sample, found, alignment), seeds)
     return method.extractor(json.loads(json.dumps(trained.model))), trained
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from openceres.extract.full.method import FullMethod
+from openceres.extract.learn.method import FullMethod
 from openceres.extract.method import SamplePage
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.document import parse_page
@@ -44,9 +44,10 @@ def parse(documents):
 
 def learn(sample, seeds=()):
     method = FullMethod()
-    pairs = method.candidates(sample)
-    alignment = method.align(sample, pairs, SeedIndex(seeds))
-    trained = method.train(sample, pairs, alignment.topics, method.propagate(sample, pairs, alignment))
+    found = method.candidates(sample)
+    seeds = SeedIndex(seeds)
+    alignment = method.align(sample, found, seeds)
+    trained = method.train(sample, found, alignment.topics, method.propagate(sample, found, alignment), seeds)
     return method.extractor(json.loads(json.dumps(trained.model)))
 
 

@@ -3,7 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from openceres.extract.method import Alignment, Example, Extractor, MethodOptions, Pair, SamplePage, Topic, Trained
+from openceres.extract.method import (
+    Alignment,
+    Candidates,
+    Example,
+    Extractor,
+    MethodOptions,
+    Pair,
+    SamplePage,
+    Topic,
+    Trained,
+)
 from openceres.extract.paper.extractor import CeresExtractor
 from openceres.extract.paper.layout import readable_fields
 from openceres.extract.paper.supervision import annotate
@@ -20,12 +30,12 @@ class CeresMethod:
     def __init__(self, options: MethodOptions) -> None:
         """None of the options bears on it."""
 
-    def candidates(self, sample: Sequence[SamplePage]) -> list[Pair]:
+    def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
         fields = ((sampled.page.name, field) for sampled in sample for field in readable_fields(sampled.page))
-        return [Pair(n, page, "", field.text, _NO_LABEL, field.index) for n, (page, field) in enumerate(fields)]
+        return Candidates([Pair(n, page, "", f.text, _NO_LABEL, f.index) for n, (page, f) in enumerate(fields)])
 
-    def align(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], seeds: SeedIndex) -> Alignment:
-        pair_at = {(pair.page, pair.value_field): pair.id for pair in pairs}
+    def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
+        pair_at = {(pair.page, pair.value_field): pair.id for pair in candidates.pairs}
         pages = list(annotate(sample, seeds))
         labels: dict[int, Example] = {}
         for _, topic, facts in pages:
@@ -35,13 +45,18 @@ class CeresMethod:
                     labels.setdefault(pair, Example(pair, seed.source, 1.0, seed.predicate))
         return Alignment([page.topic for page in pages], list(labels.values()))
 
-    def propagate(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], alignment: Alignment) -> list[Example]:
+    def propagate(self, sample: Sequence[SamplePage], candidates: Candidates, alignment: Alignment) -> list[Example]:
         return list(alignment.labels)
 
     def train(
-        self, sample: Sequence[SamplePage], pairs: Sequence[Pair], topics: Sequence[Topic], labels: Sequence[Example]
+        self,
+        sample: Sequence[SamplePage],
+        candidates: Candidates,
+        topics: Sequence[Topic],
+        labels: Sequence[Example],
+        seeds: SeedIndex,
     ) -> Trained:
-        return train(sample, pairs, topics, labels, closed=True)
+        return train(sample, candidates.pairs, topics, labels, closed=True)
 
     def extractor(self, model: Mapping[str, Any]) -> Extractor:
         return _ClosedExtractor(model)

@@ -4,7 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from openceres.extract.method import Alignment, Example, Extractor, MethodOptions, Pair, SamplePage, Topic, Trained
+from openceres.extract.method import (
+    Alignment,
+    Candidates,
+    Example,
+    Extractor,
+    MethodOptions,
+    SamplePage,
+    Topic,
+    Trained,
+)
 from openceres.extract.paper.candidates import candidate_pairs, page_candidates, site_frequencies
 from openceres.extract.paper.facts import FORMAT, check_format, fact_of
 from openceres.extract.paper.layout import boxes_of, distance
@@ -23,17 +32,22 @@ class ColonMethod:
     def __init__(self, options: MethodOptions) -> None:
         """None of the options bears on it."""
 
-    def candidates(self, sample: Sequence[SamplePage]) -> list[Pair]:
-        return candidate_pairs(sample)
+    def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
+        return Candidates(candidate_pairs(sample))
 
-    def align(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], seeds: SeedIndex) -> Alignment:
+    def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         return Alignment([page.topic for page in annotate(sample, seeds)], [])
 
-    def propagate(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], alignment: Alignment) -> list[Example]:
+    def propagate(self, sample: Sequence[SamplePage], candidates: Candidates, alignment: Alignment) -> list[Example]:
         return []
 
     def train(
-        self, sample: Sequence[SamplePage], pairs: Sequence[Pair], topics: Sequence[Topic], labels: Sequence[Example]
+        self,
+        sample: Sequence[SamplePage],
+        candidates: Candidates,
+        topics: Sequence[Topic],
+        labels: Sequence[Example],
+        seeds: SeedIndex,
     ) -> Trained:
         pages = {sampled.page.name: sampled.page for sampled in sample}
         named = ((pages[topic.page], topic.field) for topic in topics if topic.field is not None)
@@ -43,7 +57,7 @@ class ColonMethod:
             "frequencies": {text: n for text, n in sorted(site_frequencies(pages.values()).items()) if n > 1},
             "name_paths": sorted(paths, key=lambda path: (-paths[path], path)),
         }
-        return Trained(model, held_out=0, agreed=0)
+        return Trained(model)
 
     def extractor(self, model: Mapping[str, Any]) -> Extractor:
         return _ColonExtractor(model)

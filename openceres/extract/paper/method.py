@@ -4,7 +4,17 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from openceres.extract.method import Alignment, Example, Extractor, MethodOptions, Pair, SamplePage, Topic, Trained
+from openceres.extract.method import (
+    Alignment,
+    Candidates,
+    Example,
+    Extractor,
+    MethodOptions,
+    Pair,
+    SamplePage,
+    Topic,
+    Trained,
+)
 from openceres.extract.paper.candidates import candidate_pairs
 from openceres.extract.paper.embedding import EmbeddingFilter
 from openceres.extract.paper.extractor import CeresExtractor
@@ -20,22 +30,22 @@ class PaperMethod:
     def __init__(self, options: MethodOptions) -> None:
         self._options = options
 
-    def candidates(self, sample: Sequence[SamplePage]) -> list[Pair]:
-        return candidate_pairs(sample)
+    def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
+        return Candidates(candidate_pairs(sample))
 
-    def align(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], seeds: SeedIndex) -> Alignment:
+    def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         model = self._options.embedding_model
         may_name: PredicateFilter = EmbeddingFilter(model) if model else Lexicon(self._options.lexicon)
-        pairs_of = pairs_by_page(pairs)
+        pairs_of = pairs_by_page(candidates.pairs)
         pages = list(annotate(sample, seeds))
         labels = [label for page in pages for label in seed_labels(page, pairs_of[page.topic.page], may_name)]
         return Alignment([page.topic for page in pages], labels)
 
-    def propagate(self, sample: Sequence[SamplePage], pairs: Sequence[Pair], alignment: Alignment) -> list[Example]:
-        pairs_of = pairs_by_page(pairs)
+    def propagate(self, sample: Sequence[SamplePage], candidates: Candidates, alignment: Alignment) -> list[Example]:
+        pairs_of = pairs_by_page(candidates.pairs)
         seeds_of = defaultdict(list)
         for label in alignment.labels:
-            seeds_of[pairs[label.pair].page].append(label)
+            seeds_of[candidates.pairs[label.pair].page].append(label)
         labels = []
         for sampled in sample:
             if seeds := seeds_of.get(sampled.page.name):
@@ -43,9 +53,14 @@ class PaperMethod:
         return labels
 
     def train(
-        self, sample: Sequence[SamplePage], pairs: Sequence[Pair], topics: Sequence[Topic], labels: Sequence[Example]
+        self,
+        sample: Sequence[SamplePage],
+        candidates: Candidates,
+        topics: Sequence[Topic],
+        labels: Sequence[Example],
+        seeds: SeedIndex,
     ) -> Trained:
-        return train(sample, pairs, topics, labels)
+        return train(sample, candidates.pairs, topics, labels)
 
     def extractor(self, model: Mapping[str, Any]) -> Extractor:
         return CeresExtractor(model)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from openceres.extract.method import Example, Pair, SamplePage, Topic, Trained
+from openceres.extract.method import Example, Pair, SamplePage, Topic, Trained, Trial
 from openceres.extract.paper.candidates import site_frequencies
 from openceres.extract.paper.classifier import fit
 from openceres.extract.paper.extractor import FIRST_PREDICATE, NAME, OTHER, TemplateExtractor, colon_labels
@@ -73,7 +73,8 @@ def train(
             held_out += sum(len(example.predicates) for example in unseen)
             agreed += _count_found(TemplateExtractor(trial, relations), unseen)
     seen = sorted({label for sampled in sample for label in colon_labels(sampled.page)})
-    return Trained({"format": FORMAT, "templates": templates, "relations": relations, "seen": seen}, held_out, agreed)
+    model = {"format": FORMAT, "templates": templates, "relations": relations, "seen": seen}
+    return Trained(model, Trial(held_out, agreed))
 
 
 def _frequent_strings(pages: Sequence[Page]) -> set[str]:

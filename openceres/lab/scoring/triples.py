@@ -88,10 +88,10 @@ def score_subjects(extractions: Extractions, gold: Gold) -> float | None:
     for page, labels in gold.pages.items():
         if labels.topic and labels.by_object:
             subjects = Counter(score_key(fact.subject) for fact in extractions.get(page, ()))
-            outcomes.append(any(_same_name(name, score_key(labels.topic)) for name, _ in subjects.most_common(1)))
+            outcomes.append(any(is_same_name(name, score_key(labels.topic)) for name, _ in subjects.most_common(1)))
     return fmean(outcomes) if outcomes else None
 
 
-def _same_name(a: str, b: str) -> bool:
+def is_same_name(a: str, b: str) -> bool:
     part, whole = (a, b) if len(a) <= len(b) else (b, a)
     return bool(part) and part in whole and len(part) / len(whole) >= _MIN_SUBJECT_OVERLAP

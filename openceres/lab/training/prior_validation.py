@@ -1,17 +1,20 @@
 """Scores the full method on sites that its prior was not trained on, and with each of its parts left out."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from openceres.extract.full.method import FullMethod
-from openceres.extract.full.pairs import prior_of
-from openceres.extract.full.prior import Prior
-from openceres.extract.method import Example, Extractor, SamplePage
+import numpy as np
+
+from openceres.extract.learn.judging import label_pairs, seed_support
+from openceres.extract.learn.method import FullMethod
+from openceres.extract.learn.network import probability
+from openceres.extract.learn.prior import Prior
+from openceres.extract.method import Candidates, Example, Extractor, SamplePage
 from openceres.extract.seed_index import Seed, SeedIndex
 from openceres.lab.datasets.detail import LabelledSite
 from openceres.lab.datasets.sample import rendered_sample
 from openceres.lab.scoring.triples import Score, judge, score_subjects, score_triples
-from openceres.lab.training.prior_training import Examples, fit_prior
+from openceres.lab.training.prior_training import fit_prior, made_up_samples, site_samples
 from openceres.page.fact import Fact
 from openceres.seeds.files import read_seeds
 
@@ -30,50 +33,57 @@ class HeldOutScore:
     sure_and_right: int
 
 
-def leave_one_site_out(
-    sites: Iterable[LabelledSite],
-    examples: Mapping[str, Sequence[Examples]],
-    made_up: Sequence[Examples],
-    kin: Callable[[str], frozenset[str]],
-) -> Iterator[HeldOutScore]:
-    """`kin` gives the sites that are left out with a site, as they share its publisher."""
-    priors: dict[frozenset[str], Prior] = {}
-    for site in sites:
-        left_out = kin(site.name)
-        if left_out not in priors:
-            others = [part for name, parts in examples.items() if name not in left_out for part in parts]
-            priors[left_out] = fit_prior([*others, *made_up])
-        yield from _score(site, _variants(site, FullMethod(prior=priors[left_out])))
+def held_out_priors(
+    sites: Sequence[LabelledSite], kin: Callable[[str], frozenset[str]], folds: int
+) -> Iterator[tuple[Prior, list[LabelledSite]]]:
+    """Each prior with the sites that it has not seen. `kin` gives the sites that share a site's publisher."""
+    samples, made_up = {site.name: site_samples(site) for site in sites}, made_up_samples()
+    publishers = list(dict.fromkeys(kin(site.name) for site in sites))
+    for fold in range(min(folds, len(publishers))):
+        unseen = frozenset().union(*publishers[fold::folds])
+        others = [sample for name, own in samples.items() if name not in unseen for sample in own]
+        yield fit_prior([*others, *made_up]), [site for site in sites if site.name in unseen]
 
 
-def _variants(site: LabelledSite, method: FullMethod) -> dict[str, Extractor]:
-    sample = rendered_sample(site, "full")
+def score_variants(site: LabelledSite, prior: Prior) -> Iterator[HeldOutScore]:
+    method, sample = FullMethod(prior=prior), rendered_sample(site, "full")
     seeds = SeedIndex(Seed(**row) for row in read_seeds(site.seeds).to_pylist()) if site.seeds else SeedIndex()
-    return {
-        "all": _learn(method, sample, seeds),
-        "no seeds": _learn(method, sample, SeedIndex()),
-        "no rendering": _learn(method, [replace(entry, boxes=None) for entry in sample], seeds),
-        "no propagation": _learn(method, sample, seeds, propagate=False),
+    candidates = method.candidates(sample)
+    unrendered = [replace(entry, boxes=None) for entry in sample]
+    extractors = {
+        "all": _learn(method, sample, candidates, seeds),
+        "no seeds": _learn(method, sample, candidates, SeedIndex()),
+        "no propagation": _learn(method, sample, candidates, seeds, propagate=False),
+        "no rendering": _learn(method, unrendered, method.candidates(unrendered), seeds),
     }
+    return _score(site, extractors)
 
 
-def _learn(method: FullMethod, sample: Sequence[SamplePage], seeds: SeedIndex, propagate: bool = True) -> Extractor:
-    pairs = method.candidates(sample)
-    alignment = method.align(sample, pairs, seeds)
-    if propagate:
-        labels = method.propagate(sample, pairs, alignment)
-    else:
-        aligned = {label.pair: label for label in alignment.labels}
-        labels = [aligned.get(pair.id) or Example(pair.id, "layout", prior_of(pair)) for pair in pairs]
-    return method.extractor(method.train(sample, pairs, alignment.topics, labels).model)
+def _learn(
+    method: FullMethod, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex, propagate: bool = True
+) -> Extractor:
+    alignment = method.align(sample, candidates, seeds)
+    labels = method.propagate(sample, candidates, alignment) if propagate else _alone(candidates, alignment.labels)
+    return method.extractor(method.train(sample, candidates, alignment.topics, labels, seeds).model)
+
+
+def _alone(candidates: Candidates, aligned: Sequence[Example]) -> list[Example]:
+    """Each slot is judged by its own evidence, seeds included, and hears nothing of the others."""
+    chances = np.clip([slot.score for slot in candidates.slots], 1e-6, 1 - 1e-6)
+    odds = np.log(chances / (1 - chances)) + seed_support(candidates, aligned)
+    return label_pairs(candidates, aligned, probability(odds))
 
 
 def _score(site: LabelledSite, extractors: Mapping[str, Extractor]) -> Iterator[HeldOutScore]:
     extracted: dict[str, dict[str, list[Fact]]] = {variant: {} for variant in extractors}
     for page in map(site.page, site.gold.pages):
         for variant, extractor in extractors.items():
-            extracted[variant][page.name] = [fact for fact in extractor.extract(page) if fact.confidence >= THRESHOLD]
+            extracted[variant][page.name] = [fact for fact in extractor.extract(page) if _is_scored(fact)]
     for variant, facts in extracted.items():
         sure = [verdict.match is not None for verdict in judge(facts, site.gold) if verdict.fact.confidence >= SURE]
         scores = score_triples(facts, site.gold), score_subjects(facts, site.gold)
         yield HeldOutScore(site.name, variant, *scores, len(sure), sum(sure))
+
+
+def _is_scored(fact: Fact) -> bool:
+    return fact.confidence >= THRESHOLD and fact.basis == "label" and fact.record is None

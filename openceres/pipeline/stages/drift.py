@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from openceres._wording import count
 from openceres.extract.template.clustering import Templates, signature
@@ -20,13 +20,14 @@ from openceres.store.packs import parse_stored
 from openceres.store.version_views import hide_lost_blobs
 
 _TRIED_PAGES = 60
+_REMEMBERED_PAGES = 40
 # Shorter values turn up on a page by chance.
 _TELLING_LENGTH = 4
 
 
 @dataclass(frozen=True)
 class LearningNeed:
-    """`pages` showed the misfit, so they belong in the new sample."""
+    """`pages` showed the misfit, so they belong in the new sample, or else are tried again with the next changes."""
 
     learn: bool
     reason: str
@@ -53,11 +54,15 @@ def learning_need(run: Run, db: Connection) -> LearningNeed:
         return LearningNeed(False, "no page changed") if same else LearningNeed(True, "the site has no model yet")
     if model.inputs != run.learning_inputs:
         return LearningNeed(True, "the seeds, the method or the learning settings changed")
+    if run.is_outdated(model):
+        return LearningNeed(True, "the model was learned by an earlier release")
     if model.site_pages < TRAITS[site.method].sample_pages and counts["pages"] >= 2 * model.site_pages:
         return LearningNeed(True, f"the model was learned from only {count(model.site_pages, 'page')}")
     untried = "SELECT page FROM pages WHERE change <> 'unchanged' OR model IS DISTINCT FROM ?"
     names = spread(name for (name,) in db.execute(untried, [model.id]).fetchall())[:_TRIED_PAGES]
-    return _try_model(run, db, model, names) if names else LearningNeed(False, "no page changed")
+    if not names:
+        return LearningNeed(False, "no page changed", model.misfits)
+    return _try_model(run, db, model, [*names, *model.misfits])
 
 
 def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -> LearningNeed:
@@ -73,13 +78,15 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     before = (
         f"SELECT old_pages.*, pack, start, length, size FROM old_pages JOIN old_blobs USING (snapshot) WHERE {named}"
     )
-    earlier = {stored["page"]: stored for stored in dicts(db, before, [names])}
+    earlier = {stored["page"]: stored for stored in dicts(db, before, [list(set(names) - set(model.misfits))])}
     for now in dicts(db, f"FROM stored_pages WHERE {named} ORDER BY page", [names]):
         frames = [(stored, run.packs.frame(stored)) for stored in (now, earlier.get(now["page"])) if stored]
         # The extract stage reports a page that cannot be read.
         with suppress(Exception):
             trial.add(published[now["page"]], *(parse_stored(*frame) for frame in frames))
-    return trial.verdict(set(model.odd_labels), run.record.stages["crawl"].counts["pages"])
+    need = trial.verdict(set(model.odd_labels), run.record.stages["crawl"].counts["pages"])
+    newest_first = [name for name in dict.fromkeys(names) if name in need.pages]
+    return need if need.learn else replace(need, pages=newest_first[:_REMEMBERED_PAGES])
 
 
 @dataclass
@@ -122,7 +129,9 @@ class DriftEvidence:
         elif odd:
             reason = f'the label "{odd[0]}" is new'
         else:
-            return LearningNeed(False, f"the stored model fits the {count(self.tried, 'changed page')} tried")
+            lone = (page for label, pages in self.unfamiliar.items() if label not in settled for page in pages)
+            reason = f"the stored model fits the {count(self.tried, 'changed page')} tried"
+            return LearningNeed(False, reason, sorted({*self.strange, *lone}))
         witnesses = [*self.lost.values(), self.strange, *(self.unfamiliar[label] for label in odd)]
         return LearningNeed(True, reason, sorted({page for pages in witnesses for page in pages}), odd)
 

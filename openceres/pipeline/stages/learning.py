@@ -1,12 +1,24 @@
 """Candidates, align, propagate and train: each calls the method's step of that name, and stores its rows."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, UserList, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
 
 from openceres._wording import count
-from openceres.extract.method import Alignment, Example, Method, Pair, SamplePage, Topic
+from openceres.extract.method import (
+    Alignment,
+    Candidates,
+    CandidateSlot,
+    Example,
+    Method,
+    Pair,
+    SamplePage,
+    Topic,
+    Trial,
+)
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.box import Box
 from openceres.pipeline.methods import TRAITS, load_method
@@ -17,20 +29,24 @@ from openceres.store.model import StoredModel, fingerprint
 from openceres.store.runs import StageOutcome
 
 _CHECKED_PAGES = 20
+_NAMED_PARTS = 6
 
 
 def candidates(run: Run) -> StageOutcome:
-    pairs = _method(run).candidates(_sample(run))
+    found = _method(run).candidates(_sample(run))
+    pairs = found.pairs
     with _output(run, "candidates") as db:
         rows = ((p.id, p.page, p.label, p.value, p.label_field, p.value_field, p.slot, p.features) for p in pairs)
         insert(db, "pairs", rows)
-    run.keep("pairs", lambda: pairs)
+        insert(db, "slots", ((*slot[:-1], json.dumps(slot.details)) for slot in found.slots))
+        insert(db, "template", [(json.dumps(found.template),)])
+    run.keep("candidates", lambda: found)
     return StageOutcome(summary=count(len(pairs), "candidate pair"), counts={"candidates": len(pairs)})
 
 
 def align(run: Run) -> StageOutcome:
-    sample, pairs = _sample(run), _pairs(run)
-    found = _method(run).align(sample, pairs, SeedIndex(seeds_for(run, sample))) if pairs else Alignment([], [])
+    pairs = _candidates(run).pairs
+    found = _method(run).align(_sample(run), _candidates(run), _seeds(run))
     with _output(run, "align") as db:
         insert(db, "topics", ((topic.page, topic.subject, topic.field) for topic in found.topics))
         _insert_labels(db, found.labels, pairs)
@@ -45,28 +61,29 @@ def align(run: Run) -> StageOutcome:
 
 
 def propagate(run: Run) -> StageOutcome:
-    pairs, alignment = _pairs(run), Alignment(_topics(run), _labels(run, "align"))
-    labels = _method(run).propagate(_sample(run), pairs, alignment) if _can_learn(run, alignment.labels) else []
+    found, alignment = _candidates(run), Alignment(_topics(run), _labels(run, "align"))
+    pairs = found.pairs
+    labels = _method(run).propagate(_sample(run), found, alignment) if _can_learn(run, alignment.labels) else []
     with _output(run, "propagate") as db:
         _insert_labels(db, labels, pairs)
         # A text node with both a label and a value is two fields, or a page of such lines would look runaway.
-        split = {(pair.page, pair.value_field) for pair in pairs if pair.label_field == pair.value_field}
+        split = {(pair.page, pair.label_field) for pair in (pairs[label.pair] for label in labels)}
         db.execute("UPDATE about SET fields = fields + ?", [len(split)])
     return StageOutcome(summary=_describe(labels), counts={"labels": len(labels)})
 
 
 def train(run: Run) -> StageOutcome:
     labels = _labels(run, "propagate")
-    data, held_out, agreed = None, 0, 0
+    data, trial, left_out = None, Trial(), list[str]()
     if _can_learn(run, labels):
-        trained = _method(run).train(_sample(run), _pairs(run), _topics(run), labels)
-        data, held_out, agreed = trained.model, trained.held_out, trained.agreed
+        trained = _method(run).train(_sample(run), _candidates(run), _topics(run), labels, _seeds(run))
+        data, trial, left_out = trained.model, trained.trial, list(trained.left_out)
     with run.read("render") as db:
         [about] = dicts(db, "FROM about")
     odd_labels = {*about["odd_labels"], *(run.base_model.odd_labels if run.base_model else ())}
     if data is not None:
         extractor = _method(run).extractor(data)
-        odd_labels.update(*(extractor.unfamiliar_labels(entry.page) for entry in _sample(run)[:_CHECKED_PAGES]))
+        odd_labels.update(*(extractor.unfamiliar_labels(entry.page) for entry in islice(_sample(run), _CHECKED_PAGES)))
     model = StoredModel(
         id=f"{run.site.method}-{fingerprint(data)}",
         inputs=run.learning_inputs,
@@ -76,15 +93,19 @@ def train(run: Run) -> StageOutcome:
         data=data,
     )
     with _output(run, "train") as db:
-        insert(db, "model", [(model.id, held_out, agreed, model.to_json())])
+        insert(db, "model", [(model.id, trial.held_out, trial.agreed, model.to_json(), trial.facts, trial.boilerplate)])
     summary = "nothing to learn" if data is None else f"model {model.id}"
-    if held_out:
-        summary += f" finds {agreed:,} of {count(held_out, 'held-out label')}"
-    return StageOutcome(summary=summary, counts={"held_out": held_out, "agreed": agreed})
+    if trial.held_out:
+        summary += f" finds {trial.agreed:,} of {count(trial.held_out, 'known fact')} on withheld pages"
+    if left_out:
+        summary += f"; it leaves out {count(len(left_out), 'varying part')}: {', '.join(left_out[:_NAMED_PARTS])}"
+        summary += ", …" if len(left_out) > _NAMED_PARTS else ""
+    counts = {"held_out": trial.held_out, "agreed": trial.agreed, "left_out": len(left_out)}
+    return StageOutcome(summary=summary, counts=counts)
 
 
 def _can_learn(run: Run, labels: Sequence[Example]) -> bool:
-    return bool(labels if TRAITS[run.site.method].needs_labels else _pairs(run))
+    return bool(labels) or not TRAITS[run.site.method].needs_labels
 
 
 def _describe(labels: Sequence[Example]) -> str:
@@ -110,7 +131,22 @@ def _method(run: Run) -> Method:
     return run.keep("method", lambda: load_method(run.site))
 
 
-def _sample(run: Run) -> list[SamplePage]:
+def _seeds(run: Run) -> SeedIndex:
+    return run.keep("seeds", lambda: SeedIndex(seeds_for(run, _candidates(run).template.get("topics", ()))))
+
+
+class _LazySample(UserList[SamplePage]):
+    """Parses the pages when a method first looks at them. The full method's middle steps never do."""
+
+    def __init__(self, load: Callable[[], list[SamplePage]]) -> None:
+        self._load = load
+
+    @cached_property
+    def data(self) -> list[SamplePage]:  # type: ignore[override]
+        return self._load()
+
+
+def _sample(run: Run) -> Sequence[SamplePage]:
     def load() -> list[SamplePage]:
         boxes: dict[str, dict[int, Box]] = defaultdict(dict)
         with run.read("render") as db:
@@ -125,16 +161,19 @@ def _sample(run: Run) -> list[SamplePage]:
             for name, template, rendered in sample
         ]
 
-    return run.keep("sample", load)
+    return run.keep("sample", lambda: _LazySample(load))
 
 
-def _pairs(run: Run) -> list[Pair]:
-    def load() -> list[Pair]:
+def _candidates(run: Run) -> Candidates:
+    def load() -> Candidates:
         with run.read("candidates") as db:
             rows = db.execute("FROM pairs ORDER BY id").fetchall()
-        return [Pair(*row[:-1], features=tuple(row[-1])) for row in rows]  # type: ignore[misc]
+            slots = [row | {"details": json.loads(row["details"])} for row in dicts(db, "FROM slots ORDER BY id")]
+            template = json.loads(scalar(db, "FROM template"))
+        pairs = [Pair(*row[:-1], features=tuple(row[-1])) for row in rows]  # type: ignore[misc]
+        return Candidates(pairs, [CandidateSlot(**slot) for slot in slots], template)
 
-    return run.keep("pairs", load)
+    return run.keep("candidates", load)
 
 
 def _topics(run: Run) -> list[Topic]:

@@ -44,7 +44,7 @@ def run_stage(run: Run) -> StageOutcome:
     with run.read("crawl") as crawled:
         verdict = learning_need(run, crawled)
         if not verdict.learn:
-            return StageOutcome(summary=verdict.reason, skipped=True)
+            return StageOutcome(summary=verdict.reason, skipped=True, misfits=list(verdict.pages))
         stored, favoured = _pages_to_survey(run, crawled, verdict)
         survey = _survey(run, stored)
         if not survey.signatures:

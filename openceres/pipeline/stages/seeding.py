@@ -1,20 +1,18 @@
 """A run's seeds: those of its file, and for a method that takes them, facts that are published already."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import pyarrow as pa
 
-from openceres.extract.method import SamplePage
 from openceres.extract.seed_index import Seed
-from openceres.extract.template.sampling import title_parts
 from openceres.kb.file import attach_kb
 from openceres.kb.reading import catch_up
 from openceres.pipeline.methods import TRAITS
 from openceres.pipeline.run import Run
 from openceres.store.database import Connection, run_script, scalar
 
-_LONGEST_NAME = 200
 _MOST_FROM_THE_KB = 200_000
 
 
@@ -28,18 +26,16 @@ def known_subjects(run: Run, names: Iterable[str]) -> set[str]:
         return {name for (name,) in db.execute("SELECT name FROM known_names").fetchall()}
 
 
-def seeds_for(run: Run, sample: Sequence[SamplePage]) -> Iterator[Seed]:
-    """The KB may hold many millions of facts, so only those about a name on a sample page are taken."""
-    pages = [entry.page for entry in sample]
-    names = {field.text for page in pages for field in page.fields if len(field.text) <= _LONGEST_NAME}
-    with _seed_views(run, names.union(*(title_parts(page.title) for page in pages))) as db:
+def seeds_for(run: Run, topics: Sequence[Mapping[str, Any]]) -> Iterator[Seed]:
+    """The KB may hold many millions of facts, so only those about the sample's topics are taken."""
+    with _seed_views(run, {name for topic in topics for name in topic["names"]}) as db:
         yield from _seeds(db, "SELECT *, 'file' FROM seeds ORDER BY ALL")
         yield from _seeds(db, f"SELECT *, 'kb' FROM named_kb_seeds ORDER BY ALL LIMIT {_MOST_FROM_THE_KB}")
         if TRAITS[run.site.method].borrows_seeds and _repairs(run):
             run.view_base(db)
             own = "FROM old_spans WHERE until IS NULL AND item IS NULL AND page IN (SELECT unnest(?))"
             query = f"SELECT DISTINCT subject, label, object, 'published' {own} ORDER BY ALL"
-            yield from _seeds(db, query, [page.name for page in pages])
+            yield from _seeds(db, query, [topic["page"] for topic in topics])
 
 
 def _repairs(run: Run) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from openceres.lab.training.synthetic.writer import OTHER_TOPIC, Attribute, Block, Draft, Writer, link, with_inline_link
+from openceres.lab.training.synthetic.attributes import Attribute
+from openceres.lab.training.synthetic.writer import OTHER_TOPIC, Block, Draft, Writer, link
 
 Row = tuple[str, str]
 
@@ -31,6 +32,13 @@ _PLAIN_LAYOUTS = (
     ("div", "<h5{l}>{label}</h5><p{v}>{value}</p>"),
     ("div", "<p><b>{label}</b><br>{value}</p>"),
     ("p", "<b>{label}</b> {value}<br>"),
+    ("div", "<div><b>{label}</b> {value}</div>"),
+    ("div", "<div><div>{label}</div><div>{value}</div></div>"),
+    ("div", "<div><div{l}>{label}</div>{value}</div>"),
+    ("div", "<div><p><img src=x alt='{label} icon'> {label}</p><p{v}>{value}</p></div>"),
+    ("div", "<details><summary>{label}</summary><div>{value}</div></details>"),
+    ("div", "<div><h3><button>{label}</button></h3><div hidden>{value}</div></div>"),
+    ("table", "<tr{l}><td>{label}</td></tr><tr{v}><td>{value}</td></tr>"),
 )
 _COLON_LAYOUTS = (
     ("ul", "<li>{label} {value}</li>"),
@@ -48,6 +56,8 @@ _LONE_LAYOUTS = (
     "<div>{}:<br><strong>{}</strong></div>",
     "<p>{}: {}</p>",
     "<div><span>{}:</span> {}</div>",
+    "<div><a href='/help'>{}</a>: {}</div>",
+    "<div><span>{}</span> {}</div>",
 )
 _FIGURE_LAYOUTS = (
     ("ul", "<li><b>{value}</b> <span{l}>{label}</span></li>"),
@@ -82,35 +92,93 @@ def pair_markup(writer: Writer, layouts: Sequence[tuple[str, str]] = ()) -> Call
 
 
 def _stated(draft: Draft, attributes: Sequence[Attribute]) -> list[Row]:
-    rows = []
-    for attribute in attributes:
-        if draft.rng.random() < attribute.presence:
-            values = attribute.draw(draft.rng)
-            if attribute.is_action:
-                rows.append((attribute.label, link(values[0], f"/{draft.subject}/more")))
-            else:
-                draft.state(attribute.label, values)
-                rows.append((attribute.label, attribute.html(values)))
-    return rows
+    return [(attribute.label, shown) for attribute in attributes if (shown := attribute.stated(draft))]
 
 
 def pairs(writer: Writer) -> Block:
     """Labels with values, in one group or several, which may repeat their labels."""
     rng, markup, heading = writer.rng, pair_markup(writer), writer.heading(0.7)
     count = rng.choice((1, 1, 1, 2, 4))
-    groups = [[writer.attribute() for _ in range(rng.choice((1, 2, 3, 5, 8, 14)))] for _ in range(count)]
+    groups = [[Attribute(writer) for _ in range(rng.choice((1, 2, 3, 5, 8, 14)))] for _ in range(count)]
     if count > 1 and rng.random() < 0.25:
-        groups = [[writer.attribute(rng.choice(("number", "measure", "phrase"))) for _ in range(4)]] * count
-    if rng.random() < 0.3:
-        groups[0].append(writer.action())
+        groups = [[Attribute(writer, rng.choice(("number", "measure", "phrase"))) for _ in range(4)]] * count
+    # A label that leads to more on the topic and states nothing.
+    action = [(writer.label(), link(writer.cued(writer.words(2, 4), 0.9)))] * (rng.random() < 0.3)
     titles = [heading.format(writer.label()) if count > 1 or rng.random() < 0.5 else "" for _ in groups]
-    return lambda draft: "".join(t + markup(_stated(draft, group)) for t, group in zip(titles, groups, strict=True))
+    wrapper = rng.choice(("{}", "{}", "{}", "<div>{}</div>", "<div hidden>{}</div>", "<aside>{}</aside>"))
+    return lambda draft: "".join(
+        wrapper.format(title + markup(_stated(draft, group) + action))
+        for title, group in zip(titles, groups, strict=True)
+    )
+
+
+def pictured(writer: Writer) -> Block:
+    """Labels or values that are pictures or read-only inputs."""
+    rng = writer.rng
+    tag, pattern, kind = rng.choice(
+        (
+            ("ul", "<li><img src=x alt='{}'> <span>{}</span></li>", "number"),
+            ("table", "<tr><th>{}</th><td><img src=x alt='{}'></td></tr>", "flag"),
+            ("dl", "<dt>{}</dt><dd><span role=img aria-label='{} of 5'></span></dd>", "rating"),
+            ("form", "<div><label>{}</label> <input readonly value='{}'></div>", "code"),
+        )
+    )
+    labels, flags = [writer.label() for _ in range(rng.randint(2, 5))], [writer.words(1, 1) for _ in range(2)]
+
+    def block(draft: Draft) -> str:
+        html = ""
+        for label in labels:
+            value = {"flag": draft.rng.choice(flags), "code": writer.words(1, 2)}.get(
+                kind, str(draft.rng.randint(1, 5))
+            )
+            draft.state(label, [f"{value} of 5" if kind == "rating" else value])
+            html += pattern.format(label, value)
+        return f"<{tag}>{html}</{tag}>"
+
+    return block
+
+
+def spanning(writer: Writer) -> Block:
+    """A cell that spans the rows of a group, and a label that spans the rows of its values."""
+    groups = {writer.label(): [Attribute(writer) for _ in range(writer.rng.randint(2, 4))] for _ in range(2)}
+    names = Attribute(writer, "names")
+
+    def block(draft: Draft) -> str:
+        cells = {t: [f"<td>{a}</td><td>{b}</td>" for a, b in _stated(draft, group)] for t, group in groups.items()}
+        values = [writer.words(1, 2) for _ in range(draft.rng.randint(1, 3))]
+        draft.state(names.label, values)
+        cells[names.label] = [f"<td>{value}</td>" for value in values]
+        rows = (
+            f"<tr><th rowspan={len(own)}>{title}</th>{'</tr><tr>'.join(own)}</tr>"
+            for title, own in cells.items()
+            if own
+        )
+        return f"<table>{''.join(rows)}</table>"
+
+    return block
+
+
+def comparison(writer: Writer) -> Block:
+    """The topic beside two others, as columns or as rows."""
+    attributes = [Attribute(writer, writer.rng.choice(("measure", "category", "price"))) for _ in range(4)]
+    heading, turned = writer.heading(0.5).format(writer.furniture_label()), writer.rng.random() < 0.3
+
+    def block(draft: Draft) -> str:
+        names = ["", draft.subject, *(link(writer.words(1, 3), OTHER_TOPIC) for _ in range(2))]
+        rows = [[a.label, a.stated(draft) or "-", a.shown(draft.rng), a.shown(draft.rng)] for a in attributes]
+        grid = list(zip(names, *rows, strict=True)) if turned else [names, *rows]
+        cells = (
+            "".join(f"<td>{c}</td>" if n * m else f"<th>{c}</th>" for m, c in enumerate(r)) for n, r in enumerate(grid)
+        )
+        return f"{heading}<table><tr>{'</tr><tr>'.join(cells)}</tr></table>"
+
+    return block
 
 
 def lone_pair(writer: Writer) -> Block:
     """A price or a date in a spot of its own."""
-    attribute = writer.attribute(
-        writer.rng.choice(("price", "measure", "date", "name", "names", "category", "tags", "keywords"))
+    attribute = Attribute(
+        writer, writer.rng.choice(("price", "measure", "date", "name", "names", "category", "tags", "keywords"))
     )
     pattern = writer.rng.choice(_LONE_LAYOUTS)
     return lambda draft: "".join(pattern.format(*row) for row in _stated(draft, [attribute]))
@@ -118,14 +186,14 @@ def lone_pair(writer: Writer) -> Block:
 
 def figures(writer: Writer) -> Block:
     markup = pair_markup(writer, _FIGURE_LAYOUTS)
-    attributes = [writer.attribute(writer.rng.choice(("number", "measure"))) for _ in range(writer.rng.randint(2, 5))]
+    attributes = [Attribute(writer, writer.rng.choice(("number", "measure"))) for _ in range(writer.rng.randint(2, 5))]
     return lambda draft: markup(_stated(draft, attributes))
 
 
 def captioned_figures(writer: Writer) -> Block:
     """A word and a number in one text, as in "4 bedrooms"."""
     rng, css = writer.rng, writer.css("stats", "box")
-    attributes = [writer.attribute("number") for _ in range(rng.choice((1, 1, 1, 2, 3)))]
+    attributes = [Attribute(writer, "number") for _ in range(rng.choice((1, 1, 1, 2, 3)))]
     text, tag = rng.choice(("{0} {1}", "{1} {0}", "({0} {1})")), rng.choice(("li", "p", "div"))
     return lambda draft: (
         f"<div{css}>{''.join(f'<{tag}>{text.format(*row)}</{tag}>' for row in _stated(draft, attributes))}</div>"
@@ -134,9 +202,10 @@ def captioned_figures(writer: Writer) -> Block:
 
 def relations(writer: Writer) -> Block:
     """Labels that lead to other topics of the site, such as a sequel, whose name may extend this one's."""
-    markup, css = pair_markup(writer), writer.css("related", "box")
+    tiles = [("div", "<div><img src=x><div><div{l}>{label}</div><div{v}>{value}</div></div></div>")]
+    markup, css = pair_markup(writer, tiles * (writer.rng.random() < 0.4)), writer.css("related", "box")
     heading = writer.heading(0.7).format(writer.label())
-    chances = {writer.label(): writer.rng.uniform(0.2, 0.8) for _ in range(writer.rng.randint(2, 6))}
+    chances = {writer.label(): writer.rng.uniform(0.1, 0.7) for _ in range(writer.rng.randint(2, 8))}
 
     def block(draft: Draft) -> str:
         rng, rows = draft.rng, []
@@ -153,7 +222,7 @@ def relations(writer: Writer) -> Block:
 
 def header_row(writer: Writer) -> Block:
     kinds = ("number", "measure", "category", "date")
-    attributes = [writer.attribute(writer.rng.choice(kinds)) for _ in range(writer.rng.randint(2, 7))]
+    attributes = [Attribute(writer, writer.rng.choice(kinds)) for _ in range(writer.rng.randint(2, 7))]
     cell = writer.rng.choice(("th", "th", "td"))
 
     def block(draft: Draft) -> str:
@@ -166,15 +235,15 @@ def header_row(writer: Writer) -> Block:
 
 def byline(writer: Writer) -> Block:
     """A word and a name, as in "by Ann Lee", or a name and its role."""
-    word, name = writer.words(1, 1).lower()[: writer.rng.randint(2, 7)], writer.attribute("name")
+    word = writer.words(1, 1).lower()[: writer.rng.randint(2, 7)]
     pattern = writer.rng.choice(
         ("<p>{0} {1}</p>", "<h3>{0} {1}</h3>", "<div><span>{0}</span> {1}</div>", "<p>{1} ({0})</p>")
     )
 
     def block(draft: Draft) -> str:
-        values = name.draw(draft.rng)
-        draft.state(word, values)
-        return pattern.format(word, link(values[0]))
+        name = writer.words(2, 3, draft.rng)
+        draft.state(word, [name])
+        return pattern.format(word, link(name))
 
     return block
 
@@ -186,63 +255,24 @@ def headed(writer: Writer) -> Block:
     return lambda draft: "".join(f"<div>{s(draft)}</div>" if wrapped else s(draft) for s in sections)
 
 
-def linked_names(writer: Writer) -> Block:
-    return _section(writer, writer.heading(0.5), writer.rng.choice(("names", "names", "keywords")))
-
-
-def _section(writer: Writer, heading: str, kind: str = "") -> Block:
-    rng, css = writer.rng, writer.css("text", "content", "features")
-    kind = kind or rng.choice(
-        ("prose", "prose", "tags", "tags", "tags", "names", "phrase", "points", "roster", "sites", "keywords")
-    )
-    attribute = writer.attribute({"roster": "names", "sites": "tags", "points": "prose"}.get(kind, kind))
-    linked = rng.random() < {
-        "tags": 0.3,
-        "names": 0.85,
-        "roster": 1.0,
-        "sites": 1.0,
-        "keywords": 1.0,
-        "phrase": 0.15,
-    }.get(kind, 0.0)
-    picture, inline = rng.choice(("", "<img src='x'>")), rng.random() < 0.3
-    hint = f"<div>{writer.prose(1)}</div>" if kind != "prose" and rng.random() < 0.15 else ""
-    more = f"<div><b>{link(writer.cued(writer.words(2, 2), 0.9) + ' {}')}</b></div>" if rng.random() < 0.2 else ""
-    dated = kind == "phrase" and not linked and rng.random() < 0.4
-    tallied = kind == "keywords" and rng.random() < 0.3
-
-    def block(draft: Draft) -> str:
-        if draft.rng.random() > attribute.presence:
-            return ""
-        repeats = draft.rng.randint(1, 6) if kind in ("phrase", "points", "roster") else 1
-        values = [value for _ in range(repeats) for value in attribute.draw(draft.rng)]
-        if dated:
-            values = [f"{value} ({draft.rng.randint(1950, 2020)})" for value in values]
-        draft.state(attribute.label, values)
-        shown = [
-            link(value, "//other.example/" if kind == "sites" else "/x")
-            if linked
-            else with_inline_link(value)
-            if attribute.marked_up or dated
-            else value
-            for value in values
-        ]
-        if tallied:
-            shown = [f"{item} <span>({draft.rng.randint(1, 99)})</span>" for item in shown]
-        if kind == "prose" or (inline and linked and kind != "roster"):
-            body = f"<p{css}>{', '.join(shown)}</p>"
-        elif kind == "roster":
-            rows = (f"<tr><td>{picture}{n}</td><td><i>{writer.words(1, 2, draft.rng)}</i></td></tr>" for n in shown)
-            body = f"<table{css}>{''.join(rows)}</table>"
-        else:
-            body = f"<ul{css}>{''.join(f'<li>{item}</li>' for item in shown)}</ul>"
-        return heading.format(attribute.label) + hint + body + more.format(draft.rng.randint(10, 99))
-
-    return block
+def _section(writer: Writer, heading: str) -> Block:
+    kinds = {
+        "paragraphs": 3,
+        "prose": 1,
+        "tags": 3,
+        "names": 3,
+        "keywords": 2,
+        "phrases": 3,
+        "points": 2,
+        "category": 1,
+    }
+    attribute = Attribute(writer, writer.rng.choices([*kinds], [*kinds.values()])[0], in_block=True)
+    return lambda draft: "".join(heading.format(label) + shown for label, shown in _stated(draft, [attribute]))
 
 
 def checklist(writer: Writer) -> Block:
     """A heading over those of a few stock features that the entity has, most of which most entities have."""
-    label, heading = writer.label(), writer.heading(0.5)
+    label, heading = writer.label(0.8), writer.heading(0.5)
     chances = {writer.words(1, 3): writer.rng.uniform(0.3, 0.95) for _ in range(writer.rng.randint(3, 9))}
 
     def block(draft: Draft) -> str:
@@ -255,7 +285,7 @@ def checklist(writer: Writer) -> Block:
 
 def infobox(writer: Writer) -> Block:
     """One table with pairs, rows that head the pairs below them, and rows that head a list."""
-    groups = [(writer.label(), [writer.attribute() for _ in range(writer.rng.randint(2, 6))]) for _ in range(2)]
+    groups = [(writer.label(), [Attribute(writer) for _ in range(writer.rng.randint(2, 6))]) for _ in range(2)]
     heading = '<tr><th colspan="2">{}</th></tr><tr><td colspan="2">'
     lists = [_section(writer, heading) for _ in range(writer.rng.randint(1, 2))]
 

@@ -1,11 +1,8 @@
 """The parts of made-up sites that look like facts and are not."""
 
+from openceres.lab.training.synthetic.attributes import Attribute
 from openceres.lab.training.synthetic.fact_blocks import pair_markup
-from openceres.lab.training.synthetic.writer import OTHER_TOPIC, Block, Draft, Writer, link
-
-
-def _listed(items: list[str]) -> str:
-    return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>"
+from openceres.lab.training.synthetic.writer import OTHER_TOPIC, Block, Draft, Writer, link, listed
 
 
 def menu(writer: Writer) -> Block:
@@ -13,7 +10,7 @@ def menu(writer: Writer) -> Block:
     tag = rng.choice(("div", "div", "nav"))
     groups = "".join(
         heading.format(writer.furniture_label())
-        + _listed([link(writer.cued(writer.words(1, 2), 0.5)) for _ in range(rng.randint(1, 8))])
+        + listed([link(writer.cued(writer.words(1, 2), 0.5)) for _ in range(rng.randint(1, 8))])
         for _ in range(rng.randint(1, 4))
     )
     html = f"<{tag}{writer.css('nav', 'menu', 'links')}>{groups}</{tag}>"
@@ -23,13 +20,13 @@ def menu(writer: Writer) -> Block:
 def topic_menu(writer: Writer) -> Block:
     """Links that search engines are meant to find: words of the topic's name, each time with a stock phrase."""
     rng, heading = writer.rng, writer.heading(0.3)
-    titles = [writer.cued(writer.label(), 0.5) + rng.choice(("", " {}")) for _ in range(rng.randint(1, 3))]
+    titles = [writer.cued(writer.label(0.1), 0.5) + rng.choice(("", " {}")) for _ in range(rng.randint(1, 3))]
     groups = {title: [writer.words(1, 2) for _ in range(rng.randint(2, 7))] for title in titles}
 
     def block(draft: Draft) -> str:
         name = " ".join(draft.subject.split()[:2])
         return "".join(
-            heading.format(title.format(name)) + _listed([link(f"{name} {phrase}") for phrase in phrases])
+            heading.format(title.format(name)) + listed([link(f"{name} {phrase}") for phrase in phrases])
             for title, phrases in groups.items()
         )
 
@@ -39,7 +36,7 @@ def topic_menu(writer: Writer) -> Block:
 def directory(writer: Writer) -> Block:
     """Labelled rows of links to other topics, of which a page shows the few that it belongs to."""
     markup, css = pair_markup(writer), writer.css("navbox", "links", "box")
-    labels = [writer.label() for _ in range(writer.rng.randint(1, 3))]
+    labels = [writer.label(0.3) for _ in range(writer.rng.randint(1, 3))]
 
     def links() -> str:
         return " · ".join(link(writer.words(2, 3), OTHER_TOPIC) for _ in range(writer.rng.randint(6, 30)))
@@ -54,7 +51,7 @@ def contents(writer: Writer) -> Block:
 
     def block(draft: Draft) -> str:
         shown = enumerate((title for title in titles if draft.rng.random() < 0.7), 1)
-        return _listed([link(f"<span>{number}</span> <span>{title}</span>", "#part") for number, title in shown])
+        return listed([link(f"<span>{number}</span> <span>{title}</span>", "#part") for number, title in shown])
 
     return block
 
@@ -62,7 +59,7 @@ def contents(writer: Writer) -> Block:
 def notice(writer: Writer) -> Block:
     """The same on every page: a blurb, the publisher's address, or labels that lead to actions."""
     rng = writer.rng
-    rows = [(writer.cued(writer.label(), 0.4), writer.words(1, 4)) for _ in range(rng.randint(1, 3))]
+    rows = [(writer.cued(writer.label(0.3), 0.4), writer.words(1, 4)) for _ in range(rng.randint(1, 3))]
     html = rng.choice(
         (
             writer.heading(0.3).format(writer.furniture_label()) + f"<p>{writer.prose(2)}</p>",
@@ -86,7 +83,7 @@ def headlines(writer: Writer) -> Block:
     pool = [writer.words(3, 10) for _ in range(writer.rng.choice((6, 15, 200)))]
     count, href = writer.rng.randint(3, 6), writer.rng.choice(("/x", OTHER_TOPIC))
     return lambda draft: (
-        f"<div{css}>{title}{_listed([link(text, href) for text in draft.rng.sample(pool, count)])}</div>"
+        f"<div{css}>{title}{listed([link(text, href) for text in draft.rng.sample(pool, count)])}</div>"
     )
 
 
@@ -94,7 +91,7 @@ def records(writer: Writer) -> Block:
     """Cards about other entities, or comments, each with the same labels."""
     rng, markup = writer.rng, pair_markup(writer)
     title = writer.heading(0.3).format(writer.furniture_label())
-    attributes = [writer.attribute() for _ in range(rng.choice((0, 0, 1, 2, 4)))]
+    attributes = [Attribute(writer) for _ in range(rng.choice((0, 0, 1, 2, 4)))]
     are_comments, fewest = rng.random() < 0.4, rng.choice((0, 2, 4))
     css = writer.css("comments", "reviews") if are_comments else writer.css("related", "similar", "cards")
     tag, name_tag, picture = rng.choice(("div", "li", "article")), rng.choice(("h3", "h4", "div")), rng.random() < 0.7
@@ -111,7 +108,7 @@ def records(writer: Writer) -> Block:
             if are_comments
             else f"<p>{draft.rng.randint(1950, 2020)}</p>"
         )
-        return f"<{tag}>{head}{markup([(a.label, a.html(a.draw(draft.rng))) for a in attributes])}{text}</{tag}>"
+        return f"<{tag}>{head}{markup([(a.label, a.shown(draft.rng)) for a in attributes])}{text}</{tag}>"
 
     return lambda d: (
         f"<div{css}>{title}<div>{''.join(record(d) for _ in range(fewest + d.rng.randint(0, 3)))}</div></div>"
@@ -157,7 +154,7 @@ def trail(writer: Writer) -> Block:
 
 def sales_talk(writer: Writer) -> Block:
     """A sentence of the template with a figure or the topic's name filled in."""
-    rng, figure = writer.rng, writer.attribute(writer.rng.choice(("price", "number", "measure")))
+    rng, figure = writer.rng, Attribute(writer, writer.rng.choice(("price", "number", "measure")))
     first, second, third = writer.cued(writer.words(1, 3), 0.6), writer.words(1, 2).lower(), writer.words(1, 4).lower()
     pattern = rng.choice(
         (
@@ -171,7 +168,7 @@ def sales_talk(writer: Writer) -> Block:
             f"<div><b>{first}:</b> {link(second + ' ' + third, '/{1}')}</div>",
         )
     )
-    return lambda draft: pattern.format(figure.draw(draft.rng)[0], draft.subject, writer.prose(2, draft.rng))
+    return lambda draft: pattern.format(figure.shown(draft.rng), draft.subject, writer.prose(2, draft.rng))
 
 
 def grid(writer: Writer) -> Block:
@@ -183,3 +180,43 @@ def grid(writer: Writer) -> Block:
         return "".join(f"<div{css}>{writer.words(1, 4, draft.rng)}</div>" for css in classes)
 
     return lambda draft: f"<div>{head}{''.join(row(draft) for _ in range(draft.rng.randint(2, 6)))}</div>"
+
+
+def bare_values(writer: Writer) -> Block:
+    """Values without labels, of which a recurring one may look like the label of its neighbour."""
+    kinds = ("price", "category", "category", "constant", "name", "date", "measure", "prose", "tags")
+    values = [(Attribute(writer, writer.rng.choice(kinds)), writer.css()) for _ in range(writer.rng.randint(2, 4))]
+    tag, control = writer.rng.choice(("p", "div", "span", "li")), writer.control()
+    wrapper = writer.rng.choice(("{}", "<div>{}</div>"))
+    return lambda d: wrapper.format(" ".join(f"<{tag}{css}>{a.shown(d.rng)}</{tag}>" for a, css in values) + control)
+
+
+def subtitle(writer: Writer) -> Block:
+    """Another name of the topic, now and then with a colon."""
+    css = writer.css("subtitle")
+    return lambda d: f"<p{css}>{writer.words(1, 2)}{': ' if d.rng.random() < 0.3 else ' '}{writer.words(1, 4)}</p>"
+
+
+def change_log(writer: Writer) -> Block:
+    """Entries that give a field's old and new value."""
+    markup, title = pair_markup(writer), writer.heading(0.5).format(writer.label(0.2))
+    fields, word = [Attribute(writer, "category") for _ in range(3)], writer.words(1, 1)
+    css, arrow = writer.css("entry", "change"), writer.rng.choice(("→", "→", "-&gt;", "⇒"))
+
+    def entry(draft: Draft, number: int) -> str:
+        changed = draft.rng.sample(fields, draft.rng.randint(1, 2))
+        rows = [
+            (a.label, f"<span>{a.shown(draft.rng)}</span> {arrow} <span>{a.shown(draft.rng)}</span>") for a in changed
+        ]
+        return f"<div{css}><h4>{word} {number} {writer.words(1, 2)}</h4>{markup(rows)}<p>{writer.prose(1)}</p></div>"
+
+    return lambda draft: title + "".join(entry(draft, n + 1) for n in range(draft.rng.choice((1, 1, 2, 4))))
+
+
+def tabs(writer: Writer) -> Block:
+    """Links and buttons with a tally."""
+    pattern = writer.rng.choice(
+        (link("{} <span>{}</span>", "#tab"), link("{} ({})"), "<button>{1} <i>{0}</i></button>")
+    )
+    titles = [writer.cued(writer.label(0.3), 0.6) for _ in range(writer.rng.randint(1, 5))]
+    return lambda draft: listed([pattern.format(title, draft.rng.randint(0, 99)) for title in titles])

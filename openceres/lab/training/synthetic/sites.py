@@ -5,14 +5,17 @@ from random import Random
 from openceres.extract.method import SamplePage
 from openceres.lab.datasets.gold import TOPIC_KEY, Gold, gold_page
 from openceres.lab.training.synthetic import fact_blocks, furniture
-from openceres.lab.training.synthetic.writer import Block, Draft, Writer
+from openceres.lab.training.synthetic.attributes import Attribute
+from openceres.lab.training.synthetic.writer import Block, Draft, Writer, link
 from openceres.page.document import parse_page
 
 _FACTS = {
     fact_blocks.pairs: 6,
-    fact_blocks.headed: 8,
+    fact_blocks.headed: 11,
     fact_blocks.lone_pair: 5,
-    fact_blocks.linked_names: 5,
+    fact_blocks.pictured: 1.5,
+    fact_blocks.spanning: 0.7,
+    fact_blocks.comparison: 0.7,
     fact_blocks.checklist: 3,
     fact_blocks.infobox: 1,
     fact_blocks.figures: 1,
@@ -30,6 +33,10 @@ _AMID_FACTS = (
     furniture.article,
     furniture.grid,
     furniture.contents,
+    furniture.bare_values,
+    furniture.bare_values,
+    furniture.change_log,
+    furniture.tabs,
 )
 _AROUND_FACTS = (
     furniture.menu,
@@ -48,13 +55,13 @@ def made_up_site(seed: int) -> tuple[list[SamplePage], Gold]:
     writer = Writer(rng)
     blocks, site_name = _template(writer), writer.words(1, 2)
     address = rng.choice((None, "https://site.example/topic/this", "https://site.example/topic/this"))
+    title = rng.choice(("{0} | {1}", "{0} | {1}", "{0} - {2} - {1}", "{1}: {0}", "{0}", "{1}", "{2} | {1}"))
     sample, gold = [], {}
-    for number in range(rng.choice((1, 2, 3, 5, 8, 10, 10, 10, 10, 16))):
+    for number in range(rng.choice((1, 2, 3, 5, 5, 6, 8, 8, 10, 14))):
         draft = Draft(rng, writer.words(1, 4))
         body = "".join(block(draft) for block in blocks)
-        page = parse_page(
-            f"<title>{draft.subject} | {site_name}</title><body>{body}".encode(), f"{number}.html", address
-        )
+        head = f"<title>{title.format(draft.subject, site_name, rng.randint(100, 999))}</title>"
+        page = parse_page(f"{head}<body>{body}".encode(), f"{number}.html", address)
         sample.append(SamplePage(page))
         gold[page.name] = gold_page({TOPIC_KEY: [draft.subject], **draft.facts})
     return sample, Gold(gold)
@@ -73,7 +80,9 @@ def _template(writer: Writer) -> list[Block]:
     content = [block if flat else _boxed(writer, block) for _, block in sorted(ranked, key=lambda pair: pair[0])]
     if rng.random() < 0.3:
         content.insert(0, fact_blocks.byline(writer))
-    content.insert(rng.choice((0, 0, 0, 0, 1)), lambda draft: f"<h1>{draft.subject}</h1>")
+    if rng.random() < 0.5:
+        content.insert(0, rng.choice((furniture.bare_values, furniture.bare_values, furniture.subtitle))(writer))
+    content.insert(rng.choice((0, 0, 0, 0, 1)), _heading(writer))
     if rng.random() < 0.5:
         content.insert(rng.choice((0, 0, len(content))), furniture.trail(writer))
     return [
@@ -83,6 +92,22 @@ def _template(writer: Writer) -> list[Block]:
             writer, *(rng.choice(_AROUND_FACTS)(writer) for _ in range(rng.randint(0, 5))), names=("footer", "side")
         ),
     ]
+
+
+def _heading(writer: Writer) -> Block:
+    """The topic's name, with what may be mistaken for it: a logo, a section, a badge or a banner."""
+    rng, section, logo = writer.rng, Attribute(writer, "category"), writer.words(1, 2)
+    patterns = {
+        "<h1>{0}</h1>": 6,
+        f"<h1>{link(logo)}</h1><h2>{{0}}</h2>": 1,
+        f"<h1>{logo}</h1><div{writer.css('name', 'title')}>{{0}}</div>": 1,
+        "<h1>{1}</h1><h2>{0}</h2>": 0.5,
+        "<h3>{1}</h3><h1>{0}</h1>": 1,
+        "<h2>{0}</h2><h3>{1}</h3>": 1,
+        "<h1><span>{0}</span> <small>{1}</small></h1>": 1,
+    }
+    pattern = rng.choices([*patterns], [*patterns.values()])[0]
+    return lambda draft: pattern.format(draft.subject, section.shown(draft.rng))
 
 
 def _boxed(writer: Writer, *blocks: Block, names: tuple[str, ...] = ()) -> Block:

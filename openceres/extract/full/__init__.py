@@ -1,1 +1,0 @@
-"""Internal. The default method: any templated site, with or without seeds, in any language."""

@@ -1,0 +1,1 @@
+"""Internal. Learning which slots of a template are facts about the page's topic."""

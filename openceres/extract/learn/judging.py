@@ -1,0 +1,50 @@
+"""The propagate step: judges every slot again, knowing what the seeds and the first judgement said of the others."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from openceres.extract.learn.network import FeatureTable, Network, Numbers, probability
+from openceres.extract.learn.prior import Prior
+from openceres.extract.learn.propagation import Ties, with_ties
+from openceres.extract.method import Candidates, Example
+
+# Slots below this are left out of the program, so a site's threshold cannot usefully be lower.
+KEPT = 0.1
+# What seeds add to a slot's log odds, when they agree with it on many pages.
+_SEED_ODDS = 4.0
+
+
+def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior) -> list[Example]:
+    table = FeatureTable(candidates.template["features"], np.array([s.features for s in candidates.slots], np.float32))
+    support = seed_support(candidates, aligned)
+    ties = [Ties(*slot.details["ties"]) for slot in candidates.slots]
+    odds = tied_odds(table, ties, prior.slot.log_odds(table) + support, prior.tied_slot) + support / 2
+    return label_pairs(candidates, aligned, probability(odds))
+
+
+def tied_odds(table: FeatureTable, ties: Sequence[Ties], first_odds: Numbers, network: Network) -> Numbers:
+    return network.log_odds(with_ties(table, first_odds, ties)) if ties else first_odds
+
+
+def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
+    """One agreement may be chance, so it counts for half."""
+    pages: dict[int, set[str]] = defaultdict(set)
+    for example in aligned:
+        if example.origin != "layout":
+            pair = candidates.pairs[example.pair]
+            pages[int(pair.slot)].add(pair.page)
+    agreeing = np.array([len(pages[slot.id]) for slot in candidates.slots], float)
+    return _SEED_ODDS * agreeing / (agreeing + 1)
+
+
+def label_pairs(candidates: Candidates, aligned: Sequence[Example], chances: Numbers) -> list[Example]:
+    """Each pair of a slot that is kept, with its slot's chance."""
+    origins = {example.pair: example.origin for example in aligned}
+    relations = {candidates.pairs[example.pair].label: example.relation for example in aligned if example.relation}
+    return [
+        Example(pair.id, origins.get(pair.id, "propagation"), round(chance, 3), relations.get(pair.label))
+        for pair in candidates.pairs
+        if (chance := float(chances[int(pair.slot)])) >= KEPT
+    ]

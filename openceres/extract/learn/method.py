@@ -1,0 +1,103 @@
+"""`--method full`, step by step. Only its first and last steps read pages."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from openceres.extract.learn.candidates import find_candidates
+from openceres.extract.learn.compiling import compile_program
+from openceres.extract.learn.judging import judge_slots
+from openceres.extract.learn.prior import Prior, shipped_prior
+from openceres.extract.learn.review import find_left_out, review_trial
+from openceres.extract.learn.seeds import align_seeds
+from openceres.extract.method import (
+    Alignment,
+    Candidates,
+    Example,
+    Extractor,
+    MethodOptions,
+    SamplePage,
+    Topic,
+    Trained,
+    Trial,
+)
+from openceres.extract.program.program import ACCEPTED, Program, Reader
+from openceres.extract.program.running import ProgramRunner
+from openceres.extract.program.subject import Subject
+from openceres.extract.seed_index import SeedIndex
+from openceres.extract.template.sample import AlignedSample
+
+_WITHHELD_EVERY = 4
+
+
+class Lesson(NamedTuple):
+    """What a `Reader` is learned from. `subjects` and the pieces that are `taken` already go by the sample's pages."""
+
+    sample: AlignedSample
+    subjects: Sequence[Subject]
+    taken: Sequence[set[int]]
+    seeds: SeedIndex
+
+
+# How each of `READERS` is learned, in the same order. None where the site has nothing for it.
+LEARNERS: Mapping[str, Callable[[Lesson], Reader | None]] = {}
+
+
+class FullMethod:
+    def __init__(self, options: MethodOptions | None = None, prior: Prior | None = None) -> None:
+        self._options = options or MethodOptions()
+        self._prior = prior
+        self._aligned: tuple[Sequence[SamplePage], AlignedSample] | None = None
+
+    def _align_pages(self, sample: Sequence[SamplePage]) -> AlignedSample:
+        """Steps that run in one process share the work."""
+        if self._aligned is None or self._aligned[0] is not sample:
+            self._aligned = sample, AlignedSample(sample)
+        return self._aligned[1]
+
+    def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
+        return find_candidates(self._align_pages(sample), self._prior or shipped_prior())
+
+    def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
+        return align_seeds(candidates, seeds, self._options.lexicon)
+
+    def propagate(self, sample: Sequence[SamplePage], candidates: Candidates, alignment: Alignment) -> list[Example]:
+        return judge_slots(candidates, alignment.labels, self._prior or shipped_prior())
+
+    def train(
+        self,
+        sample: Sequence[SamplePage],
+        candidates: Candidates,
+        topics: Sequence[Topic],
+        labels: Sequence[Example],
+        seeds: SeedIndex,
+    ) -> Trained:
+        aligned = self._align_pages(sample)
+        program = _with_the_rest(compile_program(candidates, labels), aligned, seeds)
+        left_out = [f"{part.label} “{part.samples[0]}”".strip() for part in program.left_out]
+        return Trained(program.to_data(), _try_out(aligned, candidates, labels), left_out)
+
+    def extractor(self, model: Mapping[str, Any]) -> Extractor:
+        return ProgramRunner(Program.from_data(model))
+
+
+def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) -> Program:
+    """Adds the readers of other facts than labelled ones, and notes what is still left out."""
+    runner = ProgramRunner(program)
+    labelled = list(map(runner.labelled, sample.pages, sample.texts))
+    lesson = Lesson(sample, [page.subject for page in labelled], [page.taken for page in labelled], seeds)
+    found = [[fact for fact in page.facts if fact.confidence >= ACCEPTED] for page in labelled]
+    readers = {}
+    for name, learn in LEARNERS.items():
+        if reader := learn(lesson):
+            readers[name] = reader.to_data()
+            for facts, *view in zip(found, sample.pages, sample.texts, lesson.subjects, lesson.taken, strict=True):
+                facts += reader.facts(*view)  # type: ignore[arg-type]
+    return replace(program, readers=readers, left_out=find_left_out(sample, found))
+
+
+def _try_out(sample: AlignedSample, candidates: Candidates, labels: Sequence[Example]) -> Trial:
+    withheld = range(_WITHHELD_EVERY - 1, len(sample.pages), _WITHHELD_EVERY)
+    runner = ProgramRunner(compile_program(candidates, labels, {sample.pages[n].name for n in withheld}))
+    found = {n: runner.labelled(sample.pages[n], sample.texts[n]).facts for n in withheld}
+    return review_trial(sample, {n: [f for f in facts if f.confidence >= ACCEPTED] for n, facts in found.items()})

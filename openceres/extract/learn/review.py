@@ -1,0 +1,78 @@
+"""Checks a program against evidence that no network had a say in, and finds what it leaves out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from openceres.extract.learn.compiling import samples_of
+from openceres.extract.learn.hints import nearness_to_roles
+from openceres.extract.method import Trial
+from openceres.extract.program.program import LeftOut
+from openceres.extract.template.sample import AlignedSample
+from openceres.page.fact import Fact
+from openceres.page.reader import Piece
+from openceres.page.strings import may_be_label, trim
+from openceres.page.text import match_key
+
+_MOST_LEFT_OUT = 60
+
+
+def review_trial(sample: AlignedSample, found: Mapping[int, Sequence[Fact]]) -> Trial:
+    """`found` has the facts of the withheld pages, by their position in the sample."""
+    plain = agreed = facts = boilerplate = 0
+    for page, own in found.items():
+        pieces = sample.texts[page].pieces
+        values: dict[str, str] = defaultdict(str)
+        for fact in own:
+            values[match_key(fact.predicate)] += match_key(fact.object)
+        for label, value in _plain_pairs(sample, pieces):
+            plain += 1
+            agreed += match_key(value.text)[:8] in values.get(match_key(label.text), "")
+        texts = {trim(piece.text): piece for piece in pieces}
+        # A long list counts as one, so that it cannot outweigh the rest of its page.
+        kinds = {(fact.predicate, _is_boilerplate(sample, texts, fact)) for fact in own}
+        facts += len(kinds)
+        boilerplate += sum(is_boilerplate for _, is_boilerplate in kinds)
+    return Trial(plain, agreed, facts, boilerplate)
+
+
+def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece]]:
+    """A label of most pages, marked as one and shown once, right before a text that few other pages have."""
+    shown = Counter(piece.text for piece in pieces)
+    for label, value in zip(pieces, pieces[1:], strict=False):
+        is_marked = (label.block.tag, value.block.tag) in (("th", "td"), ("dt", "dd")) or label.has_colon
+        is_label = is_marked and label.opens_line and shown[label.text] == 1 and sample.share(label.text) >= 0.5
+        if is_label and sample.share(value.text) < 0.5 and not (value.has_colon or value.part.style or value.described):
+            yield label, value
+
+
+def _is_boilerplate(sample: AlignedSample, texts: Mapping[str, Piece], fact: Fact) -> bool:
+    """Its label is no part of the template, or its value is."""
+    label, value = texts.get(fact.predicate), texts.get(fact.object)
+    is_data = label is not None and not label.has_colon and len(sample.texts_at[label.part.place]) > len(sample.pages)
+    return (is_data and label is not None and sample.share(label.text) == 0) or (
+        value is not None and sample.share(value.text) == 1
+    )
+
+
+def find_left_out(sample: AlignedSample, found: Sequence[Sequence[Fact]]) -> list[LeftOut]:
+    """The places of at least half the pages whose texts vary and are mostly in no fact. Menus and adverts are not."""
+    missed: dict[str, list[tuple[int, Piece]]] = defaultdict(list)
+    balance: Counter[str] = Counter()
+    for page, ((pieces, _), facts) in enumerate(zip(sample.texts, found, strict=True)):
+        stated = "\n".join({text for fact in facts for text in (fact.subject, fact.predicate, fact.object)})
+        for piece in pieces:
+            if sample.constancy(piece) < 0.5 and not (piece.described or piece.part.style):
+                is_missed = trim(piece.text) not in stated
+                balance[piece.part.place] += 1 if is_missed else -1
+                if is_missed:
+                    missed[piece.part.place].append((page, piece))
+    parts = []
+    for place, members in missed.items():
+        pages, (page, first) = len({page for page, _ in members}), members[0]
+        pieces = sample.texts[page].pieces
+        roles = nearness_to_roles(first.part, len(pieces))
+        if balance[place] > 0 and 2 * pages >= len(sample.pages) and not roles["chrome"] + roles["others"]:
+            before = (p.text for p in pieces[max(first.index - 8, 0) : first.index][::-1] if p.text in sample.constants)
+            label = trim(next(filter(may_be_label, before), ""))
+            parts.append(LeftOut(place, label, pages, samples_of(piece.text for _, piece in members)))
+    return sorted(parts, key=lambda part: -part.pages)[:_MOST_LEFT_OUT]
