@@ -29,14 +29,17 @@ def tied_odds(table: FeatureTable, ties: Sequence[Ties], first_odds: Numbers, ne
 
 
 def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
-    """One agreement may be chance, so it counts for half."""
+    """By how often a slot agrees with the seeds, against the best of its namesakes. One agreement may be chance."""
     pages: dict[int, set[str]] = defaultdict(set)
     for example in aligned:
         if example.origin != "layout":
             pair = candidates.pairs[example.pair]
             pages[int(pair.slot)].add(pair.page)
-    agreeing = np.array([len(pages[slot.id]) for slot in candidates.slots], float)
-    return _SEED_ODDS * agreeing / (agreeing + 1)
+    best: dict[str, int] = defaultdict(int)
+    for slot in candidates.slots:
+        best[slot.label] = max(best[slot.label], len(pages[slot.id]))
+    rates = [len(pages[slot.id]) / (min(best[slot.label], slot.pages) + 1) for slot in candidates.slots]
+    return _SEED_ODDS * np.square(np.minimum(rates, 1))
 
 
 def label_pairs(candidates: Candidates, aligned: Sequence[Example], chances: Numbers) -> list[Example]:

@@ -50,4 +50,5 @@ class Network:
 
 
 def probability(log_odds: Numbers) -> Numbers:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chances: Numbers = (1 + np.tanh(log_odds / 2)) / 2
+    return chances

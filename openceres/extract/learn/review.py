@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from openceres.extract.learn.compiling import samples_of
 from openceres.extract.learn.hints import nearness_to_roles
@@ -38,7 +39,7 @@ def review_trial(sample: AlignedSample, found: Mapping[int, Sequence[Fact]]) -> 
 def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece]]:
     """A label of most pages, marked as one and shown once, right before a text that few other pages have."""
     shown = Counter(piece.text for piece in pieces)
-    for label, value in zip(pieces, pieces[1:], strict=False):
+    for label, value in pairwise(pieces):
         is_marked = (label.block.tag, value.block.tag) in (("th", "td"), ("dt", "dd")) or label.has_colon
         is_label = is_marked and label.opens_line and shown[label.text] == 1 and sample.share(label.text) >= 0.5
         if is_label and sample.share(value.text) < 0.5 and not (value.has_colon or value.part.style or value.described):

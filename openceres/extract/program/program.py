@@ -84,8 +84,8 @@ class Program:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
         fields = dict(data)
-        if fields.pop("format") != FORMAT:
-            raise InputError("This site's model was made by another version of OpenCeres. Run the site with --relearn.")
+        if fields.pop("format") > FORMAT:
+            raise InputError("The site's model was stored by a newer OpenCeres. Upgrade this one.")
         subject = fields["subject"]
         fields["subject"] = SubjectRule(**subject | {"places": [NamePlace(**place) for place in subject["places"]]})
         fields["slots"] = [SlotRule(**rule | {"cuts": Cuts(**rule["cuts"])}) for rule in fields["slots"]]

@@ -90,7 +90,7 @@ def _facts(
         label_xpath = page.xpath(pieces[claim.label.start].part.element)
         for value in claim.values:
             first = surest[claim.slot.label, value.text]
-            is_own = claim is first or (section and claim.slot == first.slot)
+            is_own = claim is first or (section and _dress(pieces, claim) == _dress(pieces, first))
             if is_own and (fact := (claim.slot.label, value.text, section)) not in given:
                 given.add(fact)
                 yield Fact(
@@ -105,6 +105,11 @@ def _facts(
                     label_xpath=label_xpath,
                     subject_xpath=subject_xpath,
                 )
+
+
+def _dress(pieces: Sequence[Piece], claim: Claim) -> tuple[str, str, str]:
+    part = pieces[claim.label.start].part
+    return claim.slot.side, part.tag, part.classes
 
 
 def _link_of(page: Page, value: Value) -> str | None:

@@ -76,7 +76,7 @@ def _descend(
     parameters = [(rng.normal(size=shape) * scale).astype(np.float32) for shape, scale in shapes.items()]
     means, squares = ([np.zeros_like(parameter) for parameter in parameters] for _ in range(2))
     hidden, hidden_bias, output, output_bias = parameters
-    unit_signs = np.resize(np.float32([1, -1]), recipe.units)
+    unit_signs = np.resize([1, -1], recipe.units).astype(np.float32)
     output[:] = np.abs(output) * unit_signs
     hidden_signs = signs[:, None] * unit_signs
     masks = (rng.random((8 * recipe.batch, features)) >= recipe.dropout).astype(np.float32) / (1 - recipe.dropout)

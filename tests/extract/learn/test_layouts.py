@@ -68,7 +68,7 @@ def test_two_pairs_in_a_row():
 @pytest.mark.parametrize(
     ("cell", "expected"),
     [
-        (lambda n: f"{n}.5 m<sup>2</sup> of <b>oak</b>wood", ["1.5 m2 of oakwood"]),
+        (lambda n: f"{n}.5 m<sup>2</sup> of <b>oak</b>wood", ["1.5 m² of oakwood"]),
         (lambda n: f"{n}40<sup><a href='#n'>[1]</a></sup>", ["140"]),
         (lambda n: f"oak {n}, ash, elm", ["oak 1, ash, elm"]),
         (lambda n: f"<a href=/a>{maker(n + 1)}</a>, <a href=/b>{maker(n + 2)}</a>", ["Cy Dunn", "Di Evans"]),

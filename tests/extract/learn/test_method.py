@@ -82,7 +82,7 @@ def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing(source):
 
 
 def test_seeds_make_a_pair_and_those_like_it_surer():
-    pages = site(lambda n: table(basics(n)))
+    pages = site(lambda n: "".join(f"<p><i>{label}</i> {value}</p>" for label, value in basics(n).items()))
     seeded = extract(pages, [Seed(NAMES[n], "creator", maker(n)) for n in range(4)])[7]
     assert all(a.confidence > b.confidence for a, b in zip(seeded, extract(pages)[7], strict=True))
 
@@ -166,9 +166,8 @@ def test_the_order_of_pages_does_not_change_the_model():
         method = FullMethod()
         pairs = method.candidates(sample)
         alignment = method.align(sample, pairs, SeedIndex())
-        return json.dumps(
-            method.train(sample, pairs, alignment.topics, method.propagate(sample, pairs, alignment)).model
-        )
+        labels = method.propagate(sample, pairs, alignment)
+        return json.dumps(method.train(sample, pairs, alignment.topics, labels, SeedIndex()).model)
 
     sample = [SamplePage(page) for page in parse(site(lambda n: table(basics(n))))]
     assert model(sample) == model(sample[::-1])

@@ -15,8 +15,9 @@ GERMAN = ("Regisseur", "Kamera", "Studio", "Laufzeit")
 
 def seed_labels(sample, seeds, **options):
     method = PaperMethod(MethodOptions(**options))
-    pairs = method.candidates(sample)
-    return [(pairs[x.pair].label, pairs[x.pair].value, x.relation) for x in method.align(sample, pairs, seeds).labels]
+    found = method.candidates(sample)
+    labels = method.align(sample, found, seeds).labels
+    return [(found.pairs[x.pair].label, found.pairs[x.pair].value, x.relation) for x in labels]
 
 
 def topics(sample, seeds):

@@ -53,12 +53,12 @@ def test_a_label_that_is_not_on_the_page_is_never_a_predicate(learned):
 
 
 def test_agreement_is_high_for_true_labels_and_low_for_noise(learned):
-    assert (learned[1].held_out, learned[1].agreed) == (8, 8)
+    assert (learned[1].trial.held_out, learned[1].trial.agreed) == (8, 8)
     sample = film_sample()
     pairs = PAPER.candidates(sample)
-    noise = [Example(pair.id, "propagation", 1.0) for pair in pairs[::17]]
-    trained = PAPER.train(sample, pairs, [], noise)
-    assert trained.agreed < trained.held_out / 2
+    noise = [Example(pair.id, "propagation", 1.0) for pair in pairs.pairs[::17]]
+    trial = PAPER.train(sample, pairs, [], noise, SeedIndex()).trial
+    assert trial.agreed < trial.held_out / 2
 
 
 def test_the_order_of_the_sample_does_not_change_the_model(learned):

@@ -50,7 +50,7 @@ class Attribute:
             return self._placeholder
         values = self.values(draft.rng)
         draft.state(self.label, [_TAG.sub("", value) for value in values])
-        return self._dress.format(self._arrange(values), draft.rng.randint(10, 99))
+        return str(self._dress).format(self._arrange(values), draft.rng.randint(10, 99))
 
     def _drawer(self) -> Callable[[Random], list[str]]:
         writer, rng, words = self._writer, self._writer.rng, self._writer.words
