@@ -1,6 +1,16 @@
 """Turn websites into a knowledge base. The public API is what `__all__` names, and all subpackages are internal."""
 
-from openceres._api import RunResult, query, records, run, triples
+from openceres._api import RunResult, changes, query, records, run, triples
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 
-__all__ = ["HeldBackError", "InputError", "OpenCeresError", "RunResult", "query", "records", "run", "triples"]
+__all__ = [
+    "HeldBackError",
+    "InputError",
+    "OpenCeresError",
+    "RunResult",
+    "changes",
+    "query",
+    "records",
+    "run",
+    "triples",
+]

@@ -70,6 +70,15 @@ def records(
         return reader.read_all()
 
 
+def changes(since: str | date, site: str | None = None, *, home: str | os.PathLike[str] | None = None) -> pa.Table:
+    """The values added, removed or changed since a time or the start of a day, in UTC. Old and new are side by side."""
+    from openceres.kb.changes import reading_changes
+    from openceres.site.home import Home
+
+    with reading_changes(Home.locate(home), site, since) as reader:
+        return reader.read_all()
+
+
 def query(sql: str, *, home: str | os.PathLike[str] | None = None) -> pa.Table:
     """The result of read-only DuckDB SQL on the KB."""
     from openceres.kb.reading import querying

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
@@ -12,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from openceres._logs import get_logger
 from openceres.errors import InputError
 
 if TYPE_CHECKING:
     from openceres.lab.datasets.detail import LabelledSite
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 class SystemChoice(StrEnum):

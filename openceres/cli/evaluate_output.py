@@ -1,11 +1,11 @@
 """The tables, plots and progress lines of the experiments in `openceres evaluate`."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
 
+from openceres._logs import get_logger
 from openceres.cli.evaluate_options import Grouping
 from openceres.cli.terminal import messages, plain, print_table
 from openceres.lab.datasets.detail import LabelledSite
@@ -22,7 +22,7 @@ _TRAINING_SCORE = (
     "docs/accuracy.md has the leave-one-site-out figure."
 )
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 def announcing(sites: Sequence[LabelledSite]) -> Iterator[LabelledSite]:

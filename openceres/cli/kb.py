@@ -1,4 +1,4 @@
-"""`openceres query`, `export` and `rollback`."""
+"""`openceres query`, `changes`, `export` and `rollback`."""
 
 import json
 import sys
@@ -6,13 +6,19 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from openceres._logs import harmless
+from openceres._wording import count
 from openceres.cli.options import HomeOption, SiteOption
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 _TABLE_ROWS = 1_000
+_CHANGES_ON_SCREEN = ("site", "subject", "predicate", "change", "old_object", "new_object")
 
 
 class Format(StrEnum):
@@ -20,9 +26,12 @@ class Format(StrEnum):
     JSONL = "jsonl"
 
 
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+
+
 def query(
     sql: Annotated[str, typer.Argument(metavar="SQL", help="Such as: FROM current_triples LIMIT 10")],
-    output: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
+    output: FormatOption = Format.TABLE,
     home: HomeOption = None,
 ) -> None:
     """Run SQL on the KB, read-only."""
@@ -30,9 +39,31 @@ def query(
     from openceres.site.home import Home
 
     with querying(Home.locate(home), sql) as reader:
-        rows = (row for batch in reader for row in zip(*(column.to_pylist() for column in batch), strict=True))
-        show = _print_table if output is Format.TABLE else _print_jsonl
-        show(reader.schema.names, rows)
+        _print(reader, output)
+
+
+def changes(
+    since: Annotated[
+        str, typer.Option(metavar="WHEN", help="Such as yesterday, 12h, 7d, 2025-06-30 or 2025-06-30T18:00, in UTC.")
+    ],
+    site: Annotated[str | None, typer.Option(metavar="NAME", help="Default: all sites.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them in any format of `export`.")] = None,
+    output: FormatOption = Format.TABLE,
+    home: HomeOption = None,
+) -> None:
+    """Show the values that were added, removed or changed, the largest changes first."""
+    from openceres.kb.changes import reading_changes
+    from openceres.kb.export.files import check_export_path, with_columns, write_changes
+    from openceres.site.home import Home
+
+    if out:
+        check_export_path(out)
+    with reading_changes(Home.locate(home), site, since) as reader:
+        if out:
+            _tell_written(write_changes(reader, out), out)
+        else:
+            is_on_screen = output is Format.TABLE and sys.stdout.isatty()
+            _print(with_columns(reader, _CHANGES_ON_SCREEN) if is_on_screen else reader, output)
 
 
 def export(
@@ -49,8 +80,6 @@ def export(
     home: HomeOption = None,
 ) -> None:
     """Write the current triples to a file."""
-    from openceres._wording import count
-    from openceres.cli.terminal import messages, plain
     from openceres.kb.export.files import check_export_path, write_export
     from openceres.kb.reading import reading_facts
     from openceres.site.home import Home
@@ -58,8 +87,7 @@ def export(
     names = None if columns is None else columns.replace(",", " ").lower().split()
     check_export_path(out, wide)
     with reading_facts(Home.locate(home), "records" if records else "triples", site, as_of) as reader:
-        rows = write_export(reader, out, wide, names)
-    messages.print(plain(f"Wrote {count(rows, 'row')} to {out}"))
+        _tell_written(write_export(reader, out, wide, names), out)
 
 
 def rollback(
@@ -81,9 +109,21 @@ def rollback(
     )
 
 
+def _tell_written(rows: int, out: Path) -> None:
+    from openceres.cli.terminal import messages, plain
+
+    messages.print(plain(f"Wrote {count(rows, 'row')} to {out}"))
+
+
+def _print(reader: "pa.RecordBatchReader", output: Format) -> None:
+    rows = (row for batch in reader for row in zip(*(column.to_pylist() for column in batch), strict=True))
+    show = _print_table if output is Format.TABLE else _print_jsonl
+    show(reader.schema.names, rows)
+
+
 def _print_table(columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
     """Laying out a table is slow and needs all its rows, so a long or piped result comes as tab-separated lines."""
-    from openceres.cli.terminal import harmless, print_table
+    from openceres.cli.terminal import print_table
 
     first = list(islice(rows, _TABLE_ROWS + 1))
     if len(first) <= _TABLE_ROWS and sys.stdout.isatty():
@@ -94,8 +134,13 @@ def _print_table(columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
 
 
 def _print_jsonl(columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
+    keys: list[str] = []
+    for name in columns:
+        # A join may give two columns one name, which an object cannot have twice.
+        numbered = (f"{name}_{copy}" for copy in range(1, len(columns) + 1))
+        keys.append(next(key for key in numbered if key not in (*columns, *keys)) if name in keys else name)
     for row in rows:
-        print(json.dumps(dict(zip(columns, row, strict=True)), default=str, ensure_ascii=sys.stdout.isatty()))
+        print(json.dumps(dict(zip(keys, row, strict=True)), default=str, ensure_ascii=sys.stdout.isatty()))
 
 
 def _text(cell: object) -> str:

@@ -1,6 +1,5 @@
 """Where the list commands read pages and labels, and how they write."""
 
-import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from openceres._logs import get_logger
 from openceres.crawl.events import Captured
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.source import crawl, locate
@@ -21,7 +21,7 @@ from openceres.page.domains import domain_of
 from openceres.site.file import load_site
 from openceres.site.home import Home
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from openceres.cli.terminal import harmless, print_table
+from openceres._logs import harmless
+from openceres.cli.terminal import print_table
 from openceres.extract.roundups.items import LabelledPage
 from openceres.lab.systems.list_systems import Result
 

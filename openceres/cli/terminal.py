@@ -1,6 +1,5 @@
 """Writing to the terminal. Page text is never read as markup, and its control characters never reach the screen."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -8,7 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from openceres._logs import harmless
+
 _WIDTH_OF_A_PIPE = 100_000
 
 messages = Console(stderr=True, soft_wrap=True)
@@ -16,10 +16,6 @@ messages = Console(stderr=True, soft_wrap=True)
 
 def plain(text: object, style: str = "") -> Text:
     return Text(harmless(str(text)), style=style)
-
-
-def harmless(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

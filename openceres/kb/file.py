@@ -6,8 +6,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import duckdb
 import pyarrow as pa
@@ -19,15 +20,19 @@ from openceres.store.database import (
     Connection,
     attach,
     connect,
+    dicts,
     limit_memory,
     literal,
     run_script,
     scalar,
     schema_of,
+    script,
 )
+from openceres.store.model import fingerprint
 from openceres.store.version_views import view_spans
 
 KB_FORMAT = 2
+_SCHEMA = ("kb/pair_changes", "kb/schema")
 
 FactTable = Literal["triples", "records"]
 
@@ -89,8 +94,8 @@ def is_damaged(path: Path) -> bool:
 
 
 def held_versions(path: Path) -> dict[str, tuple[int, str]]:
-    """The number and run id of each site's version in the file."""
-    if not path.exists():
+    """The number and run id of each site's version that `rewriting` keeps."""
+    if not path.exists() or (is_outdated(path) and _made_with(path)["format"] > 1):
         return {}
     with read_kb(path) as db:
         rows = db.execute("SELECT site, version, run_id FROM sites").fetchall()
@@ -98,11 +103,18 @@ def held_versions(path: Path) -> dict[str, tuple[int, str]]:
 
 
 def is_outdated(path: Path) -> bool:
-    """Whether the file has an earlier format. `rewriting` brings it up to the present one."""
-    if not path.exists():
-        return False
+    """Whether an earlier OpenCeres made the file. `rewriting` brings it up to the present one."""
+    return path.exists() and _made_with(path).get("layout") != _layout()
+
+
+def _made_with(path: Path) -> dict[str, Any]:
     with read_kb(path) as db:
-        return bool(scalar(db, "SELECT format FROM kb_format") < KB_FORMAT)
+        return dicts(db, "FROM kb_format")[0]
+
+
+@cache
+def _layout() -> str:
+    return fingerprint(*map(script, _SCHEMA))
 
 
 def writer_lock(path: Path) -> FileLock:
@@ -122,9 +134,10 @@ def rewriting(path: Path) -> Iterator[Connection]:
         with connect(draft) as db:
             # Several threads hold a large site's rows in memory to keep their order, and are no faster.
             db.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
-            if not copied:
-                run_script(db, "kb/schema")
-            if outdated:
+            for name in () if copied else _SCHEMA:
+                run_script(db, name, layout=_layout())
+            # Any other outdated file starts empty, and takes its sites from the store again.
+            if outdated and _made_with(path)["format"] == 1:
                 attach_kb(db, "earlier", path)
                 run_script(db, "kb/upgrade_facts")
                 run_script(db, "kb/upgrade")

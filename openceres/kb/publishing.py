@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from openceres.kb.changes import note_changes
 from openceres.site.home import Home
 from openceres.store.base import utc_now
 from openceres.store.database import Connection, dicts, run_script, scalar, script, view_parquet, write_parquet
@@ -52,6 +53,8 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
         write_parquet(db, "FROM new_blobs", folder / "blobs")
         view_parquet(db, "spans", folder / "spans")
         run_script(db, "publish/delta")
+        if current:
+            note_changes(db)
         [totals] = dicts(db, script("publish/totals"))
         version = Version(
             site=release.site,

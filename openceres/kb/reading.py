@@ -1,15 +1,15 @@
 """Keeping a home's kb.duckdb at the store's current versions, and opening it."""
 
-import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, datetime, time
+from datetime import date
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 from filelock import Timeout
 
+from openceres._logs import get_logger
 from openceres.errors import InputError, OpenCeresError
 from openceres.kb.file import (
     FactTable,
@@ -23,12 +23,13 @@ from openceres.kb.file import (
     select_facts,
     writer_lock,
 )
+from openceres.kb.moments import end_of
 from openceres.site.home import Home
-from openceres.store.base import DamagedFileError, StoreError, as_utc
+from openceres.store.base import DamagedFileError, StoreError
 from openceres.store.database import Connection
 from openceres.store.versions import Version, current_numbers, read_version
 
-log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 
 def open_kb(home: Home) -> Connection:
@@ -71,22 +72,19 @@ def _explaining_query() -> Iterator[None]:
 def reading_facts(
     home: Home, table: FactTable, site: str | None, as_of: str | date | None
 ) -> Iterator[pa.RecordBatchReader]:
-    moment = None if as_of is None else _moment(as_of)
-    with open_kb(home) as db, explaining_damage(home.kb_path):
-        sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
-        if site is not None and site not in sites:
-            raise InputError(f"No site named {site} is published. The KB has: {', '.join(sites)}.")
+    moment = None if as_of is None else end_of(as_of)
+    with reading_sites(home, [] if site is None else [site]) as db:
         yield select_facts(db, table, site, moment)
 
 
-def _moment(given: str | date) -> datetime:
-    """A day means its end."""
-    if isinstance(given, str):
-        try:
-            given = date.fromisoformat(given) if len(given) <= len("YYYY-MM-DD") else datetime.fromisoformat(given)
-        except ValueError:
-            raise InputError(f"{given!r} is not a date. Write it as 2025-06-30 or 2025-06-30T18:00:00Z.") from None
-    return as_utc(given) if isinstance(given, datetime) else datetime.combine(given, time.max)
+@contextmanager
+def reading_sites(home: Home, wanted: Sequence[str]) -> Iterator[Connection]:
+    """The KB, if it has all of these sites."""
+    with open_kb(home) as db, explaining_damage(home.kb_path):
+        sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+        if unknown := [site for site in wanted if site not in sites]:
+            raise InputError(f"No site named {unknown[0]} is published. The KB has: {', '.join(sites) or 'none'}.")
+        yield db
 
 
 def catch_up(home: Home) -> bool:

@@ -1,6 +1,5 @@
 """Builds a DAG for each site file. Airflow does this every half minute, so nothing heavy may be imported here."""
 
-import logging
 import zlib
 from datetime import datetime
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from airflow.sdk import DAG, Param, chain, get_parsing_context
 from croniter import croniter
 
+from openceres._logs import get_logger
 from openceres.errors import InputError
 from openceres.orchestration.names import DAG_PREFIX, dag_id_of
 from openceres.orchestration.operators import SiteFileOperator
@@ -16,7 +16,7 @@ from openceres.site.file import load_site, load_sites
 from openceres.site.home import Home
 from openceres.site.settings import Site
 
-log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 # Airflow runs nothing before a DAG's start date, and a backfill may reach back to the first web page.
 _START = datetime(1991, 1, 1)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from airflow.sdk import BaseNotifier
 
+from openceres._logs import get_logger
 from openceres.errors import InputError, OpenCeresError
 from openceres.orchestration.names import run_id_of
 from openceres.site.home import Home
@@ -18,7 +18,7 @@ from openceres.store.runs import fail_run
 if TYPE_CHECKING:
     from airflow.sdk import Context
 
-log = logging.getLogger("airflow.task.openceres")
+log = get_logger("airflow.task.openceres")
 
 
 @dataclass(frozen=True)

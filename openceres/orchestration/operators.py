@@ -112,6 +112,7 @@ class GateOperator(_StepOperator):
     def _describe_asset_events(self, context: Context, run_id: str) -> None:
         counts = read_run(self.home.store, self.site, run_id).stages[self.stage].counts
         told: dict[str, Any] = {name: counts[name] for name in ("version", "facts", "added", "retired")}
+        told["changes"] = {kind: counts.get(f"values_{kind}") for kind in ("added", "removed", "changed")}
         for asset in self.outlets:
             context["outlet_events"][asset].extra = {"site": self.site, **told}
 

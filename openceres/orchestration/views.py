@@ -78,8 +78,10 @@ def _from_airflow(request: Request, dag_id: str, run: str | None = None) -> Resp
 
 
 @_routes.get("/sites/{site}")
-def _run(request: Request, run: ChosenRun, left_out: Offset = 0, added: Offset = 0, retired: Offset = 0) -> Response:
-    summary = summarize(run, _RUN_TABLE_ROWS, Offsets(left_out, added, retired))
+def _run(
+    request: Request, run: ChosenRun, left_out: Offset = 0, added: Offset = 0, retired: Offset = 0, changes: Offset = 0
+) -> Response:
+    summary = summarize(run, _RUN_TABLE_ROWS, Offsets(left_out, added, retired, changes))
     return _run_page(request, "run.html", run, summary=summary)
 
 

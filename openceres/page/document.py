@@ -21,6 +21,8 @@ MAX_DEPTH = 2_000
 _EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
 _ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
+_SCRIPT_SCHEME = re.compile(r"[\x00-\x20]*(?:javascript:|vbscript:|data:(?!image/(?!svg)))", re.IGNORECASE)
+_SKIPPED_IN_URLS = dict.fromkeys(map(ord, "\t\n\r"))
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
 
 
@@ -99,7 +101,7 @@ class Page:
 
     def link_target(self, href: str) -> str | None:
         """None for a link that stays on the page or runs a script."""
-        return None if href.strip().lower().startswith(("#", "javascript:")) else self.resolve(href)
+        return None if href.strip().startswith("#") or runs_script(href) else self.resolve(href)
 
     def text_of(self, node: Node) -> str:
         return join_text(self.fields[node.start : node.end])
@@ -139,6 +141,11 @@ def parse_page(body: bytes, name: str = "page.html", url: str | None = None, cha
     root = etree.Element("html") if root is None else root
     _move_content_out_of_head(root)
     return Page(name, root, url)
+
+
+def runs_script(url: str) -> bool:
+    """A browser skips control characters before a link's scheme, and tabs and line breaks within it."""
+    return _SCRIPT_SCHEME.match(url.translate(_SKIPPED_IN_URLS)) is not None
 
 
 def _move_content_out_of_head(root: _Element) -> None:

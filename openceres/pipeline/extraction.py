@@ -12,7 +12,7 @@ import pyarrow as pa
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
 from openceres.extract.roundups.extractor import ListExtractor
-from openceres.page.document import Page
+from openceres.page.document import Page, runs_script
 from openceres.page.fact import Fact
 from openceres.page.relations import standard_relation
 from openceres.page.text import match_key
@@ -108,7 +108,8 @@ class SiteExtractor:
             told = evidence_of(label, fact.object, page.language, relation)
             yield (
                 fact_id(self._site.name, stored["id_name"], identity, repeats[identity]),
-                *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object, fact.object_url),
+                *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object),
+                None if fact.object_url and runs_script(fact.object_url) else fact.object_url,
                 *(relation, told.number, told.unit, told.date),
                 *(round(fact.confidence, 4), fact.xpath, stored["snapshot"], model),
                 *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model", fact.basis, None, fact.record, told),

@@ -1,10 +1,10 @@
 """What `openceres run` and `openceres.run` do with their arguments."""
 
-import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
 
+from openceres._logs import get_logger
 from openceres.crawl.source import locate, source_kind
 from openceres.errors import InputError
 from openceres.pipeline.runner import Watcher, run_site
@@ -14,7 +14,7 @@ from openceres.site.home import Home
 from openceres.site.settings import Site
 from openceres.store.runs import RunOptions, RunRecord, list_runs
 
-log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 PathLike = str | os.PathLike[str]
 

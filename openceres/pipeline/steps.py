@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import json
-import logging
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from openceres._logs import get_logger
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 from openceres.pipeline.gates.checks import Gate, Verdict, explain_hold, load_validator
 from openceres.site.file import load_site, make_site
@@ -32,7 +32,7 @@ from openceres.store.versions import current_version
 if TYPE_CHECKING:
     from openceres.pipeline.run import Run
 
-log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 
 def run_stage(home: Home, site: str, run_id: str, stage: str, options: RunOptions | None = None) -> StageOutcome:

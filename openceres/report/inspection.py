@@ -1,6 +1,7 @@
 """A read-only view of a run, from the store alone, for the UI and for reports."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, Literal
 
@@ -90,6 +91,12 @@ class RunView:
     def _rows(self, stages: list[str], query: str, *parameters: object, with_base: bool = False) -> Rows:
         if not all(map(self.record.ran, stages)):
             return []
+        with self.attached(stages, with_base) as db:
+            return dicts(db, query, parameters)
+
+    @contextmanager
+    def attached(self, stages: list[str], with_base: bool = False) -> Iterator[Connection]:
+        """The stages' files by their names and, if asked for, the views of the version that the run began with."""
         with connect(None) as db:
             run_script(db, "kb/upgrade_facts")
             for stage in stages:
@@ -98,7 +105,7 @@ class RunView:
                 view_version(db, self._home.store, self._base)
                 if "crawl" in stages:
                     follow_moves(db, "upgraded_pages('crawl.pages')")
-            return dicts(db, query, parameters)
+            yield db
 
 
 def stored_page(home: Home, site: str, snapshot: str) -> Page:

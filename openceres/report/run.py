@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from openceres.errors import InputError
+from openceres.report.changes import RunChanges, changes_of
 from openceres.report.inspection import RunView
 from openceres.report.paging import Slice
 from openceres.site.home import Home
@@ -31,6 +32,7 @@ class Offsets:
     left_out: int = 0
     added: int = 0
     retired: int = 0
+    changes: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class RunSummary:
     left_out: Slice
     added: Slice
     retired: Slice
+    changes: RunChanges | None
 
     @property
     def funnel(self) -> list[tuple[str, int, float]]:
@@ -91,4 +94,5 @@ def summarize(run: RunView, size: int, offsets: Offsets) -> RunSummary:
         Slice.fetch(run.failed_pages, size, offsets.left_out),
         Slice.fetch(partial(run.delta, "added"), size, offsets.added),
         Slice.fetch(partial(run.delta, "retired"), size, offsets.retired),
+        changes_of(run, size, offsets.changes),
     )

@@ -22,6 +22,13 @@ _ENTITY_NAMES = ("name", "title", "entity", "topic", "label", "subject")
 _WIDE_EXPORT_START = ["subject", "site", "page", "item"]
 _IDENTIFIER_HEADING = re.compile(r"(?:^|[\W_])(?:id|uuid|key|sku|slug|index|url|no)$", re.IGNORECASE)
 _NOT_A_NAME = re.compile(r"[\W\d_]*|https?://\S+")
+_SUM_HEADING = re.compile(
+    r"(?:(?:grand |sub[ -]?)?totals?(?: g[eé]n[eé]ral| geral)?|sum|average|count|(?:gesamt|zwischen)?summe"
+    r"|gesamt(?:ergebnis)?|ergebnis|somme|suma|totale|totaal|summa|razem|celkem|итого|всего|合計|合计|总计|합계)"
+    r"(?: ?\(.*\))? ?[:：]?",
+    re.IGNORECASE,
+)
+_AMOUNT = re.compile(r"\D{0,4}\d[\d.,'\s]*\S{0,12}")
 _NO_VALUE = frozenset(
     {"", "-", "N/A", "n/a", "NA", "NULL", "null", "NaN", "nan", "\\N", "#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?"}
 )
@@ -163,9 +170,20 @@ def _by_fact(rows: Iterable[Sequence[str]], columns: TripleColumns) -> Iterator[
 def _by_entity(rows: Iterable[Sequence[str]], header: Sequence[str], subject: int) -> Iterator[Triple]:
     columns = fact_columns(header, subject)
     for cells in rows:
+        if _sums_up(cells, subject):
+            continue
         for index, predicate in columns:
             for value in cell_values(cells[index]):
                 yield cells[subject], predicate, value
+
+
+def _sums_up(cells: Sequence[str], subject: int) -> bool:
+    """A spreadsheet's row of totals. A film or a firm named Total has words in its other cells."""
+    if not _SUM_HEADING.fullmatch(cells[subject].strip()):
+        return False
+    return all(
+        _AMOUNT.fullmatch(cell.strip()) for cell in (*cells[:subject], *cells[subject + 1 :]) if cell_values(cell)
+    )
 
 
 def _refuse_half_a_header(header: Sequence[str]) -> None:

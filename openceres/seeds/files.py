@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import logging
 import re
 import unicodedata
 import zlib
@@ -13,6 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from openceres._logs import get_logger
 from openceres._tables import WORKBOOK_STARTS, TableError, text_rows
 from openceres.errors import InputError
 from openceres.page.decode import encoding_and_text
@@ -26,7 +26,7 @@ _INVISIBLE = r"[\x00-\x08\x0e-\x1b\x{ad}\x{200b}\x{200e}\x{200f}\x{feff}]"
 _ROWS_AT_ONCE = 20_000
 _FORMATS = "CSV, TSV, JSONL, Parquet, xlsx or N-Triples"
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 def read_seeds(path: Path) -> pa.Table:

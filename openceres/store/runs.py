@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import logging
 import re
 import secrets
 from collections.abc import Mapping
@@ -13,11 +12,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from openceres._logs import get_logger
 from openceres.errors import InputError
 from openceres.store.base import DamagedFileError, MissingObjectError, Store, as_utc, utc_now
 from openceres.store.keys import site_folder
 
-log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 STAGES = ("crawl", "render", "candidates", "align", "propagate", "train", "extract", "publish")
 LEARNING_STAGES = STAGES[1:6]

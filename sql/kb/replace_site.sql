@@ -13,7 +13,7 @@ QUALIFY returned_at IS NOT NULL;
 CREATE OR REPLACE TEMP VIEW latest_spans AS
 SELECT
     id, getvariable('site'), page, item, subject, predicate, section, object, object_url, relation, number, unit, date,
-    confidence, xpath, snapshot, model, first_seen, last_seen, until, basis, term, record
+    confidence, xpath, snapshot, model, first_seen, last_seen, until, basis, term, NULL AS entity, record
 FROM spans
 WHERE is_latest;
 

@@ -1,6 +1,7 @@
 -- kb.duckdb. It is derived from the sites' current versions in the store. All times are UTC.
 
-CREATE TABLE kb_format AS SELECT 2 AS format;
+-- `layout` stands for the scripts that made the file. When they change, it is built again.
+CREATE TABLE kb_format AS SELECT 2 AS format, getvariable('layout') AS layout;
 
 -- One row per fact ever published.
 CREATE TABLE triples (
@@ -25,7 +26,8 @@ CREATE TABLE triples (
     last_seen TIMESTAMP NOT NULL,
     retired_at TIMESTAMP,
     basis VARCHAR NOT NULL,
-    term VARCHAR
+    term VARCHAR,
+    entity VARCHAR
 );
 
 -- One row per cell of a table or repeated record about a page's topic.
@@ -71,3 +73,22 @@ WHERE first_seen <= moment::TIMESTAMP
     AND id NOT IN (
         SELECT id FROM absences WHERE absences.retired_at <= moment::TIMESTAMP AND returned_at > moment::TIMESTAMP
     );
+
+-- How the triples differ from those that were current at a moment. See pair_changes.sql.
+CREATE MACRO changes_since(moment) AS TABLE
+WITH returns AS (
+    SELECT site, id, max(returned_at) AS returned_at, bool_or(absences.retired_at <= moment::TIMESTAMP) AS was_absent
+    FROM absences
+    WHERE absences.returned_at > moment::TIMESTAMP
+    GROUP BY site, id
+),
+went_or_came AS (
+    SELECT
+        site, page, item, entity, subject, predicate, section, relation, object, number, retired_at IS NULL AS is_new,
+        coalesce(retired_at, returned_at, first_seen) AS changed_at
+    FROM triples
+    LEFT JOIN returns USING (site, id)
+    WHERE (retired_at IS NULL OR retired_at > moment::TIMESTAMP)
+        AND (retired_at IS NULL) = (first_seen > moment::TIMESTAMP OR coalesce(was_absent, false))
+)
+FROM paired_changes(went_or_came);

@@ -6,3 +6,5 @@ CREATE TABLE delta (
 
 -- Facts that differ between extraction and the version's file, and between that file and kb.duckdb.
 CREATE TABLE verification (version_mismatches BIGINT, kb_mismatches BIGINT);
+
+-- From a site's second version on, there is also `changes`, the result of publish/changes.sql.

@@ -1,5 +1,4 @@
 import json
-import logging
 import shutil
 import signal
 import subprocess
@@ -9,15 +8,13 @@ import threading
 import pytest
 
 import openceres
-from openceres.cli.main import main
-from openceres.pipeline.gates.checks import load_validator
 from openceres.site.home import Home
 from openceres.store.runs import list_runs
 from tests.support import library
 from tests.support.web import Reply, WebServer
 
 COLUMNS = """id site page item subject predicate section object object_url relation number unit date confidence xpath
-snapshot model first_seen last_seen retired_at"""
+snapshot model first_seen last_seen retired_at basis term entity"""
 
 
 def start(*arguments, cwd):
@@ -34,24 +31,6 @@ def _first_run(tmp_path_factory):
     out, err = process.communicate()
     assert process.returncode == 0, err
     return folder, out, err
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    """Calls the command in this process, in an empty folder, and gives its status, output and messages."""
-    load_validator()
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("openceres"), "handlers", [])
-    on_terminate = signal.getsignal(signal.SIGTERM)
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["openceres", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    yield call
-    signal.signal(signal.SIGTERM, on_terminate)
 
 
 @pytest.fixture
@@ -94,6 +73,8 @@ def test_flags_change_one_run_and_not_the_site_file(cli, published):
 def test_query_prints_rows_and_cannot_write(cli, published):
     assert cli("query", "SELECT count(*) AS n, max(site) FROM current_triples")[1] == "n\tmax(site)\n40\tbooks\n"
     assert json.loads(cli("query", "--format", "jsonl", "FROM triples LIMIT 1")[1])["predicate"] == "Author"
+    twice = cli("query", "--format", "jsonl", "SELECT 1 AS a, 2 AS a, 3 AS a_1")[1]
+    assert json.loads(twice) == {"a": 1, "a_2": 2, "a_1": 3}
     for sql in ("DELETE FROM triples", "SELEKT 1", "FROM nothing", ""):
         assert cli("query", sql)[0] == 2
     assert len(openceres.triples()) == 40

@@ -56,7 +56,8 @@ def test_rollback_goes_further_back_each_time_and_loses_no_history(home, folder,
         roll_back(home, "books")
     with pytest.raises(InputError, match="no version 99"):
         roll_back(home, "books", 99)
-    assert library.run(home, folder).stages["publish"].counts == {"version": 6, "facts": 45, "added": 6, "retired": 1}
+    counts = library.run(home, folder).stages["publish"].counts
+    assert counts.items() >= {"version": 6, "facts": 45, "added": 6, "retired": 1}.items()
 
 
 def test_publishing_twice_changes_nothing(home, first_run):

@@ -63,3 +63,11 @@ def test_links_resolve_only_where_the_address_is_known():
 def test_content_before_an_omitted_body_tag_is_kept():
     assert texts("<title>T</title><nav><a>Home</a></nav><h1>x</h1>") == ["Home", "x"]
     assert texts("<title>T</title><main>all</main>") == ["all"]
+
+
+@pytest.mark.parametrize(
+    "href", ["java&#9;script:go()", "&#1;JavaScript:go()", "java\nscript:go()", "data:text/html,x"]
+)
+def test_a_link_that_runs_a_script_leads_nowhere(href):
+    page = parse_page(f'<a href="{href}">x</a>'.encode(), url="https://shop.test/")
+    assert page.link_of(page.fields[0]) is None

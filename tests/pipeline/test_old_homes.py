@@ -36,7 +36,9 @@ def test_a_kb_of_format_1_gains_the_new_columns_and_loses_nothing(home):
     with connect(home.kb_path) as db:
         db.execute("UPDATE triples SET item = 1 WHERE page = '5.html'")
         before = {table: dicts(db, f"FROM {table}") for table in ("triples", "sites", "absences")}
-    assert {table: library.rows(home, f"FROM {table}") for table in before} == before | {
+    assert {
+        table: library.rows(home, f"SELECT COLUMNS(lambda name: name <> 'entity') FROM {table}") for table in before
+    } == before | {
         "triples": [row | {"basis": "inferred" if row["item"] else "label", "term": None} for row in before["triples"]]
     }
     assert library.rows(home, "FROM current_records") == []

@@ -219,3 +219,9 @@ def test_any_file_gives_whole_facts_or_a_clear_error(read, content, name):
         assert all(all(fact) for fact in read(content, name))
     except InputError as error:
         assert name in str(error)
+
+
+def test_a_row_of_totals_is_no_entity_but_a_film_named_total_is(tmp_path):
+    rows = [*WIDE, ("Total", "Ada Park", "2003", ""), ("Grand total:", "3 films", "6,023", "-")]
+    (tmp_path / "films.csv").write_text(delimited(rows), encoding="utf-8")
+    assert set(read_seeds(tmp_path / "films.csv")["subject"].to_pylist()) == {row[0] for row in rows[1:-1]}

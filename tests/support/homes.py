@@ -1,9 +1,13 @@
-"""Fixtures: an empty home, and one with a published site."""
+"""Fixtures: an empty home, one with a published site, and the command line."""
 
+import logging
 import shutil
+import signal
+import sys
 
 import pytest
 
+from openceres.cli.main import main
 from openceres.pipeline.gates.checks import load_validator
 from openceres.site.home import Home
 from tests.support import library
@@ -37,3 +41,21 @@ def first_run(_first_run, home):
     """`home` as it is after the site `books` was published from the pages in `folder`. Gives that run's record."""
     shutil.copytree(_first_run[0], home.root)
     return _first_run[1].model_copy(deep=True)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Calls the command in this process, in an empty folder, and gives its status, output and messages."""
+    load_validator()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("openceres"), "handlers", [])
+    on_terminate = signal.getsignal(signal.SIGTERM)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["openceres", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    yield call
+    signal.signal(signal.SIGTERM, on_terminate)

@@ -3,7 +3,6 @@
 import ast
 import csv
 import io
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from lxml import etree
 from lxml.etree import _Element
 
+from openceres._logs import get_logger
 from openceres._tables import read_table
 from openceres.errors import InputError
 from openceres.extract.roundups.items import (
@@ -29,7 +29,7 @@ from openceres.page.document import Page
 from openceres.page.fields import Field
 from openceres.page.text import match_key
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 COLUMNS = ("Site", "URL", "Product Index", "Attr. Name", "Num. Extracted", "XPath", "Text")
 _WRITTEN = {PRODUCT_NAME: "Product Name", REVIEW_TEXT: "Review Text", PURCHASE_LINK: "Product Link"}

@@ -15,7 +15,7 @@ from lxml.etree import _Element
 from openceres.extract.roundups import cues
 from openceres.extract.roundups.declared import declared_products
 from openceres.extract.roundups.items import Offer, Passage
-from openceres.page.document import Page
+from openceres.page.document import Page, runs_script
 from openceres.page.domains import domain_of
 from openceres.page.fields import BLOCK_TAGS, HEADING_TAGS, UNREAD_TAGS, Field, Node, join_text
 
@@ -39,7 +39,7 @@ def length_of(text: str) -> int:
 
 
 def is_followable(href: str) -> bool:
-    return bool(href) and not href.lower().startswith(("#", "javascript:", "mailto:", "tel:", "sms:", "data:"))
+    return bool(href) and not (runs_script(href) or href.lower().startswith(("#", "mailto:", "tel:", "sms:", "data:")))
 
 
 def common_node(fields: Sequence[Field]) -> Node:

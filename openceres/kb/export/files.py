@@ -51,24 +51,30 @@ def write_export(
     if columns is not None:
         if wide or extension in _RDF_EXTENSIONS:
             raise InputError("--columns cannot go with --wide or with RDF, which have columns of their own.")
-        reader = _with_columns(reader, columns)
+        reader = with_columns(reader, columns)
     elif extension in (".csv", ".tsv") and not wide and "record" not in reader.schema.names:
-        reader = _with_columns(reader, [name for name in reader.schema.names if name in _DELIMITED_COLUMNS])
-    try:
-        with _replacing(out) as file:
-            if extension in _RDF_EXTENSIONS:
-                return write_rdf(reader, file, turtle=extension == ".ttl")
-            if wide:
-                with by_entity(reader) as entities:
-                    return WRITERS[extension](entities, file)
-            return WRITERS[extension](reader, file)
-    except OSError as error:
-        raise OpenCeresError(
-            f"Could not write {out}: {error.strerror or error}. Free some space, or choose another place."
-        ) from error
+        reader = with_columns(reader, [name for name in reader.schema.names if name in _DELIMITED_COLUMNS])
+    with _replacing(out) as file:
+        if extension in _RDF_EXTENSIONS:
+            return write_rdf(reader, file, turtle=extension == ".ttl")
+        if wide:
+            with by_entity(reader) as entities:
+                return WRITERS[extension](entities, file)
+        return WRITERS[extension](reader, file)
 
 
-def _with_columns(reader: pa.RecordBatchReader, columns: Sequence[str]) -> pa.RecordBatchReader:
+def write_changes(reader: pa.RecordBatchReader, out: Path) -> int:
+    from openceres.kb.export.rdf import write_rdf_changes
+    from openceres.kb.export.tables import WRITERS
+
+    extension = out.suffix.lower()
+    with _replacing(out) as file:
+        if extension in _RDF_EXTENSIONS:
+            return write_rdf_changes(reader, file, turtle=extension == ".ttl")
+        return WRITERS[extension](reader, file)
+
+
+def with_columns(reader: pa.RecordBatchReader, columns: Sequence[str]) -> pa.RecordBatchReader:
     import pyarrow as pa
 
     known, names = reader.schema.names, list(dict.fromkeys(columns))
@@ -81,9 +87,9 @@ def _with_columns(reader: pa.RecordBatchReader, columns: Sequence[str]) -> pa.Re
 @contextmanager
 def _replacing(out: Path) -> Iterator[BinaryIO]:
     target = out.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".openceres-{secrets.token_hex(6)}.partial")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("xb") as file:
             if target.exists():
                 partial.chmod(target.stat().st_mode)
@@ -91,5 +97,9 @@ def _replacing(out: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
+    except OSError as error:
+        raise OpenCeresError(
+            f"Could not write {out}: {error.strerror or error}. Free some space, or choose another place."
+        ) from error
     finally:
         partial.unlink(missing_ok=True)

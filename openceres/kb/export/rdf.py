@@ -5,7 +5,7 @@ from typing import BinaryIO
 from urllib.parse import quote
 
 import pyarrow as pa
-from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _LABEL = NamedNode(_RDFS + "label")
@@ -42,6 +42,24 @@ def write_rdf(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool) -> int
                 yield Triple(holder, properties[site, predicate, relation], Literal(value))
 
     serialize(triples(), file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES, prefixes={"rdfs": _RDFS})
+    return count
+
+
+def write_rdf_changes(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool) -> int:
+    """A blank node for each change, with a property for each of its columns."""
+    count = 0
+
+    def triples() -> Iterator[Triple]:
+        nonlocal count
+        for change in (row for batch in reader for row in batch.to_pylist()):
+            count += 1
+            node = BlankNode()
+            change["changed_at"] = f"{change['changed_at'].isoformat()}+00:00"
+            for column, value in change.items():
+                if value is not None:
+                    yield Triple(node, _iri("change", column), Literal(value))
+
+    serialize(triples(), file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES)
     return count
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from lxml.etree import SerialisationError
 
+from openceres._logs import get_logger
 from openceres.errors import InputError
 
 SHEET_ROWS = 1_048_576
@@ -29,7 +29,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # In a workbook, _x0041_ stands for the letter A unless its underscore is escaped.
 _READS_AS_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 _Conversion = Callable[[pa.Array], pa.Array]
 

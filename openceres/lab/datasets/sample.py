@@ -1,8 +1,8 @@
 """A labelled site's sample, for the experiments that step into a method."""
 
-import logging
 from collections.abc import Mapping, Sequence
 
+from openceres._logs import get_logger
 from openceres.extract.method import SamplePage
 from openceres.extract.template.clustering import cluster, signature
 from openceres.extract.template.sampling import spread
@@ -14,7 +14,7 @@ from openceres.page.render import Renderer
 from openceres.pipeline.methods import TRAITS
 from openceres.site.settings import MethodName
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 def rendered_sample(site: LabelledSite, method: MethodName = "paper") -> list[SamplePage]:

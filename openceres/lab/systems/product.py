@@ -1,12 +1,12 @@
 """Runs a method as `openceres run` does, gates included, in a home that is thrown away."""
 
-import logging
 import tempfile
 from collections import defaultdict
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 
+from openceres._logs import get_logger
 from openceres.errors import HeldBackError
 from openceres.kb.reading import reading_facts
 from openceres.lab.datasets.detail import LabelledSite
@@ -20,7 +20,7 @@ from openceres.site.settings import MethodName
 from openceres.store.base import Store
 from openceres.store.local import LocalStore
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 class _ScratchHome(Home):

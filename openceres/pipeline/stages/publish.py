@@ -3,6 +3,7 @@
 import duckdb
 
 from openceres._wording import count
+from openceres.kb.changes import count_changes
 from openceres.kb.file import read_kb
 from openceres.kb.publishing import Release, build_version
 from openceres.kb.reading import update_kb
@@ -10,6 +11,7 @@ from openceres.pipeline.run import Run
 from openceres.store.database import (
     AMPLE_MEMORY,
     LITTLE_MEMORY,
+    Connection,
     attach,
     has_table,
     limit_memory,
@@ -37,10 +39,19 @@ def run_stage(run: Run) -> StageOutcome:
             return StageOutcome(summary="the new version differs from what was extracted, and was not published")
         past = "SELECT change, count(*) FROM delta WHERE change IN ('backdated', 'ended') GROUP BY ALL"
         counts |= dict(db.execute(past).fetchall())
+        counts |= {f"values_{kind}": number for kind, number in _changes(db, version).items()}
         update_kb(run.home, version)
         db.execute("UPDATE verification SET kb_mismatches = ?", [_kb_mismatches(run, version)])
     summary = f"version {version.number}: {count(version.facts, 'fact')}, {describe_change(counts)}"
     return StageOutcome(summary=summary, counts=counts)
+
+
+def _changes(db: Connection, version: Version) -> dict[str, int]:
+    """Takes over the first attempt's table, and counts it. A first version has none, as all its values are added."""
+    if version.number == 1:
+        return {"added": version.added, "removed": 0, "changed": 0}
+    db.execute("CREATE TABLE changes AS FROM merged.changes")
+    return count_changes(db)
 
 
 def _published_before(run: Run) -> Version | None:

@@ -1,0 +1,58 @@
+"""Publishes facts that a test spells out, through the real merge into the store and the KB, with no extraction."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from openceres.kb.publishing import Release, build_version
+from openceres.kb.reading import update_kb
+from openceres.page.relations import standard_relation
+from openceres.page.values import read_typed
+from openceres.pipeline.extraction import fact_id
+from openceres.store.base import utc_now
+from openceres.store.database import connect, insert_arrow, run_script, schema_of
+from openceres.store.version_views import view_version
+from openceres.store.versions import current_version
+
+# Empty tables in the form that the merge takes.
+_SEEN = """
+CREATE TEMP TABLE seen_facts AS SELECT * EXCLUDE (since, last_seen, until, first_seen, is_latest) FROM old_spans;
+CREATE TEMP TABLE seen_pages AS SELECT * EXCLUDE (visits) FROM old_pages;
+ALTER TABLE old_blobs RENAME TO seen_blobs;
+DROP TABLE old_spans;
+DROP TABLE old_pages;
+"""
+
+
+def publish(home, site, pages):
+    """`pages` are all of the site's. Each is a subject with its values by label, or a list of those for a listing."""
+    home.store.check_format(writing=True)
+    current, now = current_version(home.store, site), utc_now()
+    with home.scratch() as folder, connect(folder / "publish.duckdb") as db:
+        run_script(db, "stages/publish")
+        view_version(db, home.store, None)
+        db.execute(_SEEN)
+        known = pq.read_table(current.file(home.store, "pages"))["page"].to_pylist() if current else []
+        states = [{"page": page, "snapshot": page, "seen_at": now, "decided_at": now} for page in pages]
+        states += [{"page": page, "decided_at": now} for page in known if page not in pages]
+        for table, rows in (("seen_pages", states), ("seen_facts", list(_facts(site, pages)))):
+            insert_arrow(db, table, pa.Table.from_pylist(rows, schema_of(db, table)))
+        version = build_version(home, db, current, Release(site, f"run-{now}", "", "auto full", None, None, len(pages)))
+    assert version.claim(home.store)
+    update_kb(home, version)
+    return version
+
+
+def _facts(site, pages):
+    for page, content in pages.items():
+        seen = []
+        for item, (subject, values) in enumerate(content, 1) if isinstance(content, list) else [(None, content)]:
+            for label, objects in values.items():
+                for value in [objects] if isinstance(objects, str) else objects:
+                    identity = (subject, label, value)
+                    yield {
+                        "id": fact_id(site, page, identity, seen.count(identity)),
+                        **{"page": page, "position": len(seen), "item": item, "basis": "label", "confidence": 1},
+                        **{"subject": subject, "predicate": label, "object": value},
+                        **{"relation": standard_relation(label), **read_typed(value, "en")._asdict()},
+                    }
+                    seen.append(identity)
