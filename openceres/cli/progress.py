@@ -7,6 +7,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from openceres._wording import count
 from openceres.cli.terminal import messages, plain, print_table
 from openceres.pipeline.runner import Watcher
+from openceres.report.inspection import RunView
 from openceres.site.home import Home
 from openceres.store.runs import RunRecord, StageOutcome, describe_change
 
@@ -45,12 +46,16 @@ class RunDisplay(Watcher):
 
 
 def print_summary(home: Home, record: RunRecord) -> None:
-    from openceres.report.inspection import RunView
-
     if record.status == "skipped":
         print(f"{record.site}: skipped, as {record.stages['crawl'].summary}")
         return
-    predicates = RunView(home, record.site, record.run_id).predicates()
+    print_predicates(RunView(home, record.site, record.run_id))
+    counts = record.stages["publish"].counts
+    print(f"\n{record.site}: {count(counts['facts'], 'fact')} in {home.kb_path} ({describe_change(counts)})")
+
+
+def print_predicates(run: RunView) -> None:
+    predicates = run.predicates()
     if predicates:
         rows = [
             (_clip(row["predicate"]), row["facts"], row["pages"], " | ".join(map(_clip, row["samples"][:2])))
@@ -60,8 +65,6 @@ def print_summary(home: Home, record: RunRecord) -> None:
         print_table(["predicate", "facts", "pages", "sample values"], rows)
     if (more := len(predicates) - _SHOWN_PREDICATES) > 0:
         print(f"and {more:,} more")
-    counts = record.stages["publish"].counts
-    print(f"\n{record.site}: {count(counts['facts'], 'fact')} in {home.kb_path} ({describe_change(counts)})")
 
 
 def _clip(text: str) -> str:

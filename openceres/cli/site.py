@@ -1,15 +1,20 @@
 """`openceres site`."""
 
-from typing import Annotated
+import shutil
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from openceres.cli.options import SOURCE_HELP, HomeOption, KindOption, MethodOption, SeedsOption
 from openceres.errors import InputError
 
-app = typer.Typer(help="Add, list and check sites.", no_args_is_help=True, rich_markup_mode=None)
+if TYPE_CHECKING:
+    from openceres.site.home import Home
+
+app = typer.Typer(help="Add, list, check, rename and remove sites.", no_args_is_help=True, rich_markup_mode=None)
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
+Force = Annotated[bool, typer.Option("--force", help="Go on although a run of the site seems to be under way.")]
 
 
 @app.command()
@@ -33,33 +38,40 @@ def add(
 
 @app.command("list")
 def list_sites(home: HomeOption = None) -> None:
-    """Show each site, with its last run and its published facts."""
+    """Show each site, with its last run, its published facts and its size in the store."""
+    from rich.filesize import decimal
+
     from openceres.cli.terminal import print_table
     from openceres.site.file import load_sites
     from openceres.site.home import Home
     from openceres.site.settings import public_source
     from openceres.store.base import DamagedFileError
     from openceres.store.runs import list_runs
-    from openceres.store.versions import current_version
+    from openceres.store.sites import site_entries
+    from openceres.store.versions import current_numbers, current_version
 
     located = Home.locate(home)
-    sites, broken = load_sites(located)
-    if not sites and not broken:
+    store, (sites, broken) = located.store, load_sites(located)
+    store.check_format()
+    sources = {site.name: public_source(site.source) for site in sites}
+    without_file = sorted(current_numbers(store).keys() - sources.keys() - {path.stem for path in broken})
+    sources |= {name: f"add its file again, or `openceres site remove {name}`" for name in without_file}
+    if not sources and not broken:
         print(f"There is no site in {located.sites_dir}. Add one with `openceres site add NAME SOURCE`.")
         return
-    located.store.check_format()
     rows: list[tuple[object, ...]] = []
-    for site in sites:
+    for name, source in sources.items():
+        disk = decimal(sum(entry.size for entry in site_entries(store, name)))
         try:
-            runs, version = list_runs(located.store, site.name, 1), current_version(located.store, site.name)
+            runs, version = list_runs(store, name, 1), current_version(store, name)
         except DamagedFileError:
-            rows.append((site.name, "damaged", None, None, None, f"see `openceres site versions {site.name}`"))
+            rows.append((name, "damaged", None, None, None, f"see `openceres site versions {name}`", disk))
             continue
-        last = (runs[0].status, f"{runs[0].started_at:%Y-%m-%d %H:%M}") if runs else ("never run", None)
+        status, last_run = (runs[0].status, f"{runs[0].started_at:%Y-%m-%d %H:%M}") if runs else ("never run", None)
         size = (version.pages, version.facts) if version else (None, None)
-        rows.append((site.name, *last, *size, public_source(site.source)))
-    rows += [(path.stem, "broken file", None, None, None, "see `openceres site check`") for path in broken]
-    print_table(["site", "status", "last run (UTC)", "pages", "facts", "source"], rows)
+        rows.append((name, "no site file" if name in without_file else status, last_run, *size, source, disk))
+    rows += [(path.stem, "broken file", None, None, None, "see `openceres site check`", None) for path in broken]
+    print_table(["site", "status", "last run (UTC)", "pages", "facts", "source", "disk"], rows)
 
 
 @app.command()
@@ -110,3 +122,54 @@ def versions(name: Name, home: HomeOption = None) -> None:
             for version in kept
         ],
     )
+
+
+@app.command()
+def rename(
+    old: Annotated[str, typer.Argument(metavar="OLD")],
+    new: Annotated[str, typer.Argument(metavar="NEW")],
+    force: Force = False,
+    home: HomeOption = None,
+) -> None:
+    """Give a site another name. Its ids, history, versions and runs stay."""
+    from openceres.pipeline.steps import explaining_full_disk
+    from openceres.pipeline.upkeep import check_idle, rename_site
+    from openceres.site.home import Home
+
+    located = Home.locate(home)
+    if not force:
+        check_idle(located, old)
+    with explaining_full_disk(located):
+        rename_site(located, old, new)
+    _delete_task_logs(located, old)
+    print(f"{old} is now {new}. Its DAG and its asset have the new name too.")
+
+
+@app.command()
+def remove(
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    force: Force = False,
+    home: HomeOption = None,
+) -> None:
+    """Delete a site's file, facts, history and stored pages. This cannot be undone."""
+    from openceres.pipeline.steps import explaining_full_disk
+    from openceres.pipeline.upkeep import check_exists, check_idle, remove_site
+    from openceres.site.home import Home
+
+    located = Home.locate(home)
+    check_exists(located, name)
+    if not force:
+        check_idle(located, name)
+    if not yes:
+        typer.confirm(f"Delete {name} with all its facts, history and stored pages, for good?", abort=True, err=True)
+    with explaining_full_disk(located):
+        remove_site(located, name)
+    _delete_task_logs(located, name)
+    print(f"Removed {name}.")
+
+
+def _delete_task_logs(home: "Home", site: str) -> None:
+    from openceres.orchestration.task_logs import logs_of
+
+    shutil.rmtree(logs_of(home.airflow_dir / "logs", site), ignore_errors=True)

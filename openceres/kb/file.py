@@ -30,6 +30,7 @@ from openceres.store.database import (
 )
 from openceres.store.model import fingerprint
 from openceres.store.version_views import view_spans
+from openceres.store.versions import Version
 
 KB_FORMAT = 2
 _SCHEMA = ("kb/pair_changes", "kb/schema")
@@ -86,7 +87,7 @@ def is_damaged(path: Path) -> bool:
     try:
         with explaining_damage(path), read_kb(path) as db:
             limit_memory(db, LITTLE_MEMORY)
-            for (table,) in db.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'kb'").fetchall():
+            for table in _tables(db):
                 db.execute(f"SELECT max(hash(COLUMNS(*))) FROM query_table({literal(table)})").fetchall()
     except DamagedKbError:
         return True
@@ -100,6 +101,13 @@ def held_versions(path: Path) -> dict[str, tuple[int, str]]:
     with read_kb(path) as db:
         rows = db.execute("SELECT site, version, run_id FROM sites").fetchall()
     return {site: (number, run_id) for site, number, run_id in rows}
+
+
+def first_publications(path: Path) -> dict[str, datetime | None]:
+    if is_outdated(path):
+        return dict.fromkeys(held_versions(path))
+    with read_kb(path) as db:
+        return dict(db.execute("SELECT site, first_published_at FROM site_origins").fetchall())
 
 
 def is_outdated(path: Path) -> bool:
@@ -123,7 +131,7 @@ def writer_lock(path: Path) -> FileLock:
 
 
 @contextmanager
-def rewriting(path: Path) -> Iterator[Connection]:
+def rewriting(path: Path, compact: bool = False) -> Iterator[Connection]:
     """Hold `writer_lock` around this. Copying the file is much faster than building it anew."""
     draft = path.with_name(f".{path.name}.draft")
     _discard(draft)
@@ -131,18 +139,15 @@ def rewriting(path: Path) -> Iterator[Connection]:
         outdated = is_outdated(path)
         if copied := path.exists() and not outdated:
             shutil.copy(path, draft)
-        with connect(draft) as db:
-            # Several threads hold a large site's rows in memory to keep their order, and are no faster.
-            db.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
-            for name in () if copied else _SCHEMA:
-                run_script(db, name, layout=_layout())
+        with _writing(draft, is_new=not copied) as db:
             # Any other outdated file starts empty, and takes its sites from the store again.
             if outdated and _made_with(path)["format"] == 1:
                 attach_kb(db, "earlier", path)
                 run_script(db, "kb/upgrade_facts")
                 run_script(db, "kb/upgrade")
             yield db
-            db.execute("CHECKPOINT")
+        if compact:
+            _compact(draft)
         with draft.open("rb") as file:
             os.fsync(file.fileno())
         # A log left by someone's read-write session belongs to the old file, and would corrupt the new one.
@@ -152,12 +157,42 @@ def rewriting(path: Path) -> Iterator[Connection]:
         _discard(draft)
 
 
-def replace_site(
-    db: Connection, site: str, spans: Path, *, version: int, run_id: str, published_at: datetime, pages: int
-) -> None:
+def _compact(draft: Path) -> None:
+    """Deleted rows stay in a file's blocks, so what is left is copied into a new one."""
+    worn = draft.replace(f"{draft}.worn")
+    with _writing(draft, is_new=True) as db:
+        attach(db, "worn", worn)
+        for table in _tables(db):
+            db.execute(f"DELETE FROM {table}; INSERT INTO {table} FROM worn.{table}")
+
+
+@contextmanager
+def _writing(path: Path, is_new: bool) -> Iterator[Connection]:
+    with connect(path) as db:
+        # Several threads hold a large site's rows in memory to keep their order, and are no faster.
+        db.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
+        for name in _SCHEMA if is_new else ():
+            run_script(db, name, layout=_layout())
+        yield db
+        db.execute("CHECKPOINT kb")
+
+
+def _tables(db: Connection) -> list[str]:
+    return [
+        name for (name,) in db.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'kb'").fetchall()
+    ]
+
+
+def replace_site(db: Connection, version: Version, spans: Path) -> None:
     view_spans(db, "spans", spans)
-    run_script(db, "kb/replace_site", site=site, version=version, run_id=run_id, published_at=published_at, pages=pages)
+    run_script(db, "kb/drop_site", site=version.site)
+    names = {"run_id", "published_at", "pages", "id_name", "former_names", "first_published_at"}
+    run_script(db, "kb/add_site", version=version.number, **version.model_dump(include=names))
     db.execute("DROP VIEW spans; DROP VIEW stored_spans")
+
+
+def drop_site(db: Connection, site: str) -> None:
+    run_script(db, "kb/drop_site", site=site)
 
 
 def select_facts(db: Connection, table: FactTable, site: str | None, as_of: datetime | None) -> pa.RecordBatchReader:
@@ -184,4 +219,5 @@ def _check_format(db: Connection, path: Path) -> None:
 def _discard(draft: Path) -> None:
     draft.unlink(missing_ok=True)
     Path(f"{draft}.wal").unlink(missing_ok=True)
+    Path(f"{draft}.worn").unlink(missing_ok=True)
     shutil.rmtree(f"{draft}.spill", ignore_errors=True)

@@ -26,6 +26,7 @@ class Release:
     pages_read: int
     replay: bool = False
     restores: int | None = None
+    id_name: str = ""
 
 
 def build_version(home: Home, db: Connection, current: Version | None, release: Release) -> Version:
@@ -68,6 +69,9 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             pages_read=release.pages_read,
             restores=release.restores,
             checksums={table: checksum(folder / table) for table in get_args(VersionTable)},
+            id_name=current.id_name if current else release.id_name,
+            former_names=current.former_names if current else [],
+            first_published_at=current.first_published_at if current else utc_now(),
             **totals,
         )
         for table in get_args(VersionTable):

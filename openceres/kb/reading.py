@@ -1,6 +1,6 @@
 """Keeping a home's kb.duckdb at the store's current versions, and opening it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -13,7 +13,9 @@ from openceres._logs import get_logger
 from openceres.errors import InputError, OpenCeresError
 from openceres.kb.file import (
     FactTable,
+    drop_site,
     explaining_damage,
+    first_publications,
     held_versions,
     is_damaged,
     is_outdated,
@@ -27,6 +29,7 @@ from openceres.kb.moments import end_of
 from openceres.site.home import Home
 from openceres.store.base import DamagedFileError, StoreError
 from openceres.store.database import Connection
+from openceres.store.sites import removal_mark, removal_marks
 from openceres.store.versions import Version, current_numbers, read_version
 
 log = get_logger(__name__)
@@ -94,7 +97,7 @@ def catch_up(home: Home) -> bool:
     """
     home.store.check_format()
     outdated = is_outdated(home.kb_path)
-    if outdated or _newer_versions(home):
+    if outdated or _newer_versions(home) or _removed_elsewhere(home):
         try:
             update_kb(home, wait=outdated or not home.kb_path.exists())
         except Timeout:
@@ -102,30 +105,25 @@ def catch_up(home: Home) -> bool:
     return home.kb_path.exists()
 
 
-def update_kb(home: Home, published: Version | None = None, wait: bool = True) -> None:
+def update_kb(home: Home, published: Version | None = None, wait: bool = True, removed: str | None = None) -> None:
     """`published` replaces a version of its site that came from another store, whatever their numbers."""
     home.root.mkdir(parents=True, exist_ok=True)
     with writer_lock(home.kb_path).acquire(timeout=-1 if wait else 0):
-        numbers = _newer_versions(home)
+        gone = _removed_elsewhere(home) | ({removed} & held_versions(home.kb_path).keys() if removed else set())
+        numbers = _newer_versions(home, gone)
         if published and published.site not in numbers:
             number = current_numbers(home.store)[published.site]
             run_id = read_version(home.store, published.site, number).run_id
             if held_versions(home.kb_path)[published.site] != (number, run_id):
                 numbers[published.site] = number
         versions = list(_whole_versions(home, numbers, published))
-        if not versions and not is_outdated(home.kb_path):
+        if not (versions or gone or is_outdated(home.kb_path)):
             return
-        with rewriting(home.kb_path) as db:
+        with rewriting(home.kb_path, compact=bool(gone)) as db:
+            for site in gone:
+                drop_site(db, site)
             for version, spans in versions:
-                replace_site(
-                    db,
-                    version.site,
-                    spans,
-                    version=version.number,
-                    run_id=version.run_id,
-                    published_at=version.published_at,
-                    pages=version.pages,
-                )
+                replace_site(db, version, spans)
 
 
 def mend_kb(home: Home) -> None:
@@ -153,6 +151,12 @@ def _whole_versions(home: Home, numbers: dict[str, int], published: Version | No
             log.warning("The KB lacks version %d of %s. %s", number, site, error)
 
 
-def _newer_versions(home: Home) -> dict[str, int]:
-    held = held_versions(home.kb_path)
-    return {site: number for site, number in current_numbers(home.store).items() if number > held.get(site, (0,))[0]}
+def _newer_versions(home: Home, gone: Collection[str] = ()) -> dict[str, int]:
+    held = {site: number for site, (number, _) in held_versions(home.kb_path).items() if site not in gone}
+    return {site: number for site, number in current_numbers(home.store).items() if number > held.get(site, 0)}
+
+
+def _removed_elsewhere(home: Home) -> set[str]:
+    if not (home.kb_path.exists() and (marks := removal_marks(home.store))):
+        return set()
+    return {site for site, first in first_publications(home.kb_path).items() if removal_mark(site, first) in marks}

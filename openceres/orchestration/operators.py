@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -22,6 +23,7 @@ from airflow.sdk.exceptions import (
 
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 from openceres.orchestration.names import URL_PREFIX, VIEWS_IN_AIRFLOW, dag_id_of, run_id_of
+from openceres.orchestration.task_logs import prune_logs
 from openceres.site.file import load_site
 from openceres.site.home import Home
 from openceres.store.runs import STAGES, RunOptions, read_run
@@ -108,6 +110,8 @@ class GateOperator(_StepOperator):
             self.log.info("%s: expected %s, saw %g", check.measures, check.expected, round(check.observed, 3))
         if self.outlets:
             self._describe_asset_events(context, run_id)
+            with suppress(OpenCeresError):
+                prune_logs(self.home, self.site, Path(conf.get("logging", "base_log_folder")))
 
     def _describe_asset_events(self, context: Context, run_id: str) -> None:
         counts = read_run(self.home.store, self.site, run_id).stages[self.stage].counts

@@ -17,6 +17,7 @@ from openceres.store.database import Connection, attach, connect, run_script, sc
 from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import PackReader
 from openceres.store.runs import RunRecord
+from openceres.store.sites import free_id_name
 from openceres.store.version_views import follow_moves, view_version
 from openceres.store.versions import Version, read_version
 
@@ -40,6 +41,11 @@ class Run:
     def base(self) -> Version | None:
         """The version that was current when the run began."""
         return None if self.record.base is None else read_version(self.store, self.site.name, self.record.base)
+
+    @cached_property
+    def id_name(self) -> str:
+        """The site's name in its facts' ids."""
+        return self.base.id_name if self.base else free_id_name(self.store, self.site.name)
 
     @cached_property
     def base_model(self) -> StoredModel | None:

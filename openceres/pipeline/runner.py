@@ -25,7 +25,9 @@ class Watcher:
     def finished(self, stage: str, outcome: StageOutcome) -> None: ...
 
 
-def run_site(home: Home, site: Site, options: RunOptions | None = None, watcher: Watcher | None = None) -> RunRecord:
+def run_site(
+    home: Home, site: Site, options: RunOptions | None = None, watcher: Watcher | None = None, publish: bool = True
+) -> RunRecord:
     """Great Expectations takes seconds to import, so gates are judged in another process while the stages go on.
 
     No stage before `publish` changes anything published, and `publish` waits for all the verdicts.
@@ -44,6 +46,8 @@ def run_site(home: Home, site: Site, options: RunOptions | None = None, watcher:
             for stage in STAGES:
                 watcher.started(stage)
                 collect_verdicts(wait=stage == "publish")
+                if stage == "publish" and not publish:
+                    break
                 run.progress = partial(watcher.advanced, stage)
                 try:
                     watcher.finished(stage, steps.execute(run, stage))

@@ -22,7 +22,7 @@ def changes_of(run: RunView, size: int, offset: int = 0) -> RunChanges | None:
         with run.connect("publish") as db:
             noted = scalar(db, "SELECT count(*) FROM duckdb_tables() WHERE table_name = 'changes'")
             return _read(db, size, offset) if noted else None
-    if not (run.record.base and run.record.ran("extract")):
+    if not (run.record.base and run.record.has_file("extract")):
         return None
     with run.attached(["crawl", "extract"], with_base=True) as db:
         run_script(db, "inspect/held_changes")

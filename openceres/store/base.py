@@ -75,6 +75,9 @@ class Store(ABC):
         """As `local_copy`, but None for an object that is damaged."""
         return path if is_whole(path := self.local_copy(key)) else None
 
+    def copy(self, key: str, to: str) -> None:
+        self.write(to, self.read(key))
+
     def delete_folder(self, folder: str) -> None:
         for entry in self.entries(folder):
             self.delete(entry.key)

@@ -4,6 +4,7 @@ import re
 
 from openceres.errors import InputError
 
+MANIFESTS = "published"
 _SITE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 
 
@@ -23,3 +24,7 @@ def site_folder(site: str) -> str:
 
 def versions_folder(site: str) -> str:
     return f"{site_folder(site)}/versions"
+
+
+def manifests_folder(site: str) -> str:
+    return f"{MANIFESTS}/{check_site_name(site)}"

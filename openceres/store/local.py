@@ -51,6 +51,12 @@ class LocalStore(Store):
             shutil.move(file, draft)
             _flush(draft).replace(self._root / key)
 
+    def copy(self, key: str, to: str) -> None:
+        """No object is changed in place, so two keys can share a file."""
+        with self._draft(to) as draft:
+            os.link(self.local_copy(key), draft)
+            draft.replace(self._root / to)
+
     def entries(self, folder: str, recursive: bool = True) -> list[Entry]:
         found = []
         for parent, _, names in os.walk(self._root / folder):

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from openceres.errors import InputError
 from openceres.store.base import DamagedFileError, MissingObjectError, Store
-from openceres.store.keys import check_site_name
+from openceres.store.keys import MANIFESTS, manifests_folder
 
 VersionTable = Literal["spans", "pages", "blobs"]
-_MANIFESTS = "published"
 
 
 class Version(BaseModel):
     """`model` is the id of the detail model, and `approach` the kind and method that it was published with.
 
     `digest` is equal for versions with the same current facts. A rollback's version `restores` an earlier one.
-    Versions of format 1 have no `checksums` of their files.
+    `id_name` goes into the site's ids, and stays when it is renamed. Versions of format 1 have no `checksums` of their
+    files, and a site that began in that format has no `first_published_at`.
     """
 
     site: str
@@ -40,6 +40,14 @@ class Version(BaseModel):
     digest: str
     restores: int | None = None
     checksums: dict[str, str] = {}
+    id_name: str = ""
+    former_names: list[str] = []
+    first_published_at: datetime | None = None
+
+    @model_validator(mode="after")
+    def _named_in_ids(self) -> Self:
+        self.id_name = self.id_name or self.site
+        return self
 
     def file_key(self, table: VersionTable) -> str:
         return f"{self.folder}/{table}.parquet"
@@ -112,14 +120,14 @@ def list_versions(store: Store, site: str) -> list[Version]:
 
 
 def newest_first(store: Store, site: str) -> Iterator[Version]:
-    for _, number in reversed(_numbers(store, f"{_MANIFESTS}/{check_site_name(site)}")):
+    for _, number in reversed(_numbers(store, manifests_folder(site))):
         with suppress(MissingObjectError):
             yield _read_manifest(store, site, number)
 
 
 def current_numbers(store: Store) -> dict[str, int]:
     """Every published site's current version, from one listing."""
-    return dict(_numbers(store, _MANIFESTS))
+    return dict(_numbers(store, MANIFESTS))
 
 
 def _numbers(store: Store, folder: str) -> list[tuple[str, int]]:
@@ -131,4 +139,4 @@ def _numbers(store: Store, folder: str) -> list[tuple[str, int]]:
 
 
 def _manifest_key(site: str, number: int) -> str:
-    return f"{_MANIFESTS}/{check_site_name(site)}/{number:08}.json"
+    return f"{manifests_folder(site)}/{number:08}.json"

@@ -3,3 +3,4 @@
 INSERT INTO triples BY NAME SELECT * EXCLUDE (record, evidence) FROM upgraded('earlier.triples');
 INSERT INTO absences BY NAME FROM earlier.absences;
 INSERT INTO sites BY NAME FROM earlier.sites;
+INSERT INTO site_origins SELECT site, site, [], NULL FROM sites;

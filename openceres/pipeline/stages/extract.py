@@ -83,7 +83,8 @@ def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None) -> No
 def _results(
     run: Run, pages: pa.Table, model: StoredModel | None, schema: pa.Schema
 ) -> Generator[Extracted, None, None]:
-    arguments = run.site, model, run.home.root
+    # The extractor needs the name only for ids.
+    arguments = run.site.model_copy(update={"name": run.id_name}), model, run.home.root
     worth = max(len(pages) // PAGES_PER_WORKER, sum(pages["size"].to_pylist()) // BYTES_PER_WORKER)
     if workers := min(worth, worker_count()):
         start = partial(Worker, SiteExtractor, *arguments, time_limit=_BATCH_SECONDS)

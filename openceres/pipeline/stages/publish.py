@@ -76,6 +76,7 @@ def _attempt(run: Run, memory: str) -> Version | None:
         model_json=model.to_json().encode() if model else None,
         pages_read=_pages_read(run),
         replay=run.record.is_replay,
+        id_name=run.id_name,
     )
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)

@@ -1,9 +1,7 @@
--- Replaces one site's rows by those of `spans`, a version's history.
+-- Gives a site that has no rows those of `spans`, a version's history.
 
-DELETE FROM triples WHERE site = getvariable('site');
-DELETE FROM records WHERE site = getvariable('site');
-DELETE FROM absences WHERE site = getvariable('site');
-DELETE FROM sites WHERE site = getvariable('site');
+INSERT INTO site_origins
+VALUES (getvariable('site'), getvariable('id_name'), getvariable('former_names'), getvariable('first_published_at'));
 
 INSERT INTO absences
 SELECT getvariable('site'), id, until, lead(since) OVER (PARTITION BY id ORDER BY since) AS returned_at
