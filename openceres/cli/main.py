@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from openceres.cli import evaluate, kb, lists, run, site
+from openceres.cli import evaluate, kb, lists, run, site, teach
 from openceres.cli.airflow import airflow
 from openceres.cli.report import report
 from openceres.cli.up import up
@@ -24,6 +24,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run.run)
+app.command()(teach.teach)
+site.app.command()(teach.show)
 app.add_typer(site.app, name="site")
 app.add_typer(lists.app, name="lists")
 app.command()(kb.query)

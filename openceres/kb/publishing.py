@@ -1,8 +1,8 @@
 """Making a site's next version from its current one and from what was seen."""
 
 import secrets
-from dataclasses import dataclass, replace
-from typing import get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
 
 from openceres.kb.changes import note_changes
 from openceres.site.home import Home
@@ -27,6 +27,7 @@ class Release:
     replay: bool = False
     restores: int | None = None
     id_name: str = ""
+    taught: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 def build_version(home: Home, db: Connection, current: Version | None, release: Release) -> Version:
@@ -47,6 +48,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             model=current.model,
             model_json=model_json,
             pages_read=current.pages_read,
+            taught=current.taught,
         )
     with home.scratch() as folder:
         write_parquet(db, "FROM new_spans ORDER BY page, position, since, id", folder / "spans")
@@ -68,6 +70,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             approach=release.approach,
             pages_read=release.pages_read,
             restores=release.restores,
+            taught=release.taught,
             checksums={table: checksum(folder / table) for table in get_args(VersionTable)},
             id_name=current.id_name if current else release.id_name,
             former_names=current.former_names if current else [],

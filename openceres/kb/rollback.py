@@ -24,7 +24,7 @@ def roll_back(home: Home, site: str, number: int | None = None) -> Version:
     store.check_format(writing=True)
     model_json = store.read(target.model_key) if target.model else None
     release = Release(site, "rollback", "", target.approach, target.model, model_json, target.pages_read)
-    release = replace(release, restores=target.restores or target.number)
+    release = replace(release, restores=target.restores or target.number, taught=target.taught)
     while True:
         current = current_version(store, site) or target
         with home.scratch() as folder, connect(folder / "rollback.duckdb") as db:

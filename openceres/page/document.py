@@ -23,6 +23,7 @@ _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "nos
 _ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 _SCRIPT_SCHEME = re.compile(r"[\x00-\x20]*(?:javascript:|vbscript:|data:(?!image/(?!svg)))", re.IGNORECASE)
 _SKIPPED_IN_URLS = dict.fromkeys(map(ord, "\t\n\r"))
+_TEXT_STEP = re.compile(r"/(?:text\(\)(?:\[\d+\])?|@[\w:-]+)$")
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
 
 
@@ -115,6 +116,14 @@ class Page:
             steps.append(self._steps[element])
             element = parent
         return "/".join(["/html", *reversed(steps)])
+
+    def element_at(self, xpath: str | None) -> _Element | None:
+        """The element that a fact's XPath leads to, or whose text or attribute it leads to."""
+        try:
+            found = self.root.xpath(_TEXT_STEP.sub("", xpath)) if xpath else None
+        except etree.XPathError:
+            return None
+        return found[0] if isinstance(found, list) and found and isinstance(found[0], _Element) else None
 
     def _name_children(self, parent: _Element) -> None:
         seen: dict[str, int] = {}

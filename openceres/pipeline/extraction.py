@@ -11,36 +11,20 @@ import pyarrow as pa
 
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
+from openceres.extract.program.running import ProgramRunner
+from openceres.extract.program.subject import Subject
 from openceres.extract.roundups.extractor import ListExtractor
+from openceres.extract.taught.applying import Corrector, Taught
 from openceres.page.document import Page, runs_script
 from openceres.page.fact import Fact
 from openceres.page.relations import standard_relation
-from openceres.page.text import match_key
 from openceres.pipeline.evidence import evidence_of
 from openceres.pipeline.methods import load_method
-from openceres.site.settings import ExtractSwitches, PredicateRules, Site
+from openceres.pipeline.predicate_rules import Rules
+from openceres.site.settings import ExtractSwitches, Site
 from openceres.store.database import to_arrow
 from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import StoredPage, parse_stored
-
-
-class Rules:
-    """A site file's predicate rules. Each may name the page's label, or the name that it is given."""
-
-    def __init__(self, rules: PredicateRules) -> None:
-        self._drop = set(map(match_key, rules.drop))
-        self._rename = {match_key(label): name for label, name in rules.rename.items()}
-        self._relations = {match_key(label): name for label, name in rules.relations.items()}
-
-    def predicate(self, label: str) -> str | None:
-        """None for a label that is dropped."""
-        name = self._rename.get(match_key(label), label) if self._rename else label
-        return None if self._drop and not self._drop.isdisjoint((match_key(label), match_key(name))) else name
-
-    def relation(self, label: str, predicate: str) -> str | None:
-        if not self._relations:
-            return None
-        return self._relations.get(match_key(label)) or self._relations.get(match_key(predicate))
 
 
 @dataclass
@@ -50,34 +34,53 @@ class Extracted:
     facts: pa.Table | None = None
     pages: list[tuple[object, ...]] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
+    taught_pages: list[tuple[str, str]] = field(default_factory=list)
 
 
 class SiteExtractor:
     """Sends each page to list extraction, detail extraction or neither."""
 
-    def __init__(self, site: Site, model: StoredModel | None, home: Path) -> None:
+    def __init__(self, site: Site, model: StoredModel | None, home: Path, taught: Taught | None = None) -> None:
         self._site = site
         self._model = model
         self.rules = Rules(site.predicates)
         self._lists = list_extractor(site, home)
         self.detail = load_method(site).extractor(model.data) if model and model.data is not None else None
-        self._recipe = recipe(site, model, self._lists)
+        self._recipe = recipe(site, model, self._lists, taught or {})
+        self._corrector = Corrector(taught, self.rules.predicate) if taught else None
 
     def __call__(self, batch: Sequence[tuple[StoredPage, bytes]], schema: pa.Schema) -> Extracted:
         result, rows = Extracted(), []
         for stored, frame in batch:
             try:
                 with closing(parse_stored(stored, frame)) as page:
-                    kind, facts = self.facts(page)
+                    kind, facts, found = self._corrected(page)
                     rows += list(self._rows(page, stored, kind, facts))
             except Exception as error:  # One bad page never fails its site. The gate notices when many do.
                 result.failed.append((stored["page"], describe(error)))
             else:
                 result.pages.append((stored["page"], kind, self._model and self._model.id, self._recipe, False))
+                result.taught_pages += ((stored["page"], name) for name in found)
         result.facts = to_arrow(rows, schema)
         return result
 
     def facts(self, page: Page) -> tuple[str, list[Fact]]:
+        """The page's kind, and its learned and taught facts."""
+        return self._corrected(page)[:2]
+
+    def _corrected(self, page: Page) -> tuple[str, list[Fact], list[str]]:
+        kind, facts = self.learned(page)
+        if not self._corrector:
+            return kind, facts, []
+        facts, found = self._corrector.correct(page, facts, self.subject_of)
+        return kind if kind == "list" else "detail" if facts else "other", facts, found
+
+    def subject_of(self, page: Page) -> Subject:
+        if isinstance(self.detail, ProgramRunner):
+            return self.detail.program.subject.find(page, self.detail.read(page))
+        return Subject(page.title or page.name, None)
+
+    def learned(self, page: Page) -> tuple[str, list[Fact]]:
         """The page's kind, and its facts at or above the threshold."""
         if self._lists and (items := self._lists.extract(page)):
             return "list", self._confident(items)
@@ -96,6 +99,8 @@ class SiteExtractor:
         for position, fact in enumerate(facts):
             if (predicate := self.rules.predicate(fact.predicate)) is None:
                 continue
+            if self.rules.conditions and self.rules.drops(fact.predicate, fact.section, fact.object):
+                continue
             subject = fact.subject or page.title or page.name
             identity: tuple[str, ...] = (subject, predicate, fact.object)
             if (place := (identity, fact.section, fact.item, fact.record)) in places:
@@ -111,7 +116,7 @@ class SiteExtractor:
                 *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object),
                 None if fact.object_url and runs_script(fact.object_url) else fact.object_url,
                 *(relation, told.number, told.unit, told.date),
-                *(round(fact.confidence, 4), fact.xpath, stored["snapshot"], model),
+                *(round(fact.confidence, 4), fact.xpath, stored["snapshot"], model or "taught"),
                 *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model", fact.basis, None, fact.record, told),
             )
             repeats[identity] += 1
@@ -148,11 +153,11 @@ def list_extractor(site: Site, home: Path) -> ListExtractor | None:
     return None if site.kind == "detail" else ListExtractor(site.lists.relative_to(home), screen=site.kind == "auto")
 
 
-def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None) -> str:
+def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None, taught: Taught) -> str:
     """Stands for everything but the page that decides its rows. While it holds, an unchanged page is not read."""
     rules = site.predicates.model_dump(), site.extract.model_dump()
     models = model and model.id, lists and lists.model_id
-    return fingerprint(installed_version(), site.kind, models, site.threshold, rules)
+    return fingerprint(installed_version(), site.kind, models, site.threshold, rules, taught)
 
 
 def describe(error: Exception) -> str:

@@ -70,6 +70,8 @@ def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Ru
         home.store.check_format(writing=True)
         # A KB that cannot be written is mended or refused now, not after hours of crawling.
         mend_kb(home)
+        if not (options and options.accept_held):
+            site = _corrected(home, site)
         base, now = current_version(home.store, site.name), utc_now()
         record = RunRecord(
             site=site.name,
@@ -183,6 +185,16 @@ def explaining_full_disk(home: Home) -> Iterator[None]:
                 "Nothing published was lost."
             ) from error
         raise
+
+
+def _corrected(home: Home, site: Site) -> Site:
+    from openceres.site.corrections import forget_if_overtaken, shared_corrections, with_sections
+
+    forget_if_overtaken(home, site.name)
+    if not (shared := shared_corrections(home, site)):
+        return site
+    log.warning("This run has corrections by %s that %s lacks.", shared.by, home.site_path(site.name))
+    return with_sections(site, shared.sections)
 
 
 def _stage_function(stage: str) -> Callable[[Run], StageOutcome]:

@@ -14,7 +14,6 @@ from openceres.report.sandbox import MARK_ATTRIBUTE, MARK_TAG, add_style, inert_
 
 COLOURS = {"subject": "#9333ea", "label": "#d97706", "value": "#059669", "item": "#2563eb"}
 _ANCHOR_TAG = f"{MARK_TAG}-anchor"
-_TEXT_STEP = re.compile(r"/(?:text\(\)(?:\[\d+\])?|@[\w:-]+)$")
 _STYLE = "\n".join(
     [
         # These come first in the cascade, for pages whose style sheets are not stored.
@@ -45,7 +44,7 @@ def outlined(page: Page, facts: Sequence[Fact], style_sheets: Mapping[str, str])
 
     def mark(role: str, xpath: str | None, text: str) -> _Element | None:
         if (xpath, text) not in marked:
-            source = _find(page, xpath)
+            source = page.element_at(xpath)
             marked[xpath, text] = _narrow(copies[source], text) if source is not None and source in copies else None
         if (element := marked[xpath, text]) is not None:
             _add_role(element, role)
@@ -63,14 +62,6 @@ def outlined(page: Page, facts: Sequence[Fact], style_sheets: Mapping[str, str])
                 items[fact.item].append(value)
     _mark_items(items)
     return serialize(document)
-
-
-def _find(page: Page, xpath: str | None) -> _Element | None:
-    try:
-        found = page.root.xpath(_TEXT_STEP.sub("", xpath)) if xpath else None
-    except etree.XPathError:
-        return None
-    return found[0] if isinstance(found, list) and found and isinstance(found[0], _Element) else None
 
 
 def _narrow(element: _Element, text: str) -> _Element:

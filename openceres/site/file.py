@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import urlsplit
 
 import yaml
@@ -21,16 +21,28 @@ _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Loader(_SafeLoader):  # type: ignore[misc]
-    """Plain YAML lets a repeated key silently replace the first."""
+    """Plain YAML lets a repeated key silently replace the first, and would read a page's `3.80` or `no` as others."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
                 seen.add(key.value)
+                if key.value in ("examples", "drop"):
+                    _keep_as_typed(value)
         return super().construct_mapping(node, deep)
+
+
+def _keep_as_typed(node: yaml.Node) -> None:
+    if isinstance(node, yaml.ScalarNode):
+        node.tag = "tag:yaml.org,2002:str" if node.value else node.tag
+        return
+    for child in node.value:
+        for part in child if isinstance(child, tuple) else [child]:
+            if isinstance(part, yaml.ScalarNode) or part.start_mark.index > node.start_mark.index:
+                _keep_as_typed(part)
 
 
 def load_site(home: Home, name: str) -> Site:
@@ -143,9 +155,12 @@ def _explain(error: ErrorDetails) -> str:
 def _keys_of(section: tuple[int | str, ...]) -> list[str]:
     model: Any = Site
     for key in section:
-        model = getattr(model.model_fields.get(key), "annotation", None)
-        if not (isinstance(model, type) and issubclass(model, BaseModel)):
-            return []
+        # A key that is none of the model's own is a name or a position in a collection of that model.
+        if key in model.model_fields:
+            annotation = model.model_fields[key].annotation
+            kinds = (kind for kind in (annotation, *get_args(annotation)) if isinstance(kind, type))
+            if not (model := next((kind for kind in kinds if issubclass(kind, BaseModel)), None)):
+                return []
     return list(model.model_fields)
 
 

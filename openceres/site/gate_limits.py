@@ -85,6 +85,11 @@ class GateLimits(BaseModel):
         "share of its fill rate that a common predicate lost",
         "Check whether the site removed or renamed the field.",
     )
+    max_taught_loss: float | None = _share(
+        0.5,
+        "share of its pages on which a taught field is not found",
+        "Open one of those pages, and teach the field again or mend its selector.",
+    )
     max_retired_share: float | None = _share(
         0.6, "share of the re-read pages' facts that would retire", "Compare the added and retired facts in the report."
     )

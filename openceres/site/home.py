@@ -53,6 +53,11 @@ class Home:
         """A path from a site file, where relative ones start at the home."""
         return self.root / Path(path).expanduser()
 
+    @property
+    def shares_store(self) -> bool:
+        """Whether other hosts may use the store, each with site files of its own."""
+        return bool(os.environ.get("OPENCERES_STORE"))
+
     @cached_property
     def store(self) -> Store:
         address = os.environ.get("OPENCERES_STORE")

@@ -3,10 +3,11 @@
 import re
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer, model_validator
 
 from openceres.crawl.settings import CrawlSettings
 from openceres.extract.roundups.settings import ListSettings
+from openceres.extract.taught.settings import SUBJECT, Pointer
 from openceres.site.expect import Expected
 from openceres.site.gate_limits import GateLimits
 
@@ -21,10 +22,41 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
+class DropRule(_Section):
+    """Drops the facts that meet all that is given. `value` is the whole value, or a regular expression for it."""
+
+    label: str | None = None
+    section: str | None = None
+    value: str | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.section or self.value)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_label(cls, given: object) -> object:
+        return given if isinstance(given, dict | DropRule) else {"label": given}
+
+    @model_validator(mode="after")
+    def _can_match(self) -> "DropRule":
+        if self.is_plain and self.label is None:
+            raise ValueError("give a label, a section or a value")
+        try:
+            re.compile(self.value or "")
+        except re.error as error:
+            raise ValueError(f"value is no regular expression ({error}). Put \\ before a bracket or a *") from None
+        return self
+
+    @model_serializer
+    def _as_written(self) -> Any:
+        return self.label if self.is_plain else {key: text for key, text in self if text}
+
+
 class PredicateRules(_Section):
     """The operator's last word. Labels match whatever their case, spacing and punctuation."""
 
-    drop: tuple[str, ...] = ()
+    drop: tuple[DropRule, ...] = ()
     rename: dict[str, str] = {}
     relations: dict[str, str] = {}
 
@@ -60,6 +92,8 @@ class Site(_Section):
     method: MethodName = "full"
 
     threshold: float = Field(default=0.5, ge=0, le=1)
+    fields: dict[str, Pointer] = {}
+    subject: Pointer | None = None
     predicates: PredicateRules = PredicateRules()
     extract: ExtractSwitches = ExtractSwitches()
     lexicon: dict[str, tuple[str, ...]] = {}
@@ -87,6 +121,17 @@ class Site(_Section):
     def approach(self) -> str:
         """Runs that differ in this are not compared with each other."""
         return "list" if self.kind == "list" else f"{self.kind} {self.method}"
+
+    @property
+    def pointers(self) -> dict[str, Pointer]:
+        return self.fields | ({SUBJECT: self.subject} if self.subject else {})
+
+    @field_validator("fields")
+    @classmethod
+    def _named(cls, fields: dict[str, Pointer]) -> dict[str, Pointer]:
+        if not all(name.strip() for name in fields):
+            raise ValueError("every field needs a name")
+        return fields
 
     @field_validator("kind", "method", mode="before")
     @classmethod

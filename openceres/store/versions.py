@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
@@ -22,6 +22,7 @@ class Version(BaseModel):
     `digest` is equal for versions with the same current facts. A rollback's version `restores` an earlier one.
     `id_name` goes into the site's ids, and stays when it is renamed. Versions of format 1 have no `checksums` of their
     files, and a site that began in that format has no `first_published_at`.
+    `taught` has the rules of the site file's fields.
     """
 
     site: str
@@ -40,6 +41,7 @@ class Version(BaseModel):
     digest: str
     restores: int | None = None
     checksums: dict[str, str] = {}
+    taught: dict[str, dict[str, Any]] = {}
     id_name: str = ""
     former_names: list[str] = []
     first_published_at: datetime | None = None

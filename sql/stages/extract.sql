@@ -40,4 +40,16 @@ CREATE TABLE changed_predicates (
 -- The subject of each page and item that both runs have.
 CREATE TABLE subjects (page VARCHAR, of_item BOOLEAN, old_subject VARCHAR, subject VARCHAR);
 
+-- The site file's fields, and with a blank `name` its subject. `entry` has the rule, as JSON. Of `pages_then` that were
+-- parsed and had a value before, `pages_lost` have none now.
+CREATE TABLE taught (
+    name VARCHAR, selector VARCHAR, entry VARCHAR, is_new BOOLEAN, pages_then BIGINT, pages_lost BIGINT
+);
+
+-- The parsed pages on which each of those found a value.
+CREATE TABLE taught_pages (page VARCHAR, name VARCHAR);
+
+-- The published facts that the site file drops by section or value.
+CREATE TABLE ruled_out (id VARCHAR);
+
 CREATE TABLE about (kind VARCHAR, site_had_facts BOOLEAN, dropped VARCHAR[]);

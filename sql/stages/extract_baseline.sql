@@ -1,9 +1,18 @@
 -- The published facts that this run's are compared with. They are matched by label, so a renaming changes nothing.
 
+-- A subject that was taught since is meant to differ.
+CREATE TEMP TABLE new_subjects AS
+SELECT page AS renamed_page, item AS renamed_item, min(subject) AS new_subject
+FROM facts WHERE getvariable('new_subjects') GROUP BY ALL;
+
 CREATE TEMP VIEW published AS
-SELECT page, position, item, record, subject, label, predicate, object, object_url, number, unit, date, since
+SELECT
+    page, position, item, record, coalesce(new_subject, subject) AS subject, label, predicate, object, object_url,
+    number, unit, date, since
 FROM old_spans
 SEMI JOIN pages USING (page)
+ANTI JOIN ruled_out USING (id)
+LEFT JOIN new_subjects ON page = renamed_page AND item IS NOT DISTINCT FROM renamed_item
 WHERE until IS NULL AND confidence >= getvariable('threshold') AND NOT list_contains(getvariable('dropped'), label)
     AND CASE
         -- New selectors or list weights are meant to change a round-up's items.

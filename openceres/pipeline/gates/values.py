@@ -32,6 +32,8 @@ _FINDINGS = {
 def measure_values(validator: Validator) -> Iterator[Measure]:
     yield _incomplete(validator)
     yield from (Measure(*row) for row in validator.db.execute(script("gates/fill")).fetchall())
+    if has_table(validator.db, "taught"):
+        yield from (Measure(*row) for row in validator.db.execute(script("gates/taught")).fetchall())
     if has_table(validator.db, "subjects"):
         yield from _changed_subjects(validator)
         for profile in dicts(validator.db, "FROM changed_predicates ORDER BY label, scope"):

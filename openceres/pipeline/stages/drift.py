@@ -73,7 +73,8 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     query = f"SELECT page, subject, label, object {current}"
     for name, *fact in db.execute(query, [run.site.threshold, names]).fetchall():
         published[name].append(Published(*fact))
-    trial = DriftEvidence(SiteExtractor(run.site, model, run.home.root), Templates.from_data(model.templates))
+    extractor = SiteExtractor(run.site, model, run.home.root, run.base.taught if run.base else None)
+    trial = DriftEvidence(extractor, Templates.from_data(model.templates))
     named = "page IN (SELECT unnest(?))"
     before = (
         f"SELECT old_pages.*, pack, start, length, size FROM old_pages JOIN old_blobs USING (snapshot) WHERE {named}"

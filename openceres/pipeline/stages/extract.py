@@ -1,6 +1,7 @@
 """Extract: the facts of every page read. Only pages that changed, or whose model or rules did, are parsed."""
 
-from collections.abc import Generator, Iterator
+import json
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 
@@ -8,10 +9,15 @@ import pyarrow as pa
 
 from openceres._wording import count
 from openceres.extract.roundups.items import PRODUCT_NAME, PURCHASE_LINK
+from openceres.extract.taught.applying import Taught
+from openceres.extract.taught.settings import SUBJECT
 from openceres.page.relations import IDENTIFIERS
-from openceres.pipeline.extraction import Extracted, Rules, SiteExtractor, list_extractor, recipe
+from openceres.page.text import match_key
+from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe
 from openceres.pipeline.pool import Batch, ExtractionPool
+from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.run import Run
+from openceres.pipeline.teaching import Tutor
 from openceres.pipeline.workers import Worker, worker_count
 from openceres.store.database import (
     AMPLE_MEMORY,
@@ -41,22 +47,34 @@ _FLUSH_FACTS = 30_000
 def run_stage(run: Run) -> StageOutcome:
     run.release()
     site, model = run.site, run.model()
+    taught, notices = _teach(run)
     learned = ["propagate"] if run.record.ran("propagate") else []
     with run.write("extract", "crawl", *learned) as db:
         run.view_base(db, "crawl")
         lists = list_extractor(site, run.home.root)
-        run_script(db, "stages/extract_reuse", recipe=recipe(site, model, lists), reextract=run.options.reextract)
+        made_with = recipe(site, model, lists, taught)
+        run_script(db, "stages/extract_reuse", recipe=made_with, reextract=run.options.reextract)
         limit_memory(db, LITTLE_MEMORY)
-        _extract_the_rest(run, db, model)
+        _extract_the_rest(run, db, model, taught)
         limit_memory(db, AMPLE_MEMORY)
         run_script(db, "stages/extract_settle", standard=site.method == "full", identifiers=sorted(IDENTIFIERS))
         if learned:
             run_script(db, "stages/extract_origins")
-        _note_baseline(run, db, lists.model_id if lists else None)
-        return _outcome(run, db)
+        _note_baseline(run, db, lists.model_id if lists else None, taught)
+        _note_taught(run, db, taught)
+        return _outcome(run, db, notices)
 
 
-def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None) -> None:
+def _teach(run: Run) -> tuple[Taught, list[str]]:
+    if not run.site.pointers:
+        return {}, []
+    with run.read("crawl") as crawled:
+        run.view_base(crawled)
+        tutor = Tutor(run, crawled)
+        return tutor.teach(), tutor.notices
+
+
+def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None, taught: Taught) -> None:
     columns = "page, id_name, url, charset, snapshot, pack, start, length, size"
     unread = "upgraded_pages('crawl.stored_pages') ANTI JOIN pages USING (page)"
     todo = db.sql(f"SELECT {columns} FROM {unread} ORDER BY pack, start, page")
@@ -65,26 +83,28 @@ def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None) -> No
         return
     done, waiting = 0, Extracted()
     facts: list[pa.Table] = []
-    with closing(_results(run, pages, model, schema_of(db, "facts"))) as results:
+    with closing(_results(run, pages, model, taught, schema_of(db, "facts"))) as results:
         for result in results:
             done += len(result.pages) + len(result.failed)
             run.progress(done, len(pages))
             waiting.pages += result.pages
             waiting.failed += result.failed
+            waiting.taught_pages += result.taught_pages
             facts += [result.facts] if result.facts else []
             if done == len(pages) or len(waiting.pages) + sum(map(len, facts)) >= _FLUSH_FACTS:
                 if facts:
                     insert_arrow(db, "facts", pa.concat_tables(facts))
                 insert(db, "pages", waiting.pages)
                 insert(db, "failed", waiting.failed)
+                insert(db, "taught_pages", waiting.taught_pages)
                 facts, waiting = [], Extracted()
 
 
 def _results(
-    run: Run, pages: pa.Table, model: StoredModel | None, schema: pa.Schema
+    run: Run, pages: pa.Table, model: StoredModel | None, taught: Taught, schema: pa.Schema
 ) -> Generator[Extracted, None, None]:
     # The extractor needs the name only for ids.
-    arguments = run.site.model_copy(update={"name": run.id_name}), model, run.home.root
+    arguments = run.site.model_copy(update={"name": run.id_name}), model, run.home.root, taught
     worth = max(len(pages) // PAGES_PER_WORKER, sum(pages["size"].to_pylist()) // BYTES_PER_WORKER)
     if workers := min(worth, worker_count()):
         start = partial(Worker, SiteExtractor, *arguments, time_limit=_BATCH_SECONDS)
@@ -107,19 +127,51 @@ def _batches(run: Run, pages: pa.Table) -> Iterator[Batch]:
         yield batch
 
 
-def _note_baseline(run: Run, db: Connection, list_model: str | None) -> None:
+def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Taught) -> None:
     site, rules = run.site, Rules(run.site.predicates)
     labels = [row[0] for row in db.execute("SELECT DISTINCT label FROM old_spans WHERE until IS NULL").fetchall()]
     dropped = sorted({label for label in (*labels, PRODUCT_NAME, PURCHASE_LINK) if rules.predicate(label) is None})
+    retaught = _retaught(run, taught)
+    keys = set(map(match_key, retaught))
+    replaced = [label for label in labels if keys & {match_key(label), match_key(rules.predicate(label) or label)}]
     comparable = run.base is not None and run.base.approach == site.approach and not run.record.is_replay
     if comparable:
-        settings = {"threshold": site.threshold, **site.extract.model_dump()}
-        run_script(db, "stages/extract_baseline", dropped=dropped, list_model=list_model, **settings)
+        settings: dict[str, object] = {"threshold": site.threshold, **site.extract.model_dump()}
+        settings |= {"dropped": dropped + replaced, "new_subjects": SUBJECT in retaught}
+        insert(db, "ruled_out", list(_ruled_out(db, rules)))
+        run_script(db, "stages/extract_baseline", list_model=list_model, **settings)
         run_script(db, "stages/extract_values")
     insert(db, "about", [(site.kind, bool(run.base and run.base.facts), dropped)])
 
 
-def _outcome(run: Run, db: Connection) -> StageOutcome:
+def _retaught(run: Run, taught: Taught) -> set[str]:
+    """The names that the site file has added, changed or removed since it was published. Their facts may change."""
+    before = run.base.taught if run.base else {}
+
+    def state(entry: Mapping[str, object]) -> tuple[object, bool]:
+        return entry.get("pointer"), bool(entry.get("ways"))
+
+    return {name for name in {*before, *taught} if state(before.get(name, {})) != state(taught.get(name, {}))}
+
+
+def _ruled_out(db: Connection, rules: Rules) -> Iterator[tuple[str]]:
+    """The published facts that a rule drops by section or value."""
+    if rules.conditions:
+        published = db.execute("SELECT id, label, section, object FROM old_spans WHERE until IS NULL")
+        while rows := published.fetchmany(_FLUSH_FACTS):
+            yield from ((fact,) for fact, label, section, value in rows if rules.drops(label, section or (), value))
+
+
+def _note_taught(run: Run, db: Connection, taught: Taught) -> None:
+    retaught = _retaught(run, taught)
+    for name, entry in taught.items():
+        selector = entry["pointer"].get("css") or entry["pointer"].get("xpath")
+        insert(db, "taught", [(name, selector, json.dumps(entry), name in retaught, None, None)])
+    if taught and not run.record.is_replay:
+        run_script(db, "stages/extract_taught")
+
+
+def _outcome(run: Run, db: Connection, notices: list[str]) -> StageOutcome:
     [counts] = dicts(
         db,
         """SELECT (SELECT count(*) FROM facts) AS triples, count(*) FILTER (NOT reused) AS extracted,
@@ -129,7 +181,6 @@ def _outcome(run: Run, db: Connection) -> StageOutcome:
             count(*) FILTER (kind = 'other') AS other_pages
         FROM pages""",
     )
-    notices = []
     if counts["failed"]:
         example = scalar(db, "SELECT min(page || ': ' || reason) FROM failed")
         notices.append(f"{count(counts['failed'], 'page')} could not be read and keep their facts, such as {example}")

@@ -1,5 +1,8 @@
 """Publish: merge the run into the site's history, make that version current, and bring kb.duckdb up to it."""
 
+import json
+from typing import Any
+
 import duckdb
 
 from openceres._wording import count
@@ -77,6 +80,7 @@ def _attempt(run: Run, memory: str) -> Version | None:
         pages_read=_pages_read(run),
         replay=run.record.is_replay,
         id_name=run.id_name,
+        taught=_taught(run),
     )
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)
@@ -95,6 +99,12 @@ def _attempt(run: Run, memory: str) -> Version | None:
 def _extraction(run: Run) -> str:
     """Tells apart the extractions of one run, whose extract stage may be run again."""
     return run.record.stages["extract"].finished_at.isoformat()
+
+
+def _taught(run: Run) -> dict[str, dict[str, Any]]:
+    with run.read("extract") as db:
+        rows = db.execute("SELECT name, entry FROM taught").fetchall() if has_table(db, "taught") else []
+    return {name: json.loads(entry) for name, entry in rows}
 
 
 def _pages_read(run: Run) -> int:

@@ -44,6 +44,7 @@ SPOILERS = {
         _BASELINE.format(kept=True, filled=True) + "; DELETE FROM facts WHERE page < '3.html'",
     ),
     "max_fill_drop": ("extract", _BASELINE.format(kept=True, filled="label <> 'Price'")),
+    "max_taught_loss": ("extract", "INSERT INTO taught VALUES ('Photo', 'img', '{}', false, 8, 5)"),
     "max_retired_share": ("extract", _BASELINE.format(kept=False, filled=True)),
     "max_subject_change": ("extract", "INSERT INTO subjects SELECT page, false, 'Old', 'New' FROM pages"),
     "max_template_code_share": ("extract", _CHANGED + "object = '{{ price }}'"),

@@ -1,0 +1,126 @@
+"""`openceres teach` and `openceres site show`."""
+
+from __future__ import annotations
+
+import getpass
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from openceres._logs import harmless
+from openceres._wording import count
+from openceres.cli.options import HomeOption, SiteOption
+from openceres.errors import InputError
+
+if TYPE_CHECKING:
+    from openceres.pipeline.proposals import Choice
+
+_SHOWN_PAGES = 12
+_CELL_WIDTH = 70
+
+
+def teach(
+    site: SiteOption,
+    page: Annotated[str | None, typer.Option(metavar="NAME", help="A stored page, by its name or URL.")] = None,
+    field: Annotated[str | None, typer.Option(metavar="NAME", help="The predicate to publish it under.")] = None,
+    subject: Annotated[bool, typer.Option("--subject", help="Teach the subject, not a field.")] = False,
+    value: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="As the page shows it. Repeat it for a list.")
+    ] = None,
+    css: Annotated[str | None, typer.Option(metavar="SELECTOR", help="In place of --page and --value.")] = None,
+    xpath: Annotated[str | None, typer.Option(metavar="PATH", help="In place of --page and --value.")] = None,
+    attribute: Annotated[str | None, typer.Option(metavar="NAME", help="Take this attribute, such as src.")] = None,
+    choice: Annotated[int | None, typer.Option(min=1, metavar="N", help="Which of several slots is meant.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the effect, and save nothing.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Point at a field or at the subject on one page, see it on the others, and save that in the site file."""
+    from openceres.extract.taught.settings import SUBJECT, make_pointer, title_of
+    from openceres.pipeline.proposals import choices, open_tutor, with_pointer
+    from openceres.site.corrections import corrected, save_corrections
+    from openceres.site.file import load_site
+    from openceres.site.home import Home
+    from openceres.store.actions import record_action
+
+    if subject == bool(field and field.strip()):
+        raise InputError("Give either --field NAME or --subject.")
+    if sum(map(bool, (page or value, css, xpath))) != 1 or bool(page) != bool(value):
+        raise InputError("Give --page and --value, or else --css or --xpath.")
+    examples = {page: value[0] if len(value) == 1 else value} if page and value else {}
+    pointer = make_pointer(examples=examples, css=css, xpath=xpath, attribute=attribute)
+    located, name = Home.locate(home), field.strip() if field else SUBJECT
+    settings = corrected(located, load_site(located, site))
+    with open_tutor(located, settings) as tutor:
+        chosen = _choose(choices(tutor, settings, name, pointer), choice)
+    _print_effect(chosen)
+    print(f"\n{title_of(name)} is found on {chosen.filled} of {count(len(chosen.effects), 'page')} tried.")
+    print(harmless(f"It is at {chosen.where}."))
+    if dry_run or (os.isatty(0) and os.isatty(1) and not typer.confirm("Save it?", default=True)):
+        return
+    saved = save_corrections(located, site, with_pointer(settings, name, chosen.pointer), _user())
+    record_action(located.store, site, _user(), f"Taught {title_of(name).replace('The', 'the', 1)}")
+    path = located.site_path(site)
+    print(f"Saved in {path}." if saved.is_written else f"{path} cannot be written, so this is saved in the store.")
+    if saved.to_paste:
+        print(f"To keep it, paste this into {'the other copies of ' * saved.is_written}that file:\n")
+        print(harmless(saved.to_paste))
+    print(f"The next run applies it. To do so now: openceres run --site {site} --reextract")
+
+
+def show(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption = None) -> None:
+    """Show what was learned and taught: each field, where it is, and what varies but is left out."""
+    from openceres.cli.terminal import print_table
+    from openceres.report.program import describe_site
+    from openceres.site.home import Home
+
+    told = describe_site(Home.locate(home), name)
+    print(harmless(f"{name}, version {told.version}: {count(told.pages, 'page')} with facts"))
+    print(harmless(f"Subject: {told.subject}\n"))
+    print_table(
+        ["field", "basis", "filled", "where", "samples"],
+        [(row.name, row.basis, f"{row.share:.0%}", row.where, _joined(row.samples)) for row in told.fields],
+    )
+    if told.left_out:
+        print("\nThese vary from page to page, and give no fact. `openceres teach` adds one.\n")
+        print_table(
+            ["after", "filled", "where", "samples"],
+            [(row.name, f"{row.share:.0%}", row.where, _joined(row.samples)) for row in told.left_out],
+        )
+
+
+def _choose(found: Sequence[Choice], number: int | None) -> Choice:
+    if number and number > len(found):
+        raise InputError(f"--choice {number}: this example has only {count(len(found), 'choice')}.")
+    if number or len(found) == 1:
+        return found[(number or 1) - 1]
+    pages = range(len(found[0].effects))
+    differing = [n for n in pages if len({tuple(each.effects[n].after) for each in found}) > 1][:3]
+    lines = [f"That value could mean {len(found)} slots. Say which with --choice N:"]
+    for position, each in enumerate(found, 1):
+        lines.append(f"  {position}. {each.where}")
+        lines += [f"       {each.effects[n].page}: {_joined(each.effects[n].after) or '(nothing)'}" for n in differing]
+    raise InputError("\n".join(lines))
+
+
+def _print_effect(chosen: Choice) -> None:
+    from openceres.cli.terminal import print_table
+
+    missing = [effect for effect in chosen.effects if not effect.after][: _SHOWN_PAGES // 4]
+    shown = [effect for effect in chosen.effects if effect.after][: _SHOWN_PAGES - len(missing)] + missing
+    columns = ["page", "value", "until now"][: 3 if any(effect.before for effect in shown) else 2]
+    rows = [(effect.page, _joined(effect.after) or "(nothing)", _joined(effect.before)) for effect in shown]
+    print_table(columns, [row[: len(columns)] for row in rows])
+
+
+def _joined(values: Sequence[str]) -> str:
+    text = " | ".join(values)
+    return text if len(text) <= _CELL_WIDTH else f"{text[: _CELL_WIDTH - 1]}…"
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return f"user {os.getuid()}"

@@ -1,0 +1,126 @@
+"""Adds the taught fields to a page's learned facts, and gives them the taught subject."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from lxml.etree import _Element
+
+from openceres.extract.program.subject import Subject
+from openceres.extract.taught.owners import THE_PAGE, Owner, Scope, owner_of
+from openceres.extract.taught.rules import FieldRule, Hit, Hits
+from openceres.extract.taught.settings import SUBJECT, Pointer
+from openceres.extract.taught.shown import ShownPage, Text
+from openceres.page.document import Page
+from openceres.page.fact import Fact
+from openceres.page.text import match_key
+
+# By a field's name or `SUBJECT`: its `pointer` from the site file, and the `ways` that were learned from its examples.
+Taught = Mapping[str, Mapping[str, Any]]
+
+
+class Corrected(NamedTuple):
+    """`found` are the names that gave a value on the page."""
+
+    facts: list[Fact]
+    found: list[str]
+
+
+class Corrector:
+    """`renamed` gives the name under which a learned label is published."""
+
+    def __init__(self, taught: Taught, renamed: Callable[[str], str | None]) -> None:
+        self._renamed = renamed
+        self._finders: dict[str, Callable[[ShownPage], Hits]] = {}
+        self._scopes: dict[str, Scope] = {}
+        for name, entry in taught.items():
+            if (pointer := Pointer(**entry["pointer"])).selector:
+                self._finders[name] = SelectorFinder(pointer)
+            elif ways := (rule := FieldRule.from_data(entry["ways"])).ways:
+                self._finders[name], self._scopes[name] = rule.hits, ways[0].scope
+
+    def correct(self, page: Page, learned: list[Fact], find_subject: Callable[[Page], Subject]) -> Corrected:
+        """`find_subject` serves a page that has no learned fact about its topic."""
+        shown = ShownPage(page, learned)
+        hits = {name: find(shown) for name, find in self._finders.items()}
+        found = [name for name in hits if hits[name]]
+        subjects = hits.pop(SUBJECT, {})
+        replaced = {
+            (match_key(name), scope)
+            for name, own in hits.items()
+            for scope in {owner.scope for owner in own} or {self._scopes.get(name, "page")}
+        }
+        facts = [fact for fact in learned if not self._is_replaced(fact, replaced)]
+        # A taught fact takes its subject, section and numbers from a learned one of the same owner.
+        models = {owner_of(fact): fact for fact in reversed(learned)}
+        for name, own in hits.items():
+            for owner, values in own.items():
+                if owner not in models:
+                    subject = find_subject(page)
+                    xpath = page.xpath(subject.part.element) if subject.part else None
+                    models[owner] = Fact(subject.text, "", "", 1, "", subject_xpath=xpath)
+                facts += _facts(page, name, values, models[owner])
+        order = {owner: place for place, owner in enumerate(dict.fromkeys(map(owner_of, learned + facts)))}
+        if len(order) > 1:
+            facts.sort(key=lambda fact: order[owner_of(fact)])
+        return Corrected([_with_subject(page, fact, subjects) for fact in facts], found)
+
+    def _is_replaced(self, fact: Fact, replaced: set[tuple[str, Scope]]) -> bool:
+        names = (fact.predicate, self._renamed(fact.predicate) or "")
+        return any((match_key(name), owner_of(fact).scope) in replaced for name in names)
+
+
+class SelectorFinder:
+    """A match inside an item or a record is that one's, and any other the page's."""
+
+    def __init__(self, pointer: Pointer) -> None:
+        self._select = pointer.compile()
+        self._grain = f"@{pointer.attribute.lower()}" if pointer.attribute else "element"
+
+    def __call__(self, page: ShownPage) -> Hits:
+        found: Hits = defaultdict(list)
+        selected = self._select(page.page.root)
+        for match in selected if isinstance(selected, list) else [selected]:
+            for text in self._texts(page, match):
+                if text.text:
+                    found[page.owner(text.element)].append(Hit(text.text, text))
+        return dict(found)
+
+    def _texts(self, page: ShownPage, match: Any) -> Sequence[Text]:
+        if isinstance(match, _Element):
+            texts = page.texts(match, self._grain)
+            # A title or a script is not shown, and may be meant all the same.
+            unshown = "".join(match.itertext()) if self._grain == "element" else ""
+            return texts or [Text(" ".join(unshown.split()), match)]
+        parent = match.getparent() if hasattr(match, "getparent") else None
+        if parent is not None and match.is_attribute:
+            return page.texts(parent, f"@{match.attrname}")
+        parent = parent.getparent() if parent is not None and match.is_tail else parent
+        text = f"{match:.15g}" if isinstance(match, float) else str(match)
+        return [] if text == "nan" else [Text(" ".join(text.split()), page.page.root if parent is None else parent)]
+
+
+def _facts(page: Page, name: str, hits: Sequence[Hit], model: Fact) -> Iterator[Fact]:
+    for value, source in {hit.value: hit.source for hit in hits}.items():
+        links = {piece.part.link for piece in source.pieces}
+        link = page.link_target(links.pop() or "") if len(links) == 1 else None
+        yield Fact(
+            subject=model.subject,
+            predicate=name,
+            object=value,
+            confidence=1.0,
+            xpath=page.xpath(source.element),
+            section=() if model.record is None else model.section,
+            object_url=value if not source.pieces and value.startswith(("http://", "https://")) else link,
+            item=model.item,
+            subject_xpath=model.subject_xpath,
+            basis="taught",
+            record=model.record,
+        )
+
+
+def _with_subject(page: Page, fact: Fact, subjects: Hits) -> Fact:
+    if not (hits := subjects.get(THE_PAGE if fact.item is None else Owner("item", fact.item))):
+        return fact
+    return replace(fact, subject=hits[0].value, subject_xpath=page.xpath(hits[0].source.element))

@@ -1,0 +1,143 @@
+"""A correction that a person is about to make, tried on the site's stored pages before it is saved."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from openceres.errors import InputError
+from openceres.extract.taught.applying import SelectorFinder
+from openceres.extract.taught.learning import Reading
+from openceres.extract.taught.settings import SUBJECT, Pointer
+from openceres.extract.taught.shown import ShownPage
+from openceres.page.text import match_key
+from openceres.pipeline.predicate_rules import Rules
+from openceres.pipeline.steps import resume
+from openceres.pipeline.teaching import Tutor
+from openceres.site.corrections import Sections, sections_of
+from openceres.site.home import Home
+from openceres.site.settings import Site
+from openceres.store.runs import list_runs
+
+_RECENT_RUNS = 30
+
+
+class Effect(NamedTuple):
+    """What a page gives under a name now, and would give."""
+
+    page: str
+    before: list[str]
+    after: list[str]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One slot that an example may mean. The examples of `pointer` mean no other. `xpaths` lead to the first."""
+
+    pointer: Pointer
+    where: str
+    effects: Sequence[Effect]
+    xpaths: Sequence[str] = ()
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(effect.after) for effect in self.effects)
+
+
+@contextmanager
+def open_tutor(home: Home, site: Site, run_id: str | None = None) -> Iterator[Tutor]:
+    """On the given run, else on the last that got as far as its facts."""
+    if run_id is None:
+        runs = [run for run in list_runs(home.store, site.name, _RECENT_RUNS) if run.ran("crawl")]
+        if not runs:
+            raise InputError(f"{site.name} has no stored pages yet. First run `openceres run --site {site.name}`.")
+        run_id = next((run for run in runs if run.ran("extract")), runs[0]).run_id
+    run = resume(home, site.name, run_id)
+    with run.read("crawl") as db:
+        run.view_base(db)
+        yield Tutor(run, db)
+
+
+def choices(tutor: Tutor, site: Site, name: str, pointer: Pointer) -> list[Choice]:
+    """The likeliest first. Examples are added to those that the site has under the name, where they fit together."""
+    if name != SUBJECT and Rules(site.predicates).predicate(name) is None:
+        raise InputError(f'"{name}" is under predicates.drop, so it would not be published. Choose another name.')
+    if pointer.selector:
+        sample, find = tutor.sample([]), SelectorFinder(pointer)
+        found = [[hit.value for hits in find(page).values() for hit in hits] for page in sample]
+        if not any(found):
+            raise InputError(f"{pointer.selector} matches nothing on the {len(sample)} pages that were tried.")
+        return [Choice(pointer, pointer.selector, _effects(name, sample, found))]
+    given = {tutor.page_named(page): shown for page, shown in pointer.examples.items()}
+    pointer = pointer.model_copy(update={"examples": given})
+    sample, readings = tutor.readings(name, pointer)
+    if (earlier := site.pointers.get(name)) and earlier.examples and earlier.attribute == pointer.attribute:
+        both = pointer.model_copy(update={"examples": tutor.brought_up_to_date(name, earlier).examples | given})
+        try:
+            wider = tutor.readings(name, both)
+        except InputError:
+            wider = None
+        if wider and wider[1][0].agreed == len(both.examples):
+            pointer, (sample, readings) = both, wider
+    if name == SUBJECT and readings[0].rule.ways[0].scope == "record":
+        raise InputError("That text is a cell of a record, so it cannot be the page's subject.")
+    return [_choice(name, pointer, sample, reading, readings) for reading in readings]
+
+
+def with_pointer(site: Site, name: str, pointer: Pointer | None) -> Sections:
+    """None takes the field, or the taught subject, away."""
+    sections = sections_of(site)
+    parent, key = (sections, "subject") if name == SUBJECT else (sections.setdefault("fields", {}), name)
+    if pointer:
+        parent[key] = pointer.model_dump(mode="json", exclude_defaults=True)
+    else:
+        parent.pop(key, None)
+    return sections
+
+
+def with_drop(site: Site, label: str, section: str = "", value: str = "") -> Sections:
+    sections = sections_of(site)
+    literal = re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", value)
+    rule = {key: text for key, text in (("label", label), ("section", section), ("value", literal)) if text}
+    rules = sections.setdefault("predicates", {}).setdefault("drop", [])
+    if (written := rule if section or value else label) not in rules:
+        rules.append(written)
+    return sections
+
+
+def with_name(site: Site, label: str, name: str) -> Sections:
+    sections = sections_of(site)
+    rules = sections.setdefault("predicates", {})
+    others = {old: new for old, new in rules.get("rename", {}).items() if match_key(old) != match_key(label)}
+    rules["rename"] = others | ({label: name} if name != label else {})
+    return sections
+
+
+def _choice(
+    name: str, pointer: Pointer, sample: Sequence[ShownPage], reading: Reading, rivals: Sequence[Reading]
+) -> Choice:
+    examples = dict(pointer.examples)
+    is_list = reading.rule.ways[0].pick is None
+    for other in rivals:
+        for thing in reading.differs_on(other)[:1]:
+            values = tuple(hit.value for hit in reading.hits[thing])
+            examples.setdefault(sample[thing[0]].page.name, values if is_list else values[0])
+    found: list[list[str]] = [[] for _ in sample]
+    for (page, _), hits in reading.hits.items():
+        found[page] += (hit.value for hit in hits)
+    first = sample[0].page
+    xpaths = [first.xpath(hit.source.element) for (page, _), hits in reading.hits.items() if not page for hit in hits]
+    pointer = pointer.model_copy(update={"examples": examples})
+    return Choice(pointer, reading.rule.ways[0].describe(), _effects(name, sample, found), xpaths)
+
+
+def _effects(name: str, sample: Sequence[ShownPage], found: Sequence[list[str]]) -> list[Effect]:
+    effects = []
+    for shown, after in zip(sample, found, strict=True):
+        if name == SUBJECT:
+            before = [fact.subject for fact in shown.facts]
+        else:
+            before = [fact.object for fact in shown.facts if match_key(fact.predicate) == match_key(name)]
+        effects.append(Effect(shown.page.name, list(dict.fromkeys(before)), list(dict.fromkeys(after))))
+    return effects

@@ -1,0 +1,111 @@
+"""Changing `fields`, `subject` and `predicates` on a person's behalf, in the site file and for hosts that lack it."""
+
+import socket
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from openceres.site.editing import write_sections
+from openceres.site.file import load_site, make_site
+from openceres.site.home import Home
+from openceres.site.settings import Site
+from openceres.store.base import DamagedFileError, MissingObjectError, utc_now
+from openceres.store.keys import site_folder
+
+SECTIONS = ("fields", "subject", "predicates")
+Sections = dict[str, Any]
+
+
+class SharedCorrections(BaseModel):
+    """They stand in for a site file that has one of the states that they `replace`.
+
+    `written_in` names the home whose own file has them.
+    """
+
+    sections: Sections
+    replace: list[Sections]
+    written_in: str | None
+    by: str
+    at: datetime
+
+
+class Saved(NamedTuple):
+    """`to_paste` is the YAML for site files that could not be written."""
+
+    is_written: bool
+    to_paste: str | None
+
+
+def sections_of(site: Site) -> Sections:
+    given = site.model_dump(mode="json", include=set(SECTIONS), exclude_defaults=True)
+    return {key: value for key, value in given.items() if value}
+
+
+def with_sections(site: Site, sections: Sections) -> Site:
+    return make_site(site.name, site.model_dump(exclude_unset=True, exclude={"name", *SECTIONS}) | sections)
+
+
+def as_yaml(sections: Sections) -> str:
+    return yaml.safe_dump(sections, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+
+
+def shared_corrections(home: Home, site: Site) -> SharedCorrections | None:
+    """Those that this host's site file still lacks."""
+    shared = _read(home, site.name)
+    return shared if shared and shared.written_in != _name_of(home) and sections_of(site) in shared.replace else None
+
+
+def corrected(home: Home, site: Site) -> Site:
+    shared = shared_corrections(home, site)
+    return with_sections(site, shared.sections) if shared else site
+
+
+def forget_if_overtaken(home: Home, name: str) -> None:
+    """A site file that was edited since, to take the corrections or otherwise, has the last word from then on."""
+    if (shared := _read(home, name)) and home.site_path(name).exists():
+        expected = [shared.sections] if shared.written_in == _name_of(home) else shared.replace
+        if sections_of(load_site(home, name)) not in expected:
+            home.store.delete(_key(name))
+
+
+def save_corrections(home: Home, name: str, sections: Sections, by: str, may_write: bool = True) -> Saved:
+    """Into the site file if it may be written, and into the store unless that file is the only one."""
+    site = load_site(home, name)
+    sections, own, shared = sections_of(with_sections(site, sections)), sections_of(site), _read(home, name)
+    is_written = may_write and write_sections(home.site_path(name), {key: sections.get(key) for key in SECTIONS})
+    if is_written and not home.shares_store:
+        if shared:
+            home.store.delete(_key(name))
+        return Saved(True, None)
+    earlier = [*shared.replace, shared.sections] if shared else []
+    replace = [state for state in [own, *(state for state in earlier if state != own)] if state != sections]
+    written_in = _name_of(home) if is_written else None
+    new = SharedCorrections(sections=sections, replace=replace, written_in=written_in, by=by, at=utc_now())
+    home.store.check_format(writing=True)
+    home.store.write(_key(name), new.model_dump_json(indent=1).encode())
+    return Saved(is_written, to_paste(site, sections) if not is_written else as_yaml(sections))
+
+
+def to_paste(site: Site, sections: Sections) -> str:
+    """With an empty key for each section that is to go."""
+    return as_yaml(dict.fromkeys(sections_of(site)) | sections)
+
+
+def _read(home: Home, site: str) -> SharedCorrections | None:
+    try:
+        with suppress(MissingObjectError):
+            return SharedCorrections.model_validate_json(home.store.read(_key(site)))
+    except ValidationError:
+        raise DamagedFileError(home.store, _key(site), "Delete it, and make the corrections again.") from None
+    return None
+
+
+def _key(site: str) -> str:
+    return f"{site_folder(site)}/corrections.json"
+
+
+def _name_of(home: Home) -> str:
+    return f"{socket.gethostname()}:{home.root}"
