@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import openceres
 from benchmarks.corpus import require_pages, write_corpus
 from benchmarks.measure import Cost, command_cost, parse_cost
-from demo.sites import kinokompass, reelhouse, write_site
+from demo.sites import kinokompass, write_site
 from openceres.site.home import Home
 from openceres.store.runs import list_runs
 from openceres.store.versions import list_versions
@@ -103,16 +104,19 @@ def _publishing(facts: int, work: Path) -> Figure:
 
     _say(f"Building a KB of {facts:,} facts")
     home = Home(work / "large-kb")
-    _run(write_site(kinokompass(), work / "kinokompass"), "kinokompass", home)
+    pages = write_site(kinokompass(), work / "kinokompass")
+    _run(pages, "kinokompass", home)
     grow_kb(home, "kinokompass", facts)
-    whole = _run(write_site(reelhouse(), work / "reelhouse"), _SITE, home)
+    whole = _run(pages, _SITE, home)
     (record,) = list_runs(home.store, _SITE, 1)
+    linked = f"SELECT count(*) FROM entity_links WHERE linked AND '{_SITE}' IN (site, other_site)"
+    links = openceres.query(linked, home=home.root)[0][0].as_py()
     return Figure(
         f"Publishing a small site into {facts:,} facts",
         record.stages["publish"].seconds + record.gates["publish"].seconds,
         "s",
-        30,
-        f"the whole run: {whole.seconds:.1f} s; kb.duckdb: {home.kb_path.stat().st_size / 1e6:,.0f} MB",
+        10,
+        f"{links:,} links; whole run: {whole.seconds:.1f} s; kb.duckdb: {home.kb_path.stat().st_size / 1e6:,.0f} MB",
     )
 
 

@@ -7,16 +7,17 @@ from openceres.store.versions import current_version
 
 FACTS_PER_SITE = 200_000
 
-# Hashes stand for the text, so the files are no smaller than real facts would make them.
+# Hashes stand for the text, so the files are no smaller than real facts would make them. Each site's first copy is
+# left as it is, so that all sites share those entities.
 _COPIES = """
 SELECT real.* REPLACE (
     left(sha256(id || copy), length(id)) AS id,
     copy || '/' || page AS page,
-    subject || ' ' || left(md5(page || copy), 8) AS subject,
-    object || ' ' || left(md5(object || copy), 8) AS object,
+    if(is_shared, subject, subject || ' ' || left(md5(page || copy), 8)) AS subject,
+    if(is_shared, object, object || ' ' || left(md5(object || copy), 8)) AS object,
     left(sha256(snapshot || copy), length(snapshot)) AS snapshot
 )
-FROM (SELECT '{site}-' || range AS copy FROM range({copies})), real
+FROM (SELECT '{site}-' || range AS copy, range = 0 AS is_shared FROM range({copies})), real
 ORDER BY copy, real.page, position
 LIMIT {facts}
 """
@@ -32,7 +33,9 @@ def grow_kb(home: Home, like_site: str, facts: int) -> None:
         for start in range(0, facts, FACTS_PER_SITE):
             site, count = f"synthetic-{start // FACTS_PER_SITE}", min(FACTS_PER_SITE, facts - start)
             folder = real.folder.replace(like_site, site)
-            version = real.model_copy(update={"site": site, "folder": folder, "facts": count, "model": None})
+            names = {"site": site, "id_name": site, "folder": folder}
+            version = real.model_copy(update=names | {"facts": count, "model": None, "checksums": {}})
+            store.copy(real.file_key("pages"), version.file_key("pages"))
             query = _COPIES.format(site=site, copies=count // real.facts + 1, facts=count)
             write_parquet(db, query, scratch / "spans.parquet")
             store.move_in(version.file_key("spans"), scratch / "spans.parquet")

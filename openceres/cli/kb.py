@@ -13,6 +13,7 @@ import typer
 from openceres._logs import harmless
 from openceres._wording import count
 from openceres.cli.options import HomeOption, SiteOption
+from openceres.errors import InputError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -70,11 +71,15 @@ def export(
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="Ends in .jsonl, .csv, .tsv, .parquet, .xlsx, .nt or .ttl.")
     ],
-    site: Annotated[str | None, typer.Option(metavar="NAME", help="Default: all sites.")] = None,
+    site: Annotated[list[str] | None, typer.Option(metavar="NAME", help="May be repeated. Default: all sites.")] = None,
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="The KB as it was at the end of a day, or at a time, in UTC.")
     ] = None,
-    wide: Annotated[bool, typer.Option("--wide", help="One row per entity, and a column per predicate.")] = False,
+    wide: Annotated[bool, typer.Option("--wide", help="A row per page or item, and a column per predicate.")] = False,
+    typed: Annotated[bool, typer.Option("--typed", help="With --wide: numbers and dates as such.")] = False,
+    entities: Annotated[
+        bool, typer.Option("--entities", help="A row per entity, and a typed column per relation.")
+    ] = False,
     records: Annotated[bool, typer.Option("--records", help="The cells of tables and records instead.")] = False,
     columns: Annotated[str | None, typer.Option(metavar="A,B", help="These columns, in this order.")] = None,
     home: HomeOption = None,
@@ -85,9 +90,14 @@ def export(
     from openceres.site.home import Home
 
     names = None if columns is None else columns.replace(",", " ").lower().split()
+    if entities and records:
+        raise InputError("--entities has a row per entity, and --records one per cell or record. Choose one.")
+    if typed and not (wide or entities):
+        raise InputError("--typed goes with --wide. Without it, numbers and dates are in the columns of those names.")
+    wide, sites = wide or entities, " ".join(site or ()).replace(",", " ").split() or site
     check_export_path(out, wide)
-    with reading_facts(Home.locate(home), "records" if records else "triples", site, as_of) as reader:
-        _tell_written(write_export(reader, out, wide, names), out)
+    with reading_facts(Home.locate(home), "records" if records else "triples", sites, as_of) as reader:
+        _tell_written(write_export(reader, out, wide, names, typed=typed or entities, by_entity=entities), out)
 
 
 def rollback(

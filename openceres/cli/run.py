@@ -67,7 +67,7 @@ def run(
     if out:
         from openceres.cli.kb import export
 
-        export(out=out, site=None if every_site else chosen.name, home=home)
+        export(out=out, site=None if every_site else [chosen.name], home=home)
 
 
 def accept(site: SiteOption, home: HomeOption = None) -> None:

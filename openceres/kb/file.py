@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
@@ -15,6 +15,7 @@ import pyarrow as pa
 from filelock import FileLock
 
 from openceres.errors import InputError, OpenCeresError
+from openceres.kb.linking.linker import link_site, linking, unlink_site
 from openceres.store.database import (
     LITTLE_MEMORY,
     Connection,
@@ -27,13 +28,14 @@ from openceres.store.database import (
     scalar,
     schema_of,
     script,
+    view_parquet,
 )
 from openceres.store.model import fingerprint
 from openceres.store.version_views import view_spans
 from openceres.store.versions import Version
 
 KB_FORMAT = 2
-_SCHEMA = ("kb/pair_changes", "kb/schema")
+_SCHEMA = ("kb/pair_changes", "kb/schema", "kb/readings", "linking/schema")
 
 FactTable = Literal["triples", "records"]
 
@@ -139,12 +141,10 @@ def rewriting(path: Path, compact: bool = False) -> Iterator[Connection]:
         outdated = is_outdated(path)
         if copied := path.exists() and not outdated:
             shutil.copy(path, draft)
-        with _writing(draft, is_new=not copied) as db:
+        with _writing(draft, is_new=not copied) as db, linking(db):
             # Any other outdated file starts empty, and takes its sites from the store again.
             if outdated and _made_with(path)["format"] == 1:
-                attach_kb(db, "earlier", path)
-                run_script(db, "kb/upgrade_facts")
-                run_script(db, "kb/upgrade")
+                _upgrade(db, path)
             yield db
         if compact:
             _compact(draft)
@@ -155,6 +155,14 @@ def rewriting(path: Path, compact: bool = False) -> Iterator[Connection]:
         draft.replace(path)
     finally:
         _discard(draft)
+
+
+def _upgrade(db: Connection, earlier: Path) -> None:
+    attach_kb(db, "earlier", earlier)
+    run_script(db, "kb/upgrade_facts")
+    run_script(db, "kb/upgrade")
+    for (site,) in db.execute("SELECT site FROM sites").fetchall():
+        link_site(db, site, site, {})
 
 
 def _compact(draft: Path) -> None:
@@ -178,30 +186,37 @@ def _writing(path: Path, is_new: bool) -> Iterator[Connection]:
 
 
 def _tables(db: Connection) -> list[str]:
-    return [
-        name for (name,) in db.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'kb'").fetchall()
-    ]
+    query = "SELECT schema_name || '.' || table_name FROM duckdb_tables() WHERE database_name = 'kb'"
+    return [name for (name,) in db.execute(query).fetchall()]
 
 
-def replace_site(db: Connection, version: Version, spans: Path) -> None:
+def replace_site(db: Connection, version: Version, spans: Path, pages: Path) -> None:
+    drop_site(db, version.site)
     view_spans(db, "spans", spans)
-    run_script(db, "kb/drop_site", site=version.site)
-    names = {"run_id", "published_at", "pages", "id_name", "former_names", "first_published_at"}
+    view_parquet(db, "stored_pages", pages)
+    db.execute(
+        "CREATE OR REPLACE TEMP VIEW site_pages AS SELECT page, id_name, addresses FROM upgraded_pages('stored_pages')"
+    )
+    names = {"site", "run_id", "published_at", "pages", "id_name", "former_names", "first_published_at"}
     run_script(db, "kb/add_site", version=version.number, **version.model_dump(include=names))
-    db.execute("DROP VIEW spans; DROP VIEW stored_spans")
+    link_site(db, version.site, version.id_name, version.linking)
+    db.execute("DROP VIEW spans; DROP VIEW stored_spans; DROP VIEW stored_pages")
 
 
 def drop_site(db: Connection, site: str) -> None:
     run_script(db, "kb/drop_site", site=site)
+    unlink_site(db, site)
 
 
-def select_facts(db: Connection, table: FactTable, site: str | None, as_of: datetime | None) -> pa.RecordBatchReader:
+def select_facts(
+    db: Connection, table: FactTable, chosen: Sequence[str], as_of: datetime | None
+) -> pa.RecordBatchReader:
     """The facts current now or at a moment, by site and in page order, without holding them all in memory."""
     sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
     source = f"{table}_as_of({literal(as_of.isoformat())})" if as_of else f"current_{table}"
 
     def batches() -> Iterator[pa.RecordBatch]:
-        for name in sites if site is None else [site]:
+        for name in chosen or sites:
             yield from db.sql(f"FROM {source} WHERE site = {literal(name)}").to_arrow_reader(20_000)
 
     return pa.RecordBatchReader.from_batches(schema_of(db, table), batches())

@@ -28,6 +28,7 @@ class Release:
     restores: int | None = None
     id_name: str = ""
     taught: dict[str, dict[str, Any]] = field(default_factory=dict)
+    linking: dict[str, Any] | None = None
 
 
 def build_version(home: Home, db: Connection, current: Version | None, release: Release) -> Version:
@@ -75,6 +76,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             id_name=current.id_name if current else release.id_name,
             former_names=current.former_names if current else [],
             first_published_at=current.first_published_at if current else utc_now(),
+            linking=release.linking or (current.linking if current else {}),
             **totals,
         )
         for table in get_args(VersionTable):

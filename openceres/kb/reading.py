@@ -73,11 +73,12 @@ def _explaining_query() -> Iterator[None]:
 
 @contextmanager
 def reading_facts(
-    home: Home, table: FactTable, site: str | None, as_of: str | date | None
+    home: Home, table: FactTable, site: str | Sequence[str] | None, as_of: str | date | None
 ) -> Iterator[pa.RecordBatchReader]:
     moment = None if as_of is None else end_of(as_of)
-    with reading_sites(home, [] if site is None else [site]) as db:
-        yield select_facts(db, table, site, moment)
+    sites = [site] if isinstance(site, str) else list(dict.fromkeys(site or ()))
+    with reading_sites(home, sites) as db:
+        yield select_facts(db, table, sites, moment)
 
 
 @contextmanager
@@ -122,8 +123,8 @@ def update_kb(home: Home, published: Version | None = None, wait: bool = True, r
         with rewriting(home.kb_path, compact=bool(gone)) as db:
             for site in gone:
                 drop_site(db, site)
-            for version, spans in versions:
-                replace_site(db, version, spans)
+            for version, spans, pages in versions:
+                replace_site(db, version, spans, pages)
 
 
 def mend_kb(home: Home) -> None:
@@ -139,12 +140,14 @@ def mend_kb(home: Home) -> None:
     update_kb(home)
 
 
-def _whole_versions(home: Home, numbers: dict[str, int], published: Version | None) -> Iterator[tuple[Version, Path]]:
-    """Each with the file of its facts. One site's damaged files must not keep the other sites out of the KB."""
+def _whole_versions(
+    home: Home, numbers: dict[str, int], published: Version | None
+) -> Iterator[tuple[Version, Path, Path]]:
+    """Each with its files of facts and pages. One site's damaged files must not keep the others out of the KB."""
     for site, number in numbers.items():
         try:
             version = read_version(home.store, site, number)
-            yield version, version.file(home.store, "spans")
+            yield version, version.file(home.store, "spans"), version.file(home.store, "pages")
         except DamagedFileError as error:
             if published and published.site == site:
                 raise

@@ -13,6 +13,7 @@ from openceres.errors import InputError, OpenCeresError
 from openceres.kb.reading import open_kb
 from openceres.orchestration.access import may_read, require_login
 from openceres.orchestration.names import DAG_PREFIX
+from openceres.report.entity import describe_entity
 from openceres.report.inspection import RunView
 from openceres.report.inspector import inspect_page, inspect_source
 from openceres.report.links import ServedLinks
@@ -106,6 +107,12 @@ def _fact(request: Request, site: ReadableSite, fact_id: str) -> Response:
     with open_kb(_home()) as kb:
         history = fact_history(kb, site, fact_id)
     return _page(request, "fact.html", history=history, inspection=inspect_source(_home(), history.fact))
+
+
+@_routes.get("/entities/{entity}")
+def _entity(request: Request, entity: str) -> Response:
+    with open_kb(_home()) as kb:
+        return _page(request, "entity.html", entity=describe_entity(kb, entity, partial(may_read, request)))
 
 
 @_routes.get("/search")

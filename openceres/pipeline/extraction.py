@@ -15,6 +15,7 @@ from openceres.extract.program.running import ProgramRunner
 from openceres.extract.program.subject import Subject
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.taught.applying import Corrector, Taught
+from openceres.page.addresses import addresses_of
 from openceres.page.document import Page, runs_script
 from openceres.page.fact import Fact
 from openceres.page.relations import standard_relation
@@ -54,13 +55,15 @@ class SiteExtractor:
         for stored, frame in batch:
             try:
                 with closing(parse_stored(stored, frame)) as page:
+                    addresses = addresses_of(page)
                     kind, facts, found = self._corrected(page)
                     rows += list(self._rows(page, stored, kind, facts))
             except Exception as error:  # One bad page never fails its site. The gate notices when many do.
                 result.failed.append((stored["page"], describe(error)))
             else:
-                result.pages.append((stored["page"], kind, self._model and self._model.id, self._recipe, False))
                 result.taught_pages += ((stored["page"], name) for name in found)
+                model = self._model and self._model.id
+                result.pages.append((stored["page"], kind, model, self._recipe, False, addresses))
         result.facts = to_arrow(rows, schema)
         return result
 

@@ -26,6 +26,9 @@ class ServedLinks:
     def fact(self, site: str, fact_id: str) -> str:
         return f"{self.run(site, view='facts')}/{quote(fact_id, safe='')}"
 
+    def entity(self, entity: str) -> str:
+        return f"{self._root}/entities/{quote(entity, safe='')}"
+
     def paged(self, parameter: str) -> Callable[[int], str]:
         return lambda offset: f"?{urlencode({**self._query, parameter: offset})}#{parameter}"
 

@@ -1,13 +1,14 @@
 """A site's settings."""
 
 import re
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer, model_validator
 
 from openceres.crawl.settings import CrawlSettings
 from openceres.extract.roundups.settings import ListSettings
 from openceres.extract.taught.settings import SUBJECT, Pointer
+from openceres.site.entities import EntityRules
 from openceres.site.expect import Expected
 from openceres.site.gate_limits import GateLimits
 
@@ -106,6 +107,8 @@ class Site(_Section):
     lists: ListSettings = ListSettings.model_validate({})
     gates: GateLimits = GateLimits()
     expect: dict[str, Expected] = {}
+    key: tuple[Annotated[str, Field(min_length=1)], ...] = ()
+    entities: EntityRules = EntityRules()
     keep_runs: int = Field(default=30, ge=2)
 
     schedule: str | None = "nightly"
@@ -132,6 +135,16 @@ class Site(_Section):
         if not all(name.strip() for name in fields):
             raise ValueError("every field needs a name")
         return fields
+
+    @property
+    def linking(self) -> dict[str, Any]:
+        """What a version takes along, so that any home links its facts alike."""
+        return {"key": list(self.key), **self.entities.model_dump(mode="json")}
+
+    @field_validator("key", mode="before")
+    @classmethod
+    def _one_predicate_alone(cls, key: object) -> object:
+        return [key] if isinstance(key, str) else key
 
     @field_validator("kind", "method", mode="before")
     @classmethod

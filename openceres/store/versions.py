@@ -45,6 +45,7 @@ class Version(BaseModel):
     id_name: str = ""
     former_names: list[str] = []
     first_published_at: datetime | None = None
+    linking: dict[str, Any] = {}
 
     @model_validator(mode="after")
     def _named_in_ids(self) -> Self:

@@ -15,7 +15,11 @@ FROM (
     WHERE false
 );
 
--- The same for a table of pages. Format 1 had no `id_name`.
+-- The same for a table of pages. Format 1 had no `id_name` and no `addresses`.
 CREATE TEMP MACRO IF NOT EXISTS upgraded_pages(pages) AS TABLE
 SELECT * REPLACE (coalesce(id_name, page) AS id_name)
-FROM (FROM query_table(pages) UNION ALL BY NAME SELECT NULL::VARCHAR AS id_name WHERE false);
+FROM (
+    FROM query_table(pages)
+    UNION ALL BY NAME
+    SELECT NULL::VARCHAR AS id_name, NULL::STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR) AS addresses WHERE false
+);

@@ -6,10 +6,10 @@ CREATE TEMP VIEW seen_blobs AS FROM crawl.blobs;
 
 CREATE TEMP VIEW seen_pages AS
 SELECT
-    fetched.* EXCLUDE (change, kind, model, recipe), done.kind, done.model, done.recipe,
+    fetched.* EXCLUDE (change, kind, model, recipe, addresses), done.kind, done.model, done.recipe, done.addresses,
     CASE WHEN replayed_to IS NULL THEN began_at ELSE fetched.seen_at END AS decided_at
 FROM upgraded_pages('crawl.pages') AS fetched
-JOIN extract.pages AS done USING (page)
+JOIN upgraded_pages('extract.pages') AS done USING (page)
 CROSS JOIN crawl.about
 UNION ALL BY NAME
 SELECT page, coalesce(replayed_to, began_at) AS decided_at

@@ -13,8 +13,11 @@ CREATE TABLE facts (
 );
 
 -- `kind` is list for a round-up, detail for any other page with facts, or other.
--- `recipe` stands for the models and rules used.
-CREATE TABLE pages (page VARCHAR, kind VARCHAR, model VARCHAR, recipe VARCHAR, reused BOOLEAN);
+-- `recipe` stands for the models and rules used. For `addresses`, see openceres/page/addresses.py.
+CREATE TABLE pages (
+    page VARCHAR, kind VARCHAR, model VARCHAR, recipe VARCHAR, reused BOOLEAN,
+    addresses STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR)
+);
 
 CREATE TABLE failed (page VARCHAR, reason VARCHAR);
 

@@ -1,8 +1,9 @@
 -- Takes over the facts of the pages that are unchanged and were extracted with the same models and rules.
 
 INSERT INTO pages
-SELECT page, kind, model, recipe, true
+SELECT page, kind, model, recipe, true, old.addresses
 FROM crawl.pages
+LEFT JOIN (SELECT page, addresses FROM old_pages) AS old USING (page)
 WHERE change = 'unchanged' AND recipe = getvariable('recipe') AND NOT getvariable('reextract');
 
 INSERT INTO facts BY NAME

@@ -8,6 +8,7 @@ from openceres.kb.reading import update_kb
 from openceres.page.relations import standard_relation
 from openceres.page.values import read_typed
 from openceres.pipeline.extraction import fact_id
+from openceres.site.file import make_site
 from openceres.store.base import utc_now
 from openceres.store.database import connect, insert_arrow, run_script, schema_of
 from openceres.store.version_views import view_version
@@ -23,7 +24,7 @@ DROP TABLE old_pages;
 """
 
 
-def publish(home, site, pages):
+def publish(home, site, pages, addresses=None, **settings):
     """`pages` are all of the site's. Each is a subject with its values by label, or a list of those for a listing."""
     home.store.check_format(writing=True)
     current, now = current_version(home.store, site), utc_now()
@@ -33,10 +34,13 @@ def publish(home, site, pages):
         db.execute(_SEEN)
         known = pq.read_table(current.file(home.store, "pages"))["page"].to_pylist() if current else []
         states = [{"page": page, "snapshot": page, "seen_at": now, "decided_at": now} for page in pages]
+        states = [state | {"addresses": (addresses or {}).get(state["page"])} for state in states]
         states += [{"page": page, "decided_at": now} for page in known if page not in pages]
         for table, rows in (("seen_pages", states), ("seen_facts", list(_facts(site, pages)))):
             insert_arrow(db, table, pa.Table.from_pylist(rows, schema_of(db, table)))
-        version = build_version(home, db, current, Release(site, f"run-{now}", "", "auto full", None, None, len(pages)))
+        linking = make_site(site, {"source": "pages", **settings}).linking
+        release = Release(site, f"run-{now}", "", "auto full", None, None, len(pages), linking=linking)
+        version = build_version(home, db, current, release)
     assert version.claim(home.store)
     update_kb(home, version)
     return version
@@ -53,6 +57,42 @@ def _facts(site, pages):
                         "id": fact_id(site, page, identity, seen.count(identity)),
                         **{"page": page, "position": len(seen), "item": item, "basis": "label", "confidence": 1},
                         **{"subject": subject, "predicate": label, "object": value},
-                        **{"relation": standard_relation(label), **read_typed(value, "en")._asdict()},
+                        **{
+                            "relation": "sameAs" if label == "sameAs" else standard_relation(label),
+                            **read_typed(value, "en")._asdict(),
+                        },
                     }
                     seen.append(identity)
+
+
+def _players():
+    """Two sites on five players. They spell names, labels and units differently, and disagree on one club."""
+    league, wiki = {}, {}
+    for n, name in enumerate(
+        ["Tove Aldan", "Bram Korrin", "Inés Orrick", "Mei Quill", "Farid Abelow", "Oskar Thessaly"]
+    ):
+        club, role = ["Gulls", "Terns", "Wrens", "Plovers", "Swifts", "Larks"][n], ["Guard", "Centre", "Wing"][n % 3]
+        league[f"l{n}"] = (
+            f"{name} #{n + 3} SG",
+            {"Birth date": f"199{n}-01-2{n}", "Weight": f"{200 + 10 * n} lbs", "Club": club, "Role": role}
+            | {"Rank": str(n + 1), "Captain": "Yes" if n else "No"},
+        )
+        # The last is a namesake, born in another year.
+        wiki[f"w{n}"] = (
+            name.replace("é", "e") + (" (athlete)" if n == 3 else ""),
+            {
+                "Born": f"January 2{n}, {1990 + n if n < 5 else 1950}",
+                "Listed weight": f"{(200 + 10 * n) * 0.4536:.0f} kg",
+            }
+            | {
+                "Plays for": club if n else "Herons",
+                "Roles": role,
+                "Rank": str(n + 20),
+                "Married": "Yes" if n else "No",
+            },
+        )
+    wiki["w5"][1].update({"Plays for": "Owls", "Listed weight": "70 kg"})
+    return league, wiki
+
+
+LEAGUE, WIKI = _players()

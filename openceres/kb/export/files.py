@@ -39,18 +39,24 @@ def check_export_path(out: Path, wide: bool = False) -> None:
 
 
 def write_export(
-    reader: pa.RecordBatchReader, out: Path, wide: bool = False, columns: Sequence[str] | None = None
+    reader: pa.RecordBatchReader,
+    out: Path,
+    wide: bool = False,
+    columns: Sequence[str] | None = None,
+    *,
+    typed: bool = False,
+    by_entity: bool = False,
 ) -> int:
     """Streams the facts to `out` and counts the rows written. A failure leaves an earlier file as it was."""
     from openceres.kb.export.rdf import write_rdf
     from openceres.kb.export.tables import WRITERS
-    from openceres.kb.export.wide import by_entity
+    from openceres.kb.export.wide import widened
 
     check_export_path(out, wide)
     extension = out.suffix.lower()
     if columns is not None:
         if wide or extension in _RDF_EXTENSIONS:
-            raise InputError("--columns cannot go with --wide or with RDF, which have columns of their own.")
+            raise InputError("--columns cannot go with --wide, --entities or RDF, which have columns of their own.")
         reader = with_columns(reader, columns)
     elif extension in (".csv", ".tsv") and not wide and "record" not in reader.schema.names:
         reader = with_columns(reader, [name for name in reader.schema.names if name in _DELIMITED_COLUMNS])
@@ -58,8 +64,8 @@ def write_export(
         if extension in _RDF_EXTENSIONS:
             return write_rdf(reader, file, turtle=extension == ".ttl")
         if wide:
-            with by_entity(reader) as entities:
-                return WRITERS[extension](entities, file)
+            with widened(reader, by_entity, typed) as table:
+                return WRITERS[extension](table, file)
         return WRITERS[extension](reader, file)
 
 

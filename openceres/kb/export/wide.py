@@ -1,93 +1,90 @@
-"""Turns facts into a table with a row per entity, or per record, and a column per predicate."""
+"""Turns facts into a table with a row per page, item, record or entity, and a column per predicate or relation."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from openceres.errors import OpenCeresError
+from openceres.store.database import Connection, run_script
 
-ENTITY_COLUMNS = ("subject", "site", "page", "item")
 _CELLS_AT_ONCE = 1_000_000
-
-# A predicate is named with its section only where some entity has it in two sections.
-_CELLS = """
-CREATE TABLE cells AS
-WITH facts AS (
-    SELECT * REPLACE (coalesce(array_to_string(section, ' > '), '') AS section)
-    FROM read_parquet($file, file_row_number = true)
-), ambiguous AS (
-    SELECT DISTINCT site, predicate, true AS needs_section FROM facts
-    GROUP BY {keys}, predicate HAVING min(section) <> max(section)
+_SPOOLED = pa.schema(
+    {"number": pa.float64(), "date": pa.date32(), "item": pa.int32(), "record": pa.int32()}
+    | {"section": pa.list_(pa.string())}
+    | dict.fromkeys(("entity", "subject", "site", "page", "predicate", "relation", "object", "unit"), pa.string())
 )
-SELECT {keys},
-       CASE WHEN needs_section AND section <> '' THEN section || ' > ' || predicate ELSE predicate END AS heading,
-       file_row_number AS position, object
-FROM facts LEFT JOIN ambiguous USING (site, predicate)
-"""
-_HEADINGS = """
-SELECT heading, max(objects) > 1
-FROM (
-    SELECT heading, count(*) AS objects, min(position) AS first FROM cells GROUP BY {keys}, heading
-)
-GROUP BY heading ORDER BY count(*) DESC, min(first)
-"""
-_ENTITIES = """
-SELECT {keys}, list(heading ORDER BY position), list(object ORDER BY position)
-FROM cells GROUP BY ALL ORDER BY min(position)
+# Each type of column, and how to take its value from a row of `contents`.
+_TYPES: dict[str, tuple[pa.DataType, Callable[[dict[str, Any]], object]]] = {
+    "text": (pa.string(), lambda cell: cell["texts"][0]),
+    "texts": (pa.list_(pa.string()), lambda cell: cell["texts"]),
+    "number": (pa.float64(), lambda cell: cell["number"]),
+    "date": (pa.date32(), lambda cell: cell["date"]),
+}
+_ROWS = """
+SELECT {keys}, cells FROM rows
+JOIN (
+    SELECT row, list({{place: place, texts: texts, number: one_number, date: one_date}}) AS cells
+    FROM contents GROUP BY row
+) USING (row)
+ORDER BY row
 """
 
 
 @contextmanager
-def by_entity(facts: pa.RecordBatchReader) -> Iterator[pa.RecordBatchReader]:
+def widened(facts: pa.RecordBatchReader, by_entity: bool, typed: bool) -> Iterator[pa.RecordBatchReader]:
     """The columns are known only after the last fact, so the facts wait on disk and not in memory."""
-    keys = [*ENTITY_COLUMNS, "record"] if "record" in facts.schema.names else [*ENTITY_COLUMNS]
+    if by_entity:
+        keys = [_SPOOLED.field("entity"), _SPOOLED.field("subject"), pa.field("sites", pa.list_(pa.string()))]
+    else:
+        names = ("subject", "site", "page", "item", "record")
+        keys = [facts.schema.field(name) for name in names if name in facts.schema.names]
     with tempfile.TemporaryDirectory(prefix="openceres-wide-") as folder:
         spool = Path(folder, "facts.parquet")
-        needed = [*keys, "section", "predicate", "object"]
-        with pq.ParquetWriter(spool, pa.schema(facts.schema.field(name) for name in needed)) as writer:
+        with pq.ParquetWriter(spool, _SPOOLED) as writer:
             for batch in facts:
-                writer.write_batch(batch.select(needed))
+                given = (batch[name] if name in batch.schema.names else pa.nulls(len(batch)) for name in _SPOOLED.names)
+                writer.write_batch(pa.record_batch(list(given), names=_SPOOLED.names).cast(_SPOOLED))
         try:
             with duckdb.connect(Path(folder, "wide.duckdb")) as db:
-                db.execute(_CELLS.format(keys=", ".join(keys)), {"file": str(spool)})
-                repeats = dict(db.execute(_HEADINGS.format(keys=", ".join(keys))).fetchall())
-                types = [pa.list_(pa.string()) if repeated else pa.string() for repeated in repeats.values()]
-                schema = pa.schema(
-                    [
-                        *(facts.schema.field(name) for name in keys),
-                        *zip(_distinct_names(list(repeats), keys), types, strict=True),
-                    ]
+                db.read_parquet(str(spool), file_row_number=True).project("*, file_row_number AS position").create_view(
+                    "facts"
                 )
-                db.execute(_ENTITIES.format(keys=", ".join(keys)))
-                yield pa.RecordBatchReader.from_batches(schema, _batches(db, repeats, schema))
+                run_script(db, "kb/readings")
+                run_script(db, "export/entities" if by_entity else "export/wide")
+                run_script(db, "export/columns", typed=typed)
+                yield _table(db, keys)
         except duckdb.IOException as error:
             raise OpenCeresError(f"Could not arrange the wide table: {error}. Set TMPDIR to a larger disk.") from error
 
 
-def _batches(db: duckdb.DuckDBPyConnection, repeats: dict[str, bool], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    while entities := db.fetchmany(max(1, _CELLS_AT_ONCE // len(schema))):
-        cells: dict[str, list[list[str] | None]] = {heading: [None] * len(entities) for heading in repeats}
-        for row, (*_, headings, objects) in enumerate(entities):
-            for heading, value in zip(headings, objects, strict=True):
-                if (values := cells[heading][row]) is None:
-                    cells[heading][row] = [value]
-                else:
-                    values.append(value)
-        keys = [[entity[index] for entity in entities] for index in range(len(schema) - len(repeats))]
-        columns = [
-            column if repeats[heading] else [values[0] if values else None for values in column]
-            for heading, column in cells.items()
-        ]
-        yield pa.record_batch([*keys, *columns], schema=schema)
+def _table(db: Connection, keys: list[pa.Field]) -> pa.RecordBatchReader:
+    columns = db.execute("SELECT place, name, type FROM columns ORDER BY place").fetchall()
+    names = _distinct_names([name for _, name, _ in columns], [key.name for key in keys])
+    schema = pa.schema([*keys, *zip(names, (_TYPES[kind][0] for *_, kind in columns), strict=True)])
+    readers = {place: _TYPES[kind][1] for place, _, kind in columns}
+    db.execute(_ROWS.format(keys=", ".join(key.name for key in keys)))
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        while rows := db.fetchmany(max(1, _CELLS_AT_ONCE // len(schema))):
+            values: dict[int, list[object]] = {place: [None] * len(rows) for place in readers}
+            for number, (*_, cells) in enumerate(rows):
+                for cell in cells:
+                    values[cell["place"]][number] = readers[cell["place"]](cell)
+            yield pa.record_batch(
+                [*([row[n] for row in rows] for n in range(len(keys))), *values.values()], schema=schema
+            )
+
+    return pa.RecordBatchReader.from_batches(schema, batches())
 
 
 def _distinct_names(headings: list[str], keys: list[str]) -> list[str]:
-    """Many readers ignore the case of column names, so a page's "Subject" must not meet the entity's `subject`."""
+    """Many readers ignore the case of column names, so a page's "Subject" must not meet the row's `subject`."""
     taken = {*keys, "section"}
     names = []
     for heading in headings:

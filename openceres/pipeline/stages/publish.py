@@ -8,6 +8,7 @@ import duckdb
 from openceres._wording import count
 from openceres.kb.changes import count_changes
 from openceres.kb.file import read_kb
+from openceres.kb.linking.linker import unmet_settings
 from openceres.kb.publishing import Release, build_version
 from openceres.kb.reading import update_kb
 from openceres.pipeline.run import Run
@@ -46,7 +47,9 @@ def run_stage(run: Run) -> StageOutcome:
         update_kb(run.home, version)
         db.execute("UPDATE verification SET kb_mismatches = ?", [_kb_mismatches(run, version)])
     summary = f"version {version.number}: {count(version.facts, 'fact')}, {describe_change(counts)}"
-    return StageOutcome(summary=summary, counts=counts)
+    with read_kb(run.home.kb_path) as kb:
+        notices = unmet_settings(kb, version.site, version.linking)
+    return StageOutcome(summary=summary, counts=counts, notices=notices)
 
 
 def _changes(db: Connection, version: Version) -> dict[str, int]:
@@ -81,6 +84,7 @@ def _attempt(run: Run, memory: str) -> Version | None:
         replay=run.record.is_replay,
         id_name=run.id_name,
         taught=_taught(run),
+        linking=run.site.linking,
     )
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)

@@ -56,7 +56,9 @@ def _seed_views(run: Run, names: Iterable[str] = ()) -> Iterator[Connection]:
     with run.read("crawl") as db:
         if borrows and run.keep("kb", lambda: catch_up(run.home)):
             attach_kb(db, "knowledge", run.home.kb_path)
-            db.execute("CREATE TEMP VIEW published AS FROM knowledge.triples WHERE retired_at IS NULL")
+            # A relation that linking found would become a seed's, which linking can never take back.
+            own = "knowledge.triples ANTI JOIN knowledge.shared_relations USING (site, predicate)"
+            db.execute(f"CREATE TEMP VIEW published AS FROM {own} WHERE retired_at IS NULL")
         else:
             db.execute("CREATE TEMP TABLE published (site TEXT, subject TEXT, relation TEXT, object TEXT)")
         db.register("names", pa.table({"name": pa.array(names, pa.string())}))
