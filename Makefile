@@ -26,7 +26,8 @@ demo: install ## Crawl three demo sites through their Airflow DAGs and show the 
 	@$(BIN)/python -m demo
 
 test: install ## Run the tests on every core; ARGS goes to pytest
-	@sh scripts/install-tools minio=minio-server docker-compose=docker-compose || echo "The tests that need these will be skipped."
+	@sh scripts/install-tools minio=minio-server docker-compose=docker-compose initdb=postgresql \
+		|| echo "The tests that need these will be skipped."
 	$(PYTEST) $(ARGS)
 
 test-fast: $(VENV)/.installed ## Run the tests that need no Airflow, browser or torch, in under two minutes

@@ -3,7 +3,8 @@
 
 CREATE TABLE whole_cells AS
 WITH read AS (
-    SELECT row, heading, position, object, number, unit, date, NULL AS measure, NULL AS size FROM cells WHERE number IS NULL
+    SELECT row, heading, position, object, number, unit, date, NULL AS measure, NULL AS size
+    FROM cells WHERE number IS NULL
     UNION ALL
     SELECT row, heading, position, object, number, unit, date, reading.measure, reading.size
     FROM with_readings(cells)
@@ -45,15 +46,19 @@ GROUP BY heading;
 
 CREATE TABLE contents AS
 WITH headed AS (
-    SELECT *, CASE type WHEN 'number' THEN one_number IS NOT NULL WHEN 'date' THEN one_date IS NOT NULL ELSE true END AS fits
+    SELECT
+        *,
+        CASE type WHEN 'number' THEN one_number IS NOT NULL WHEN 'date' THEN one_date IS NOT NULL ELSE true END AS fits
     FROM whole_cells
     JOIN headings USING (heading)
 )
 SELECT row, 3 * rank AS place, heading AS name, type, texts, one_number, one_date FROM headed WHERE fits
 UNION ALL
-SELECT row, 3 * rank + 1, heading || ' unit', 'text', [one_unit], NULL, NULL FROM headed WHERE type = 'number' AND one_unit IS NOT NULL
+SELECT row, 3 * rank + 1, heading || ' unit', 'text', [one_unit], NULL, NULL
+FROM headed WHERE type = 'number' AND one_unit IS NOT NULL
 UNION ALL
 SELECT row, 3 * rank + 2, heading || ' text', 'text', texts, NULL, NULL FROM headed WHERE NOT fits;
 
 CREATE TABLE columns AS
-SELECT place, name, if(type = 'text' AND max(len(texts)) > 1, 'texts', type) AS type FROM contents GROUP BY place, name, contents.type;
+SELECT place, name, if(type = 'text' AND max(len(texts)) > 1, 'texts', type) AS type
+FROM contents GROUP BY place, name, contents.type;

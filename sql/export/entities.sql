@@ -2,7 +2,8 @@
 
 CREATE TABLE held AS
 SELECT
-    * REPLACE (coalesce(array_to_string(section, ' > '), '') AS section), min(position) OVER (PARTITION BY entity) AS row
+    * REPLACE (coalesce(array_to_string(section, ' > '), '') AS section),
+    min(position) OVER (PARTITION BY entity) AS row
 FROM facts;
 
 CREATE TABLE rows AS
@@ -31,7 +32,9 @@ named AS (
     WINDOW source AS (PARTITION BY site, page, item, coalesce(relation, predicate))
 ),
 headings AS (
-    SELECT name, first(name) OVER (PARTITION BY label_stem(name) ORDER BY count(relation) DESC, count(*) DESC, name) AS heading
+    SELECT
+        name,
+        first(name) OVER (PARTITION BY label_stem(name) ORDER BY count(relation) DESC, count(*) DESC, name) AS heading
     FROM named
     GROUP BY name
 ),
@@ -41,6 +44,6 @@ chosen AS (
     QUALIFY (site, page, item) IS NOT DISTINCT FROM arg_min((site, page, item), (NOT is_typed, item IS NOT NULL, place))
         OVER (PARTITION BY row, heading)
 )
-SELECT row, heading, min(position) AS position, object, first(number) AS number, first(unit) AS unit, first(date) AS date
+SELECT row, heading, min(position) AS position, object, first(COLUMNS(['number', 'unit', 'date']))
 FROM chosen
 GROUP BY row, heading, object;

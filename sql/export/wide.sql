@@ -11,7 +11,10 @@ CREATE TABLE rows AS SELECT DISTINCT row, subject, site, page, item, record FROM
 -- A predicate is named with its section only where some row has it in two sections.
 CREATE TABLE cells AS
 WITH ambiguous AS (
-    SELECT DISTINCT site, predicate, true AS needs_section FROM held GROUP BY row, site, predicate HAVING min(section) <> max(section)
+    SELECT DISTINCT site, predicate, true AS needs_section
+    FROM held
+    GROUP BY row, site, predicate
+    HAVING min(section) <> max(section)
 )
 SELECT
     row, CASE WHEN needs_section AND section <> '' THEN section || ' > ' || predicate ELSE predicate END AS heading,

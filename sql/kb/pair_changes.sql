@@ -22,7 +22,8 @@ item_links AS (
 owned AS (
     SELECT
         given.*,
-        CASE WHEN item IS NULL THEN 'page ' || page ELSE coalesce('link ' || link, 'item ' || page || ' ' || subject) END
+        CASE WHEN item IS NULL THEN 'page ' || page
+            ELSE coalesce('link ' || link, 'item ' || page || ' ' || subject) END
             AS holder
     FROM given
     LEFT JOIN item_links USING (site, page, subject, is_new)

@@ -10,7 +10,7 @@ coalesce(nullif(regexp_replace(strip_accents(lower(text)), '[' || separators() |
 -- Equal for Genre, Genres and genre(s).
 CREATE MACRO label_stem(label) AS regexp_replace(text_key(label), '(...)s$', '\1');
 
--- Money is never converted, so each currency is a measure of its own. Units of several sizes, such as a ton, are left out.
+-- Money is never converted, so each currency is a measure. Units of several sizes, such as a ton, are left out.
 CREATE VIEW known_units AS
 SELECT unnest(string_split(spellings, ',')) AS spelling, measure, size::DOUBLE AS size
 FROM (VALUES
@@ -29,7 +29,8 @@ FROM (VALUES
     ('time', 1, 's,sec,secs,second,seconds,сек,秒'), ('time', 60, 'min,mins,minute,minutes,minuten,minutos,мин,分,分钟,분'),
     ('time', 3600, 'h,hr,hrs,hour,hours,std,stunden,heures,horas,ч,時間,小时'), ('time', 86400, 'day,days,tage,jours,días'),
     ('speed', 1, 'km/h,kmh,kph,км/ч'), ('speed', 1.609344, 'mph'), ('speed', 3.6, 'm/s'),
-    ('power', 1, 'w,watt,watts,вт'), ('power', 1000, 'kw,квт'), ('power', 745.699872, 'hp,bhp'), ('power', 735.49875, 'ps'),
+    ('power', 1, 'w,watt,watts,вт'), ('power', 1000, 'kw,квт'), ('power', 745.699872, 'hp,bhp'),
+    ('power', 735.49875, 'ps'),
     ('data', 1e3, 'kb,кб'), ('data', 1e6, 'mb,мб'), ('data', 1e9, 'gb,гб'), ('data', 1e12, 'tb,тб'),
     ('frequency', 1, 'hz,гц'), ('frequency', 1e3, 'khz'), ('frequency', 1e6, 'mhz,мгц'), ('frequency', 1e9, 'ghz,ггц'),
     ('$', 1, '$'), ('USD', 1, 'usd,us$'), ('EUR', 1, '€,eur,euro,euros'), ('GBP', 1, '£,gbp'), ('RUB', 1, '₽,rub,руб'),
@@ -58,7 +59,8 @@ CREATE MACRO likeness(a, b) AS CASE
         WHEN a.size IS NULL OR b.size IS NULL THEN if(a.number = b.number, 'equal', 'different')
         WHEN replace(a.measure, 'USD', '$') <> replace(b.measure, 'USD', '$') THEN NULL
         -- A converted value was rounded.
-        WHEN abs(a.amount - b.amount) <= if(a.size = b.size, 0, 0.015 * greatest(abs(a.amount), abs(b.amount))) THEN 'equal'
+        WHEN abs(a.amount - b.amount) <= if(a.size = b.size, 0, 0.015 * greatest(abs(a.amount), abs(b.amount)))
+            THEN 'equal'
         ELSE 'different'
     END
     WHEN a.key = b.key THEN 'equal'

@@ -21,5 +21,6 @@ SELECT * REPLACE (coalesce(id_name, page) AS id_name)
 FROM (
     FROM query_table(pages)
     UNION ALL BY NAME
-    SELECT NULL::VARCHAR AS id_name, NULL::STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR) AS addresses WHERE false
+    SELECT NULL::VARCHAR AS id_name, NULL::STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR) AS addresses
+    WHERE false
 );

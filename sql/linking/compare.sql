@@ -12,7 +12,8 @@ CREATE OR REPLACE TEMP TABLE compared_values AS
 WITH last_facts AS (
     SELECT thing, triples.site, predicate, object, number, unit, date, triples.subject, things.retired_at
     FROM triples
-    JOIN linking.things ON things.site = triples.site AND things.page = triples.page AND things.subject = triples.subject
+    JOIN linking.things ON things.site = triples.site AND things.page = triples.page
+        AND things.subject = triples.subject
         AND things.item IS NOT DISTINCT FROM triples.item AND things.retired_at IS NOT DISTINCT FROM triples.retired_at
     WHERE thing IN (SELECT unnest([thing, other_thing]) FROM compared)
     QUALIFY row_number() OVER (PARTITION BY thing, predicate ORDER BY object) <= 20
@@ -64,7 +65,8 @@ counted AS (
 SELECT
     *,
     -- Two columns of yes and no agree by chance, so the values must vary.
-    agreeing >= 0.6 * compared AND distinct_values >= CASE WHEN is_named_alike THEN 1 WHEN shares_a_word THEN 2 ELSE 3 END
+    agreeing >= 0.6 * compared
+        AND distinct_values >= CASE WHEN is_named_alike THEN 1 WHEN shares_a_word THEN 2 ELSE 3 END
         AS is_match
 FROM counted;
 

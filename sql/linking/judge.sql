@@ -2,7 +2,7 @@
 --
 -- An agreeing value counts for how rare it is in the two sites. A differing one counts for how seldom that attribute
 -- differs among their other pairs, so a rank or a count of members comes to count for nothing. But all those pairs may
--- be namesakes, so a differing word, date or standard measure always counts, unless the sites plainly word it differently.
+-- be namesakes, so a differing word, date or standard measure always counts, unless the sites word it differently.
 -- Within a site nothing is learned: its namesakes are mostly different things, and any differing attribute parts them.
 
 CREATE OR REPLACE TEMP TABLE attributes AS
@@ -42,8 +42,8 @@ SELECT
     arg_max(value, (rarity, value)) FILTER (agrees) AS value,
     min(least_cost) AS least_cost, bool_and(is_common) AS is_common, any_value(reason) <> 'name' AS is_identified,
     site <> other_site AND min(relation) IN (
-        'price', 'listPrice', 'availability', 'ratingValue', 'ratingCount', 'reviewCount', 'sku', 'image', 'description',
-        'keywords', 'sameAs'
+        'price', 'listPrice', 'availability', 'ratingValue', 'ratingCount', 'reviewCount', 'sku', 'image',
+        'description', 'keywords', 'sameAs'
     ) AS is_the_sites_own
 FROM value_pairs
 GROUP BY site, thing, other_site, other_thing, attribute;
@@ -55,7 +55,8 @@ WITH weighed AS (
         -- Before any other pair is seen, an attribute is taken to agree four times in five.
         (count_if(is_agreeing) OVER others + 1.6) / (count(*) OVER others + 1) AS steadiness,
         NOT bool_or(is_agreeing) OVER others
-            AND if(is_common AND least_cost < 5, count(*) OVER others, count_if(is_identified) OVER others) > 4 AS is_worded_differently,
+            AND if(is_common AND least_cost < 5, count(*) OVER others, count_if(is_identified) OVER others) > 4
+            AS is_worded_differently,
         row_number() OVER (PARTITION BY thing, other_thing, value ORDER BY support DESC) > 1 AS is_repeated
     FROM attributes
     WHERE is_agreeing OR NOT is_the_sites_own

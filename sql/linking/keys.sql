@@ -55,9 +55,10 @@ found AS (
     FROM split_names
     WHERE parts.core <> ''
     UNION SELECT thing, 'gtin', gtin_of(code, relation), NULL, NULL FROM codes
-    UNION SELECT thing, 'sku', lower(object), NULL, NULL FROM identifying_facts WHERE relation = 'sku' AND object ~ '.*\d.*'
+    UNION
+    SELECT thing, 'sku', lower(object), NULL, NULL FROM identifying_facts WHERE relation = 'sku' AND object ~ '.*\d.*'
     UNION ALL
-    SELECT thing, 'key', string_agg(DISTINCT label || ': ' || lower(object), '; ' ORDER BY label || ': ' || lower(object)), NULL, NULL
+    SELECT thing, 'key', array_to_string(list_sort(list(DISTINCT label || ': ' || lower(object))), '; '), NULL, NULL
     FROM identifying_facts
     WHERE label IS NOT NULL AND NOT regexp_full_match(object, '\W*|n/?a|none|null|unknown|tb[acd]', 'i')
     GROUP BY thing
@@ -70,7 +71,9 @@ found AS (
     FROM site_things
     WHERE item IS NULL
     QUALIFY count(*) OVER (PARTITION BY own) = 1 AND own <> address(page)
-    UNION SELECT thing, 'address', address(object), 'sameAs', NULL FROM identifying_facts WHERE relation = 'sameAs' AND is_url(object)
+    UNION
+    SELECT thing, 'address', address(object), 'sameAs', NULL
+    FROM identifying_facts WHERE relation = 'sameAs' AND is_url(object)
 ),
 weighed AS (
     SELECT

@@ -12,11 +12,12 @@ CREATE TABLE linking.things (
 -- The thing that the facts with these columns are about.
 CREATE TABLE linking.places (site VARCHAR, page VARCHAR, item INTEGER, subject VARCHAR, thing VARCHAR);
 
--- Things with the same `kind`, `scope` and `key` are compared. `scope` is the site where a key means nothing outside it.
+-- Things with the same `kind`, `scope` and `key` are compared. `scope` is the site, for a key of that site alone.
 -- Of the things of one site that share an identifier, the head stands for all. See keys.sql for `role`. A name
 -- `is_plain` when it is whole, or lost only a remark of the kind that most of its site's names have.
 CREATE TABLE linking.keys (
-    site VARCHAR, thing VARCHAR, kind VARCHAR, scope VARCHAR, key VARCHAR, role VARCHAR, is_plain BOOLEAN, is_head BOOLEAN
+    site VARCHAR, thing VARCHAR, kind VARCHAR, scope VARCHAR, key VARCHAR, role VARCHAR, is_plain BOOLEAN,
+    is_head BOOLEAN
 );
 
 -- `verdict` is same, different or unsure. It depends on the two things' sites alone.
@@ -68,7 +69,8 @@ WITH shared AS (
     FROM current_triples
     WHERE entity IN (SELECT entity FROM linking.things GROUP BY entity HAVING min(site) <> max(site))
         -- Each site has its own of these.
-        AND coalesce(relation, '') NOT IN ('name', 'url', 'image', 'description', 'sku', 'sameAs', 'category', 'keywords')
+        AND coalesce(relation, '')
+            NOT IN ('name', 'url', 'image', 'description', 'sku', 'sameAs', 'category', 'keywords')
 ),
 read AS (SELECT *, label_stem(relation) AS stem FROM with_readings(shared))
 SELECT

@@ -27,7 +27,8 @@ seen AS (
     SELECT
         page, item, subject, min(first_seen) AS first_seen,
         nullif(max(coalesce(retired_at, 'infinity')), 'infinity') AS retired_at,
-        arg_max(object, (coalesce(retired_at, 'infinity'), object)) FILTER (item IS NOT NULL AND relation = 'url') AS url
+        arg_max(object, (coalesce(retired_at, 'infinity'), object))
+            FILTER (item IS NOT NULL AND relation = 'url') AS url
     FROM facts
     GROUP BY page, item, subject
 ),
@@ -35,11 +36,9 @@ seen AS (
 linked AS (
     SELECT
         *,
-        address(
-            coalesce(url, CASE WHEN retired_at IS NOT NULL AND min(url) OVER same = max(url) OVER same THEN min(url) OVER same END),
-            page := page
-        ) AS link,
-        CASE WHEN retired_at IS NULL THEN row_number() OVER (same ORDER BY retired_at NULLS FIRST, item) ELSE 1 END AS twin
+        CASE WHEN min(url) OVER same = max(url) OVER same THEN min(url) OVER same END AS only_url,
+        address(coalesce(url, if(retired_at IS NULL, NULL, only_url)), page := page) AS link,
+        if(retired_at IS NULL, row_number() OVER (same ORDER BY retired_at NULLS FIRST, item), 1) AS twin
     FROM seen
     WINDOW same AS (PARTITION BY page, subject, item IS NULL)
 ),
@@ -73,7 +72,8 @@ SELECT getvariable('site'), thing, page, item, subject, first_seen, retired_at, 
 
 INSERT INTO linking.predicates
 SELECT
-    site, predicate, arg_max(relation, (retired_at IS NULL, relation)), count(DISTINCT subject) FILTER (retired_at IS NULL), NULL
+    site, predicate, arg_max(relation, (retired_at IS NULL, relation)),
+    count(DISTINCT subject) FILTER (retired_at IS NULL), NULL
 FROM triples
 WHERE site = getvariable('site')
 GROUP BY site, predicate;

@@ -6,9 +6,11 @@ INSERT INTO unsettled FROM ruled_ends;
 DELETE FROM linking.pairs WHERE reason = 'rule';
 
 INSERT INTO linking.pairs BY NAME
-SELECT DISTINCT a.thing_site AS site, a.thing, b.thing_site AS other_site, b.thing AS other_thing, 'rule' AS reason, a.verdict
+SELECT DISTINCT
+    a.thing_site AS site, a.thing, b.thing_site AS other_site, b.thing AS other_thing, 'rule' AS reason, a.verdict
 FROM linking.ruled_things AS a
-JOIN linking.ruled_things AS b ON a.site = b.site AND a.number = b.number AND (a.thing_site, a.thing) < (b.thing_site, b.thing);
+JOIN linking.ruled_things AS b ON a.site = b.site AND a.number = b.number
+    AND (a.thing_site, a.thing) < (b.thing_site, b.thing);
 
 INSERT INTO unsettled FROM ruled_ends;
 

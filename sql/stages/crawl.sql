@@ -3,7 +3,8 @@
 CREATE TABLE pages (
     page VARCHAR, url VARCHAR, snapshot VARCHAR, charset VARCHAR, etag VARCHAR, last_modified VARCHAR, notes VARCHAR,
     captured_at TIMESTAMP, style_sheets STRUCT(href VARCHAR, snapshot VARCHAR)[], seen_at TIMESTAMP, change VARCHAR,
-    kind VARCHAR, model VARCHAR, recipe VARCHAR, id_name VARCHAR
+    kind VARCHAR, model VARCHAR, recipe VARCHAR, id_name VARCHAR,
+    addresses STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR)
 );
 
 -- Where each page's and style sheet's bytes lie.

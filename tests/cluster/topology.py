@@ -5,11 +5,7 @@ Every Airflow component has its own home and working folder, so they share only 
 
 import os
 import shutil
-import signal
-import subprocess
-import tempfile
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import httpx
 import psutil
@@ -19,6 +15,7 @@ from openceres._processes import Child
 from openceres.site.home import Home
 from tests.support.airflow import OPENCERES, Api, wait_for, write_site_file
 from tests.support.compose import compose_config, copy_deploy
+from tests.support.postgres import postgres_server
 from tests.support.s3 import MinioServer, free_port
 
 WORKERS = ("worker-1", "worker-2")
@@ -46,7 +43,8 @@ class Cluster(ExitStack):
 
     def start_servers(self):
         self.enter_context(self.minio)
-        self._start_postgres()
+        login = map(self._settings("postgres").get, ("POSTGRES_USER", "POSTGRES_PASSWORD"))
+        self.enter_context(postgres_server(self._ports["postgres:5432"], *login, self._log("postgres")))
         redis = ["--port", str(self._ports["redis:6379"]), "--bind", "127.0.0.1", "--dir", str(self._folder)]
         self._spawn("redis", [*self._services["redis"]["command"], *redis], os.environ)
 
@@ -136,24 +134,3 @@ class Cluster(ExitStack):
                 return api.get("/api/v2/monitor/health").is_success
 
         wait_for(answers, name)
-
-    def _start_postgres(self):
-        """PostgreSQL refuses to run as root, and another user cannot enter pytest's folder."""
-        programs, settings = Path(shutil.which("initdb")).resolve().parent, self._settings("postgres")
-        folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="openceres-postgres-")))
-        (folder / "password").write_text(settings["POSTGRES_PASSWORD"])
-        user = "nobody" if os.geteuid() == 0 else None
-        if user:
-            shutil.chown(folder, user)
-        how = {"user": user, "cwd": folder, "stdout": self.enter_context(self._log("postgres").open("wb"))}
-        how |= {"stderr": subprocess.STDOUT, "env": os.environ | {"PGPASSWORD": settings["POSTGRES_PASSWORD"]}}
-        login = ["--username", settings["POSTGRES_USER"]]
-        layout = ["--pgdata", "data", "--encoding", "UTF8", "--no-locale", "--no-sync"]
-        subprocess.run(
-            [programs / "initdb", *layout, *login, "--pwfile", "password", "--auth", "scram-sha-256"], check=True, **how
-        )
-        address = ["-h", "127.0.0.1", "-p", str(self._ports["postgres:5432"])]
-        server = self.enter_context(subprocess.Popen([programs / "postgres", "-D", "data", "-k", "", *address], **how))
-        self.callback(server.send_signal, signal.SIGINT)
-        create = [programs / "createdb", *address, *login, settings["POSTGRES_USER"]]
-        wait_for(lambda: subprocess.run(create, **how).returncode == 0, "PostgreSQL", 60)

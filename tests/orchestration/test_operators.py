@@ -9,13 +9,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import psycopg
 import pytest
+from psycopg.rows import dict_row
 
 from openceres.orchestration.airflow_home import AirflowHome
 from openceres.site.home import Home
 from openceres.store.runs import list_runs, read_run
 from tests.support import library
 from tests.support.airflow import IN_AIRFLOW, OPENCERES, with_stand_ins, write_site_file
+from tests.support.catalogues import publish
+from tests.support.postgres import postgres_server
+from tests.support.s3 import free_port
 from tests.support.web import Reply, WebServer, link_page
 
 pytestmark = pytest.mark.airflow
@@ -23,6 +28,7 @@ pytestmark = pytest.mark.airflow
 _EXAMPLE = Path(__file__).parents[2] / "examples" / "price_list.py"
 _QUICK = {"method": "colon", "render": False}
 _TOKEN = "token-that-must-stay-secret"
+_POSTGRES_PORT = free_port()
 
 
 class Run(NamedTuple):
@@ -44,6 +50,7 @@ def run_dag(home):
     subprocess.run([*OPENCERES, "airflow", *connection, "--home", home.root], check=True, capture_output=True)
     command = [sys.executable, IN_AIRFLOW / "run_dags.py"]
     environment = with_stand_ins(AirflowHome(home).environment())
+    environment["AIRFLOW_CONN_WAREHOUSE"] = f"postgres://tests:{_TOKEN}@127.0.0.1:{_POSTGRES_PORT}/tests"
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as runner:
 
         def run(site=None, day=None, dag_id=None, **parameters):
@@ -127,3 +134,24 @@ def test_a_task_group_follows_its_dags_branches_and_defaults(home, run_dag):
     assert [state for name, (state, _) in run.tasks.items() if name.startswith("not_chosen.")] == ["skipped"] * 16
     assert (run.state, run.tasks["no_file.crawl"], run.retries["no_file.crawl"]) == ("failed", ["failed", 1], 7)
     assert (home.root / "failed-task").read_text() == "no_file.crawl"
+
+
+def test_the_example_dag_keeps_a_postgresql_table_in_step(home, run_dag, tmp_path):
+    shutil.copy(_EXAMPLE.with_name("postgres_copy.py"), home.airflow_dir / "dags")
+    with postgres_server(_POSTGRES_PORT, "tests", _TOKEN, tmp_path / "postgres.log") as address:
+
+        def copy():
+            assert run_dag(dag_id="postgres_copy").state == "success"
+            with psycopg.connect(address, row_factory=dict_row) as database:
+                rows = database.execute('SELECT * FROM facts ORDER BY id COLLATE "C"').fetchall()
+                written = database.execute("SELECT object, xmin FROM facts WHERE site = 'copied'").fetchall()
+            assert rows == library.rows(home, f"SELECT {', '.join(rows[0])} FROM current_triples ORDER BY id")
+            return {row["object"]: row["xmin"] for row in written}
+
+        odd = "O'Hara's\t\\N; --"
+        publish(home, "copied", {"k": ("Kettle", {"Price": "$4", "By": odd}), "p": ("Pan", {"Price": "$3"})})
+        before = copy()
+        publish(home, "copied", {"k": ("Kettle", {"Price": "$5", "By": odd})})
+        after = copy()
+    assert (before.keys(), after.keys()) == ({"$4", "$3", odd}, {"$5", odd})
+    assert before[odd] == after[odd]

@@ -151,7 +151,7 @@ def _take_stored_pages(run: Run, db: Connection, began_at: datetime) -> None:
 def _take_held_pages(run: Run, db: Connection, held: RunRecord, began_at: datetime) -> None:
     """What gets published is what the operator looked at, whatever the site shows by now."""
     attach(db, "held", run.store.local_copy(held.file_key("crawl")))
-    db.execute("INSERT INTO pages BY NAME SELECT * EXCLUDE (addresses) FROM upgraded_pages('held.pages')")
+    db.execute("INSERT INTO pages BY NAME FROM upgraded_pages('held.pages')")
     for table in ("blobs", "left_out", "about", "pending", "absent", "answers"):
         if has_table(db, table, "held"):
             db.execute(f"INSERT INTO {table} FROM held.{table}")
