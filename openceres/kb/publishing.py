@@ -1,5 +1,6 @@
 """Making a site's next version from its current one and from what was seen."""
 
+import hashlib
 import secrets
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
@@ -68,6 +69,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             published_at=max(utc_now(), scalar(db, "SELECT max(decided_at) FROM new_pages") or utc_now()),
             folder=f"{versions_folder(release.site)}/{number:08}-{secrets.token_hex(4)}",
             model=release.model,
+            model_file=f"{hashlib.sha256(release.model_json).hexdigest()[:32]}.json" if release.model_json else None,
             approach=release.approach,
             pages_read=release.pages_read,
             restores=release.restores,

@@ -107,7 +107,7 @@ class Run:
         """The stage's new file, with the files of `inputs` attached by name."""
         with self.home.scratch() as folder:
             file = folder / f"{stage}.duckdb"
-            with connect(file) as db:
+            with connect(file, small_blocks=True) as db:
                 run_script(db, f"stages/{stage}")
                 for name in inputs:
                     attach(db, name, self.file(name))

@@ -27,7 +27,7 @@ _WRITING: dict[str, Any] = _OFFLINE | {
 }
 
 
-def connect(path: Path | None, read_only: bool = False) -> Connection:
+def connect(path: Path | None, read_only: bool = False, small_blocks: bool = False) -> Connection:
     """A connection of its own to the file as it is now, or with no path, to nothing yet.
 
     Opening by path would share one instance with every connection of this process, and that instance goes on reading
@@ -38,7 +38,7 @@ def connect(path: Path | None, read_only: bool = False) -> Connection:
     try:
         db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         if path:
-            attach(db, "kb", path, read_only)
+            attach(db, "kb", path, read_only, small_blocks)
             db.execute("USE kb")
     except BaseException:
         db.close()
@@ -46,9 +46,11 @@ def connect(path: Path | None, read_only: bool = False) -> Connection:
     return db
 
 
-def attach(db: Connection, name: str, path: Path, read_only: bool = True) -> None:
+def attach(db: Connection, name: str, path: Path, read_only: bool = True, small_blocks: bool = False) -> None:
     # DuckDB holds a whole row group in memory as it writes, and its default one is four times as large.
     option = "READ_ONLY" if read_only else "ROW_GROUP_SIZE 30720"
+    # A file takes several blocks however few rows it has, and the default ones are 256 kB.
+    option += ", BLOCK_SIZE 16384" if small_blocks else ""
     db.execute(f'ATTACH {literal(str(path))} AS "{name}" ({option})')
 
 

@@ -28,3 +28,7 @@ def versions_folder(site: str) -> str:
 
 def manifests_folder(site: str) -> str:
     return f"{MANIFESTS}/{check_site_name(site)}"
+
+
+def models_folder(site: str) -> str:
+    return f"{site_folder(site)}/models"

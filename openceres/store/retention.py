@@ -7,7 +7,7 @@ import duckdb
 
 from openceres.store.base import DamagedFileError, Store, utc_now
 from openceres.store.database import connect, view_parquet
-from openceres.store.keys import versions_folder
+from openceres.store.keys import models_folder, versions_folder
 from openceres.store.packs import packs_folder
 from openceres.store.runs import RunRecord, list_runs
 from openceres.store.versions import Version, list_versions
@@ -32,8 +32,9 @@ def prune(store: Store, site: str, keep: int, scratch: Path) -> None:
     for version in versions[len(kept_versions) :]:
         store.delete(version.key)
     _delete_older_version_files(store, site, kept_versions)
-    # A run under way may have packs that nothing refers to yet.
+    # A run under way may have packs or a model that nothing refers to yet.
     if not going_on:
+        _delete_unused_models(store, site, kept_versions)
         _delete_unused_packs(store, site, kept_runs, kept_versions, scratch)
 
 
@@ -43,6 +44,13 @@ def _delete_older_version_files(store: Store, site: str, kept: list[Version]) ->
     for folder in folders:
         if int(folder.name.partition("-")[0]) < kept[-1].number:
             store.delete_folder(str(folder))
+
+
+def _delete_unused_models(store: Store, site: str, kept: list[Version]) -> None:
+    used = {version.model_key for version in kept}
+    for entry in store.entries(models_folder(site)):
+        if entry.key not in used and entry.modified < kept[0].published_at:
+            store.delete(entry.key)
 
 
 def _delete_unused_packs(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from openceres.errors import InputError
 from openceres.store.base import DamagedFileError, MissingObjectError, Store
-from openceres.store.keys import MANIFESTS, manifests_folder
+from openceres.store.keys import MANIFESTS, manifests_folder, models_folder
 
 VersionTable = Literal["spans", "pages", "blobs"]
 
@@ -42,6 +42,7 @@ class Version(BaseModel):
     restores: int | None = None
     checksums: dict[str, str] = {}
     taught: dict[str, dict[str, Any]] = {}
+    model_file: str | None = None
     id_name: str = ""
     former_names: list[str] = []
     first_published_at: datetime | None = None
@@ -57,7 +58,8 @@ class Version(BaseModel):
 
     @property
     def model_key(self) -> str:
-        return f"{self.folder}/model.json"
+        """Versions share the file of a model that is unchanged. In format 1, each had its own."""
+        return f"{models_folder(self.site)}/{self.model_file}" if self.model_file else f"{self.folder}/model.json"
 
     @property
     def key(self) -> str:

@@ -10,7 +10,7 @@ from openceres.site.file import add_site, make_site
 from openceres.store.base import utc_now
 from openceres.store.packs import packs_folder
 from openceres.store.runs import STAGES, list_runs
-from openceres.store.versions import list_versions
+from openceres.store.versions import current_version, list_versions
 from tests.support import library
 
 
@@ -133,3 +133,16 @@ def test_pruning_keeps_every_page_that_a_fact_cites(home, folder, first_run):
     for fact in library.rows(home, "FROM triples WHERE predicate = 'Price'"):
         [element] = stored_page(home, "books", fact["snapshot"]).root.xpath(fact["xpath"])
         assert element.text == fact["object"]
+
+
+def test_an_unchanged_night_stores_little_and_a_model_goes_with_its_last_version(home, folder, first_run):
+    def stored(part=""):
+        return {entry.key: entry.size for entry in home.store.entries(f"sites/books{part}")}
+
+    before, [first_model] = stored(), stored("/models")
+    library.run(home, folder)
+    assert sum(stored().values()) - sum(before.values()) < 300_000
+    assert list(stored("/models")) == [first_model]
+    for _ in range(2):
+        library.run(home, folder, method="colon", keep_runs=2)
+    assert list(stored("/models")) == [current_version(home.store, "books").model_key] != [first_model]
