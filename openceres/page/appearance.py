@@ -1,6 +1,7 @@
 """Elements that a reader sees otherwise than their text nodes suggest."""
 
 import re
+from collections.abc import Iterator
 from enum import IntFlag
 from functools import lru_cache
 
@@ -38,6 +39,7 @@ _BASE = re.compile(r"(?:(?<![\w.,])\d\d?|[×x·]10|(?<![^\W\d])[^\W\d]{1,2}|[)\]
 _CURRENCY = re.compile(r"[$€£¥₹₽₩₪₺]|\b(?:[A-Z]{3}|kr|zł|Kč|lei|Fr)\b")
 _YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_FILE_NAME = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 _LIGATURE = re.compile(r"[a-z]+(?:_[a-z0-9]+)*")
 
 
@@ -107,17 +109,26 @@ def is_filled_by_script(element: _Element) -> bool:
 
 def repeats_spoken_text(element: _Element) -> bool:
     """An element hidden from screen readers, beside the plain copy that they are given instead."""
+    return any(declared_style(other.get("class", ""), "") & Style.SPOKEN for other in _copies_beside(element))
+
+
+def replaces_shown_text(element: _Element) -> bool:
+    """The plain copy of `repeats_spoken_text`, which is read as if it were shown."""
+    return any(other.get("aria-hidden") == "true" for other in _copies_beside(element))
+
+
+def _copies_beside(element: _Element) -> Iterator[_Element]:
     own = re.sub(r"\W", "", whole_text(element))
-    return any(
-        declared_style(other.get("class", ""), "") & Style.SPOKEN and own == re.sub(r"\W", "", whole_text(other))
-        for other in (element.getprevious(), element.getnext())
-        if other is not None
-    )
+    for other in (element.getprevious(), element.getnext()):
+        if other is not None and isinstance(other.tag, str) and own == re.sub(r"\W", "", whole_text(other)):
+            yield other
 
 
 def description(element: _Element) -> str:
     """The words that stand for a picture, or for an element drawn by a style sheet."""
     named = element.get("alt") or element.get("aria-label") or element.get("title")
+    if named and _FILE_NAME.search(named):
+        return ""
     return named or (element.findtext("title", "") if element.tag == "svg" else "")
 
 

@@ -168,6 +168,8 @@ class _Reader:
             style |= appearance.declared_style(classes, element.get("style", "") if "style" in names else "")
             if "hidden" in names or classes in self._hidden_classes:
                 style |= _HIDDEN
+            if style & _SPOKEN and appearance.replaces_shown_text(element):
+                style &= ~(_SPOKEN | _HIDDEN)
         part = Part(element, tag, classes, parent, len(self._pieces), (parent.style | style) & ~_RAISED)
         if style & _ICON or (self._guide and not self._guide(part)):
             return None

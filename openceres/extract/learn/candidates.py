@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from openceres.extract.learn.cutting import learn_cuts
-from openceres.extract.learn.network import Network, probability
-from openceres.extract.learn.prior import Prior
-from openceres.extract.learn.propagation import tie_slots
+from openceres.extract.learn.keep_features import RegionView
+from openceres.extract.learn.network import probability
+from openceres.extract.learn.prior import Cutters, Prior
+from openceres.extract.learn.propagation import tie_slots, with_peers
 from openceres.extract.learn.seeds import describe_topic
 from openceres.extract.learn.slot_features import Filling, describe_slots
 from openceres.extract.learn.subject import learn_subject
@@ -24,13 +25,14 @@ _MOST_VALUES = 50
 def find_candidates(sample: AlignedSample, prior: Prior) -> Candidates:
     subject_rule = learn_subject(sample, prior.subject)
     subjects = [subject_rule.find(page, text) for page, text in zip(sample.pages, sample.texts, strict=True)]
-    cuts, filled = fill_slots(sample, find_slots(sample, [s.text for s in subjects]), prior.keep, prior.join)
-    table = describe_slots(sample, filled, subjects)
+    cuts, filled = fill_slots(sample, find_slots(sample, [s.text for s in subjects]), prior.cutters)
+    all_ties = tie_slots(filled)
+    table = with_peers(describe_slots(sample, filled, subjects), all_ties)
     odds = prior.slot.log_odds(table)
     slots: list[CandidateSlot] = []
     pairs: list[Pair] = []
     for (slot, fillings), row, chance, ties in zip(
-        filled.items(), table.rows.tolist(), probability(odds).tolist(), tie_slots(filled), strict=True
+        filled.items(), table.rows.tolist(), probability(odds).tolist(), all_ties, strict=True
     ):
         number, pages = len(slots), len({filling.sighting.page for filling in fillings})
         details = {"colon": fillings[0].sighting.label.colon, "cuts": asdict(cuts[slot]), "ties": ties}
@@ -51,12 +53,15 @@ def find_candidates(sample: AlignedSample, prior: Prior) -> Candidates:
 
 
 def fill_slots(
-    sample: AlignedSample, slots: Mapping[Slot, Sequence[Sighting]], keeper: Network, joiner: Network
+    sample: AlignedSample, slots: Mapping[Slot, Sequence[Sighting]], cutters: Cutters
 ) -> tuple[dict[Slot, Cuts], dict[Slot, list[Filling]]]:
     """Each slot's cuts, and the values of the slots that have any."""
-    cuts = learn_cuts(sample, slots, keeper, joiner)
-    filled = {
-        slot: [Filling(sighting, values) for sighting in sightings if (values := cuts[slot].values(sighting.spots))]
-        for slot, sightings in slots.items()
-    }
-    return cuts, {slot: fillings for slot, fillings in filled.items() if fillings}
+    all_cuts, filled = {}, {}
+    for slot, sightings in slots.items():
+        regions = [RegionView(sample, sighting) for sighting in sightings]
+        all_cuts[slot] = cuts = Cuts() if slot.side == "inside" else learn_cuts(regions, cutters)
+        if fillings := [
+            Filling(region.sighting, found) for region in regions if (found := cuts.values_in(region.lines))
+        ]:
+            filled[slot] = fillings
+    return all_cuts, filled

@@ -1,44 +1,40 @@
-"""Decides each slot's cuts: one network says which pieces are kept, and another which of those are joined."""
+"""Decides a slot's cuts: first its lines, then the phrases of the kept lines, then which of those are one value."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from openceres.extract.learn.cut_features import SlotEvidence, join_features, joints_of
+from openceres.extract.learn.join_features import join_features, joints_of
+from openceres.extract.learn.keep_features import Kind, RegionView, line_kinds, phrase_kinds
 from openceres.extract.learn.network import FeatureTable, Network
-from openceres.extract.program.cuts import Cuts, gap_between, spot_key
-from openceres.extract.template.sample import AlignedSample
-from openceres.extract.template.slots import Sighting, Slot
+from openceres.extract.learn.prior import Cutters
+from openceres.extract.program.cuts import Cuts
 
 
-def learn_cuts(
-    sample: AlignedSample, slots: Mapping[Slot, Sequence[Sighting]], keeper: Network, joiner: Network
-) -> dict[Slot, Cuts]:
-    return {
-        slot: Cuts() if slot.side == "inside" else _slot_cuts(SlotEvidence(sample, slot, sightings), keeper, joiner)
-        for slot, sightings in slots.items()
-    }
-
-
-def _slot_cuts(evidence: SlotEvidence, keeper: Network, joiner: Network) -> Cuts:
+def learn_cuts(regions: Sequence[RegionView], cutters: Cutters) -> Cuts:
     """Besides each decision it notes the commonest among its like, for the texts and markup of other pages."""
-    odds = keeper.log_odds(FeatureTable.of([evidence.keep_features(key) for key in evidence.kinds]))
-    cuts = Cuts({key: bool(own > 0) for key, own in zip(evidence.kinds, odds, strict=True)})
+    cuts = Cuts(_decide(line_kinds(regions), cutters.line))
+    kept = {line for region in regions for line in cuts.kept_lines(region.lines)}
+    cuts.keep |= _decide(phrase_kinds(regions, lambda _, line: line in kept), cutters.phrase)
     votes: dict[str, Counter[bool]] = defaultdict(Counter)
-    general = {key: spot_key(members[0][0].spots[members[0][1]]) for key, members in evidence.kinds.items()}
-    for key, members in evidence.kinds.items():
-        votes[general[key]][cuts.keep[key]] += len(members)
-    cuts.keep = _commonest(votes) | cuts.keep
-    cuts.keep = {key: kept for key, kept in cuts.keep.items() if key in votes or kept != cuts.keep[general[key]]}
-
-    joints = joints_of((region, [spot for _, spot in cuts.kept(region.spots)]) for region in evidence.regions)
-    odds = joiner.log_odds(FeatureTable.of([join_features(found, len(evidence.regions)) for found in joints.values()]))
-    votes = defaultdict(Counter)
-    for (key, found), own in zip(joints.items(), odds, strict=True):
-        _, spots, position = found[0]
-        cuts.join[key] = bool(own > 0)
-        votes[gap_between(spots[position - 1].piece, spots[position].piece)][cuts.join[key]] += len(found)
+    for key, joints in joints_of({region: list(cuts.kept_phrases(region.lines)) for region in regions}).items():
+        network = cutters.phrase_joint if joints[0].within_line else cutters.line_joint
+        cuts.join[key] = bool(network.log_odds(FeatureTable.of([join_features(joints, len(regions))]))[0] > 0)
+        votes[joints[0].gap][cuts.join[key]] += len(joints)
     cuts.join |= _commonest(votes)
     return cuts
+
+
+def _decide(found: Iterable[Kind], network: Network) -> dict[str, bool]:
+    """A stock text is noted only where it is treated otherwise than the other texts at its spot."""
+    kinds = list(found)
+    doubtful = {kind.key: kind.features for kind in kinds if kind.features}
+    odds = dict(zip(doubtful, network.log_odds(FeatureTable.of(list(doubtful.values()))).tolist(), strict=True))
+    decided = {kind.key: odds.get(kind.key, 1) > 0 for kind in kinds}
+    votes: dict[str, Counter[bool]] = defaultdict(Counter)
+    for kind in kinds:
+        votes[kind.members[0].key][decided[kind.key]] += len(kind.members)
+    usual = {key: decided.get(key, commonest) for key, commonest in _commonest(votes).items()}
+    return usual | {kind.key: decided[kind.key] for kind in kinds if decided[kind.key] != usual[kind.members[0].key]}
 
 
 def _commonest(votes: Mapping[str, Counter[bool]]) -> dict[str, bool]:

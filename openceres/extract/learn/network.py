@@ -1,13 +1,14 @@
 """A small neural network as plain numbers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Features = Mapping[str, float]
 Numbers = NDArray[np.float64]
+T = TypeVar("T")
 
 
 class FeatureTable(NamedTuple):
@@ -29,8 +30,13 @@ def mean(values: Iterable[float]) -> float:
 
 
 def mean_features(described: Sequence[Features]) -> dict[str, float]:
-    means = np.mean([list(features.values()) for features in described], axis=0).tolist()
-    return dict(zip(described[0], means, strict=True))
+    columns = zip(*(features.values() for features in described), strict=True)
+    return {name: sum(column) / len(described) for name, column in zip(described[0], columns, strict=True)}
+
+
+def spread_out(members: Sequence[T], count: int) -> Sequence[T]:
+    """A few examples that stand for all, from different pages where possible."""
+    return members[:: max(len(members) // count, 1)][:count]
 
 
 class Network:

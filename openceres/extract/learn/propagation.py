@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from openceres.extract.learn.network import FeatureTable, Numbers, probability
+from openceres.extract.learn.network import FeatureTable, Numbers, probability, spread_out
 from openceres.extract.learn.slot_features import Filling
 from openceres.extract.template.slots import Slot
 
@@ -16,6 +16,8 @@ RELATIONS = ("peers", "neighbours", "rivals", "inner", "outer")
 
 _EXAMPLES = 4
 _NEAR = 8
+_SHARED_WITH_PEERS = """slot_varies slot_constant slot_repeated label_attribute label_furniture label_share holder_exact
+    value_link value_has_digit value_summarised"""
 
 
 class Ties(NamedTuple):
@@ -43,7 +45,7 @@ def tie_slots(filled: Mapping[Slot, Sequence[Filling]]) -> list[Ties]:
     ties = []
     for number, (slot, fillings) in enumerate(filled.items()):
         links: dict[str, Counter[int]] = {relation: Counter() for relation in RELATIONS}
-        examples = fillings[:: max(len(fillings) // _EXAMPLES, 1)][:_EXAMPLES]
+        examples = spread_out(fillings, _EXAMPLES)
         for filling in examples:
             page, label, _ = filling.sighting
             indexes = [piece.index for value in filling.values for piece in value.pieces]
@@ -69,6 +71,17 @@ def _dress(slot: Slot, filling: Filling) -> Hashable:
     page, label, spots = filling.sighting
     part = label.frame or spots[0].piece.part.holding(label.start)
     return page, slot.side, label.colon, part.tag, part.depth, part.classes.partition(" ")[0]
+
+
+def with_peers(table: FeatureTable, ties: Sequence[Ties]) -> FeatureTable:
+    """The table with more columns: a row's evidence pooled with that of the like rows around it."""
+    if not ties:
+        return table
+    names = _SHARED_WITH_PEERS.split()
+    shared = table.rows[:, [table.names.index(name) for name in names]]
+    pooled = [[*shared[[n, *tie.links[0]]].mean(axis=0), len(tie.links[0]) / 4] for n, tie in enumerate(ties)]
+    added = [f"peers_{name}" for name in (*names, "count")]
+    return FeatureTable([*table.names, *added], np.hstack([table.rows, np.array(pooled, np.float32)]))
 
 
 def with_ties(table: FeatureTable, log_odds: Numbers, ties: Sequence[Ties]) -> FeatureTable:

@@ -5,14 +5,14 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import copysign, log1p
 from statistics import pstdev
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from openceres.extract.learn.hints import nearness_to_roles, roles_of
-from openceres.extract.learn.network import FeatureTable, mean, mean_features
+from openceres.extract.learn.network import FeatureTable, mean, mean_features, spread_out
 from openceres.extract.learn.vocabulary import wording
 from openceres.extract.program.cuts import Value, stock_text
 from openceres.extract.program.subject import Subject
@@ -27,7 +27,7 @@ from openceres.page.reader import Part, Piece
 from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, width
 from openceres.page.text import match_key
 
-_EXAMPLES = 4
+_EXAMPLES = 3
 _NEAR = 12
 
 
@@ -53,6 +53,9 @@ class PageContext:
         self.links = [0, *accumulate(piece.part.link is not None for piece in pieces)]
         self.headings = [piece.index for piece in pieces if piece.opens_line and piece.block.tag in HEADING_TAGS]
         self.texts = Counter(piece.text for piece in pieces)
+        # Texts of the template that the page shows once, such as the titles of its sections.
+        is_landmark = (share >= 0.5 and self.texts[p.text] == 1 for p, share in zip(pieces, self.shares, strict=True))
+        self.landmarks = [0, *accumulate(is_landmark)]
         self.parts_at = Counter(part.place for part in sample.texts[number].parts)
 
     @cached_property
@@ -93,7 +96,7 @@ def describe_slots(
     understood = min(3 * mean(any(wording(text)) for text in sample.constants), 1.0)
     described = []
     for slot, fillings in filled.items():
-        examples = fillings[:: max(len(fillings) // _EXAMPLES, 1)][:_EXAMPLES]
+        examples = spread_out(fillings, _EXAMPLES)
         seen = [(contexts[filling.sighting.page], filling) for filling in examples]
         described.append(
             {
@@ -124,6 +127,7 @@ def _wording(slot: Slot) -> dict[str, float]:
         "label_comma": "," in text,
         "label_attribute": wording(text).attribute > 0,
         "label_all_attribute": wording(text).attribute == 1,
+        "label_prose": wording(text).prose > 0,
         "label_furniture": wording(text).furniture > 0,
     }
 
@@ -143,6 +147,11 @@ def _recurrence(
     pages_with = Counter(text for texts in by_page.values() for text in set(texts))
     per_page = [len(filling.values) for filling in fillings]
     known = 1 - 1 / pages
+    # Cards and comments repeat a label with nothing of the template to tell them apart. Sections have titles.
+    untitled = sum(
+        a.page == b.page and (marks := contexts[a.page].landmarks)[a.label.start] == marks[b.label.start]
+        for a, b in pairwise(filling.sighting for filling in fillings)
+    )
     return {
         "sample_small": 1 / len(sample.pages),
         "slot_rare": 1 / pages,
@@ -150,6 +159,8 @@ def _recurrence(
         "slot_place_pages": (pages - 1) / max(sample.pages_with_place[slot.place] - 1, 1),
         "slot_repeats": log1p(min(len(fillings) / pages - 1, 10)),
         "slot_repeated": len(fillings) > 1.3 * pages,
+        "slot_untitled_repeats": min(untitled / pages, 1),
+        "values_most": log1p(max(per_page) - 1),
         "slot_varies": (len(contents) - 1) / others,
         "slot_varies_at_all": known * (len(contents) > 1),
         "slot_constant": known * (len(contents) == 1),
@@ -172,6 +183,7 @@ def _label(context: PageContext, filling: Filling) -> dict[str, float]:
     tags = {part.tag for part in first.part.lineage() if part.depth >= min(first.block.depth, first.part.depth - 1)}
     tag = frame.tag if frame else ""
     key = match_key(label.text)
+    is_marked = label.colon or tag in ("th", "dt", "td")
     return {
         "colon": label.colon,
         "label_heading": tag in TITLE_TAGS,
@@ -182,7 +194,8 @@ def _label(context: PageContext, filling: Filling) -> dict[str, float]:
         "label_tag": "label" in tags,
         "label_button": "button" in tags,
         "label_item": first.block.tag == "li",
-        "label_link": first.part.link is not None,
+        "label_link": first.part.link is not None and not is_marked,
+        "label_marked_link": first.part.link is not None and is_marked,
         "label_frameless": frame is None,
         "label_part_of_frame": frame is not None and frame.end > label.end,
         "label_own_block": (first.block.start, first.block.end) == (label.start, label.end),
@@ -225,6 +238,7 @@ def _values(context: PageContext, filling: Filling) -> dict[str, float]:
             any(context.colons[p.index + 1] > context.colons[p.index] for p in v.pieces) for v in values
         ),
         "value_heading": mean(piece.block.tag in HEADING_TAGS or piece.block.tag == "th" for piece in firsts),
+        "value_in_grid": mean(_is_in_grid(piece, filling.sighting.label.start) for piece in firsts),
         "value_bold": mean(piece.part.tag in ("b", "strong") for piece in firsts),
         "value_item": mean(piece.block.tag == "li" for piece in firsts),
         "value_described": mean(piece.described for piece in firsts),
@@ -244,6 +258,12 @@ def _values(context: PageContext, filling: Filling) -> dict[str, float]:
         "value_names_topic": mean(context.subject_key in key and len(key) < 100 for key in keys),
         "value_on_page": mean(context.texts[piece.text] > 1 for piece in firsts),
     }
+
+
+def _is_in_grid(piece: Piece, label_at: int) -> bool:
+    """In a table of several columns that the label only heads."""
+    row = next((part for part in piece.part.lineage() if part.tag == "tr"), None)
+    return bool(row and row.parent and row.parent.start > label_at and len(row.element) > 2)
 
 
 def _structure(context: PageContext, filling: Filling) -> dict[str, float]:

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from math import log1p
 from typing import NamedTuple
 
+import numpy as np
+
 from openceres.extract.learn.hints import nearness_to_roles
-from openceres.extract.learn.network import Features, FeatureTable, Network, mean, mean_features
+from openceres.extract.learn.network import Features, FeatureTable, Network, mean, mean_features, spread_out
 from openceres.extract.program.subject import (
     MOST_PIECES,
     TITLE,
@@ -29,6 +31,7 @@ _TITLE_BREAK = re.compile(r"\s+[-–—|·•»/]\s+|\s*[|｜]\s*|\s+::\s+|:\s+"
 _WORD_BREAK = re.compile(r"(?=[\s|｜：:【（(])|(?<=[\s|｜：:】])")
 _NAME_CLASS = re.compile("title|name", re.IGNORECASE)
 _MOST_PLACES = 6
+_NO_NAME = 4.0
 
 
 class NameCandidate(NamedTuple):
@@ -45,6 +48,8 @@ def learn_subject(sample: AlignedSample, network: Network) -> SubjectRule:
     odds = network.log_odds(FeatureTable.of([candidate.features for candidate in candidates]))
     chosen: list[NamePlace] = []
     names: dict[int, str] = {}
+    # A name that three pages or more all share tells none of them apart.
+    odds -= _NO_NAME * np.array([len(each.names) > 2 and each.features["constant"] for each in candidates])
     for _, candidate in sorted(zip(odds.tolist(), candidates, strict=True), key=lambda scored: -scored[0]):
         if candidate.names.keys() - names.keys() and len(chosen) < _MOST_PLACES:
             chosen.append(candidate.where)
@@ -99,7 +104,7 @@ def _name_place(sample: AlignedSample, place: str, parts: dict[int, list[Part]],
 
 
 def _place_features(sample: AlignedSample, names: dict[int, Subject], titles: Sequence[str], crowd: float) -> Features:
-    described = [_name_features(sample, page, names[page], titles[page]) for page in list(names)[:12]]
+    described = [_name_features(sample, page, names[page], titles[page]) for page in spread_out(list(names), 5)]
     variety = (len({subject.text for subject in names.values()}) - 1) / (len(names) - 1) if len(names) > 1 else 1.0
     title_variety = (len(set(titles)) - 1) / max(len(titles) - 1, 1)
     return mean_features(described) | {

@@ -18,6 +18,7 @@ class Wording(NamedTuple):
     attribute: float
     furniture: float
     absence: float
+    prose: float
 
 
 @cache
@@ -38,6 +39,10 @@ def wording(text: str) -> Wording:
     return Wording(*shares)
 
 
+def stems_of(text: str) -> set[str]:
+    return {_stem(word) for word in _WORD.findall(text[:120]) if len(word) > 2}
+
+
 @cache
 def _matchers(role: str) -> tuple[frozenset[str], re.Pattern[str]]:
     words = [word for listed in word_lists()[role].values() for word in listed]
@@ -45,6 +50,7 @@ def _matchers(role: str) -> tuple[frozenset[str], re.Pattern[str]]:
     return frozenset(map(_stem, words)), re.compile("|".join(unspaced))
 
 
+@lru_cache(maxsize=16384)
 def _stem(word: str) -> str:
     plain = "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
     return (plain.removesuffix("s") if len(plain) > 4 else plain)[:_STEM_LETTERS]

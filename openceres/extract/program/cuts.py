@@ -1,4 +1,4 @@
-"""Where a slot's values begin and end: which pieces of its region are kept, and which of those are joined."""
+"""Where a slot's values begin and end: which lines of its region are kept, which phrases of those, and what joins."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from openceres.extract.template.lines import Line, lines_of, route_to
 from openceres.extract.template.regions import Spot
 from openceres.page.reader import Piece, join_pieces
 from openceres.page.strings import PUNCTUATION, has_letter, trim
@@ -14,6 +15,7 @@ GAPS = ("none", "space", "comma", "bar", "arrow", "dash", "bracket", "word", "br
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _MARKS = {"bracket": "([（", "comma": ",;、，；،", "arrow": ">›»→", "bar": "|｜/•·・･", "dash": "-–—:"}
+_LIST_GAPS = ("comma", "bar", "arrow", "word")
 _LONGEST_STOCK_TEXT = 300
 # Marks for "no value" that sites use whatever their language.
 _BLANKS = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown"})
@@ -24,62 +26,94 @@ class Value(NamedTuple):
     pieces: Sequence[Piece]
 
 
+class Phrase(NamedTuple):
+    line: Line
+    spots: Sequence[Spot]
+
+
 @dataclass
 class Cuts:
-    """`keep` goes by `spot_key`, or by that and a stock text, and `join` by `joint_key`."""
+    """`keep` goes by `line_key` or `phrase_key`, alone or with a stock text, and `join` by `joint_key`."""
 
     keep: dict[str, bool] = field(default_factory=dict)
     join: dict[str, bool] = field(default_factory=dict)
 
     def values(self, spots: Sequence[Spot]) -> list[Value]:
+        return self.values_in(lines_of(spots))
+
+    def values_in(self, lines: Sequence[Line]) -> list[Value]:
         runs: list[list[Piece]] = []
-        for before, spot in self.kept(spots):
-            if before is None or not (continues(before, spot) or self._joins(before, spot)):
-                runs.append([spot.piece])
-            elif before.piece.line == spot.piece.line and spot.piece.index > before.piece.index + 1:
-                # A sentence loses no words from its middle.
-                runs[-1] += (s.piece for s in spots if before.piece.index < s.piece.index <= spot.piece.index)
+        before = None
+        for phrase in self.kept_phrases(lines):
+            if before is None or not self._joins(before, phrase):
+                runs.append([spot.piece for spot in phrase.spots])
             else:
-                runs[-1].append(spot.piece)
+                # A value loses no words from the middle of a line.
+                start, end = runs[-1][-1].index, phrase.spots[-1].piece.index
+                added = phrase.line.spots if before.line is phrase.line else phrase.spots
+                runs[-1] += (spot.piece for spot in added if start < spot.piece.index <= end)
+            before = phrase
         found = (Value(trim(join_pieces(run)), run) for run in runs)
         return [value for value in found if value.text and value.text.lower() not in _BLANKS]
 
-    def kept(self, spots: Sequence[Spot]) -> Iterator[tuple[Spot | None, Spot]]:
-        """Each kept spot, with the one kept before it."""
-        last, keeping = None, False
-        for position, spot in enumerate(spots):
-            if not (position and spot.piece.bound and spots[position - 1].piece.line == spot.piece.line):
-                key = spot_key(spot)
-                known = self.keep.get(f"{key} {stock_text(spot.piece.text)}", self.keep.get(key))
-                keeping = known if known is not None else not position or (keeping and _goes_on(last, spot))
+    def kept_lines(self, lines: Sequence[Line]) -> Iterator[Line]:
+        """Markup that the sample never had is read as long as nothing else begins."""
+        keeping = True
+        for position, line in enumerate(lines):
+            known = self._known(line_key(line), line.text)
+            if known is not None:
+                keeping = known
+            elif position:
+                keeping = keeping and line.first.zone != "inner" and line.first.level == lines[position - 1].last.level
             if keeping:
-                yield last, spot
-                last = spot
+                yield line
 
-    def _joins(self, before: Spot, spot: Spot) -> bool:
-        known = self.join.get(joint_key(before, spot))
+    def kept_phrases(self, lines: Sequence[Line]) -> Iterator[Phrase]:
+        for line in self.kept_lines(lines):
+            loose = line.loose_from()
+            for position, spots in enumerate(line.phrases):
+                if position < loose or self._known(phrase_key(line, spots[0]), spots[0].piece.text) is not False:
+                    yield Phrase(line, spots)
+
+    def _known(self, key: str, text: str) -> bool | None:
+        return self.keep.get(f"{key} {stock_text(text)}", self.keep.get(key))
+
+    def _joins(self, before: Phrase, phrase: Phrase) -> bool:
+        if not may_part(before, phrase):
+            return True
+        known = self.join.get(joint_key(before, phrase))
         if known is not None:
             return known
-        gap = gap_between(before.piece, spot.piece)
-        return self.join.get(gap, gap not in ("break", "block") and before.route != spot.route)
+        gap = gap_between(before.spots[-1].piece, phrase.spots[0].piece)
+        return self.join.get(gap, gap not in ("break", "block") and before.spots[0].route != phrase.spots[0].route)
 
 
-def _goes_on(last: Spot | None, spot: Spot) -> bool:
-    """For markup that the sample never had, such as an emphasis: it is read as long as nothing else begins."""
-    return last is not None and spot.zone != "inner" and spot.level == last.level
+def line_key(line: Line) -> str:
+    return f"{line.route} {line.first.zone}"
 
 
-def continues(before: Spot, spot: Spot) -> bool:
-    return spot.piece.bound and spot.piece.line == before.piece.line
+def phrase_key(line: Line, spot: Spot) -> str:
+    return f"{spot.route} {'opens' if spot is line.first else 'within'} {'links' if line.linked else 'text'}"
 
 
-def spot_key(spot: Spot) -> str:
-    return f"{spot.route} {spot.zone} {'start' if spot.piece.opens_line else 'on'}"
+def may_part(before: Phrase, phrase: Phrase) -> bool:
+    """Within a line, only the members of a list are values of their own."""
+    if before.line is not phrase.line:
+        return True
+    if phrase.line.is_prose:
+        return False
+    is_alike = before.spots[0].route == phrase.spots[0].route
+    return is_alike or gap_between(before.spots[-1].piece, phrase.spots[0].piece) in _LIST_GAPS
 
 
-def joint_key(before: Spot, spot: Spot) -> str:
-    climb = before.piece.part.depth - before.piece.part.holding(spot.piece.index).depth
-    return f"{before.route} {gap_between(before.piece, spot.piece)} {climb} {spot.route}"
+def joint_key(before: Phrase, phrase: Phrase) -> str:
+    """Two lines go by their blocks, so that the items of a list are treated alike whatever markup they hold."""
+    last, first = before.spots[-1], phrase.spots[0]
+    gap = gap_between(last.piece, first.piece)
+    if before.line is phrase.line:
+        return f"{before.spots[0].route} {gap} {first.route}"
+    climb = last.piece.block.depth - last.piece.block.holding(first.piece.index).depth
+    return f"{route_to(last, last.piece.block)} {gap} {climb} {route_to(first, first.piece.block)}"
 
 
 @lru_cache(maxsize=16384)

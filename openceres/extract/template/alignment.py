@@ -13,6 +13,8 @@ from functools import lru_cache
 from openceres.page.reader import PageText, Part
 
 _NUMBERING = re.compile(r"[\d/]+")
+# Names for an element's position or state, which its like siblings have on another row or day.
+_PASSING = re.compile(r"\.(?:(?:.*[-_])?(?:odd|even)|first|last|(?:is-)?(?:active|selected))", re.IGNORECASE)
 _REMEMBERED_STEPS = 50_000
 
 
@@ -71,4 +73,4 @@ def _telling(members: Sequence[tuple[int, Part]], sample_pages: int) -> list[str
 @lru_cache(maxsize=8192)
 def _names(classes: str, own_id: str | None) -> frozenset[str]:
     names = [f".{name}" for name in classes.split()] + ([f"#{own_id}"] if own_id else [])
-    return frozenset(_NUMBERING.sub("", name) for name in names)
+    return frozenset(_NUMBERING.sub("", name) for name in names if not _PASSING.fullmatch(name))

@@ -143,9 +143,9 @@ def _obscurity(piece: Piece) -> int:
 
 
 def _spots(label: Piece, pieces: Sequence[Piece], constants: Collection[str]) -> list[Spot]:
-    spots = []
+    spots: list[Spot] = []
     holder, level, first_line = label.part.holding(pieces[0].index), 0, None
-    inner_line, under_heading = -1, False
+    inner_line, inner_block, under_heading = -1, None, False
     for piece in pieces:
         if piece.index >= holder.end:
             holder, level = holder.holding(piece.index), level + 1
@@ -155,14 +155,12 @@ def _spots(label: Piece, pieces: Sequence[Piece], constants: Collection[str]) ->
             first_line = first_line or piece.line
             if piece.text in constants:
                 under_heading = under_heading or piece.block.tag in HEADING_TAGS
-                inner_line = piece.line if piece.has_colon else inner_line
-            zone = (
-                "inner"
-                if under_heading or piece.line == inner_line
-                else "first"
-                if piece.line == first_line
-                else "later"
-            )
+                if piece.has_colon:
+                    inner_line, inner_block = piece.line, piece.block
+            elif piece.block is inner_block and spots[-1].piece.has_colon:
+                inner_line = piece.line
+            is_inner = under_heading or piece.line == inner_line
+            zone = "inner" if is_inner else "first" if piece.line == first_line else "later"
         route = "^" * (label.part.depth - holder.depth) + piece.part.place[len(holder.place) :]
         spots.append(Spot(piece, route, zone, level))
     return spots

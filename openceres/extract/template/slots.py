@@ -74,7 +74,13 @@ def _sides(sample: AlignedSample, pieces: Sequence[Piece], label: Label, at_cons
             yield "after"
             yield from _IN_TABLES
         return
-    if first.part.link is not None and not (in_label_block or (first.block.tag == "td" and recurs)):
+    # A label may link to its definition. The links of a menu are followed by more of the template.
+    heads_data = (
+        frame is first.block
+        and first.text in sample.constants
+        and any(sample.constancy(p) < 0.5 for p in pieces[label.end : label.end + 1])
+    )
+    if first.part.link is not None and not (in_label_block or (recurs and (first.block.tag == "td" or heads_data))):
         if recurs and not first.opens_line:
             yield "before"
         return

@@ -1,16 +1,20 @@
 """Turns a labelled sample into training examples for each network of the prior."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from openceres.extract.learn.cut_features import RegionView, SlotEvidence, join_features, joints_of
+from openceres.extract.learn.join_features import join_features, joints_of
+from openceres.extract.learn.keep_features import Kind, RegionView, line_kinds, phrase_kinds
 from openceres.extract.learn.network import Features, FeatureTable, mean
+from openceres.extract.learn.prior import Cutters
 from openceres.extract.learn.slot_features import Filling
 from openceres.extract.learn.subject import name_candidates
 from openceres.extract.method import SamplePage
+from openceres.extract.program.cuts import Phrase
+from openceres.extract.template.regions import Spot
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.slots import Slot, find_slots
 from openceres.lab.datasets.gold import Gold, score_key
@@ -43,22 +47,20 @@ class LabelledSample:
         return self._values[page, label]
 
     @cached_property
-    def cut_examples(self) -> tuple[Examples, Examples]:
-        """For keeping and for joining, from the slots that have gold values."""
-        keeping: list[Row] = []
-        joining: list[Row] = []
+    def cut_examples(self) -> dict[str, Examples]:
+        """For each of the `Cutters`, from the slots that have gold values."""
+        rows: dict[str, list[Row]] = defaultdict(list)
         for slot, sightings in self.slots.items():
             if slot.side == "inside" or score_key(slot.label) not in self._labels:
                 continue
-            evidence = SlotEvidence(self.aligned, slot, sightings)
-            owners = {r: locate_values(r.spots, self._wanted(r.sighting.page, slot.label)) for r in evidence.regions}
-            found = {region for region, own in owners.items() if any(owner is not None for owner in own)}
-            # A region whose gold value could not be found says nothing. One that has none holds a placeholder.
-            told = {r for r in owners if r in found or not self._wanted(r.sighting.page, slot.label)}
-            if 3 * len(found) >= len(owners):
-                keeping += _keep_rows(evidence, {region: owners[region] for region in owners if region in told})
-                joining += _join_rows({region: owners[region] for region in owners if region in found})
-        return self._examples(keeping), self._examples(joining)
+            regions = [RegionView(self.aligned, sighting) for sighting in sightings]
+            owners = {r: locate_values(r.sighting.spots, self._wanted(r.sighting.page, slot.label)) for r in regions}
+            if 3 * sum(map(bool, owners.values())) >= len(regions):
+                # A region whose gold value could not be found says nothing. One that has none holds a placeholder.
+                told = {r: own for r, own in owners.items() if own or not self._wanted(r.sighting.page, slot.label)}
+                for cutter, row in _cut_rows(regions, told):
+                    rows[cutter].append(row)
+        return {cutter: self._examples(rows[cutter]) for cutter in Cutters._fields}
 
     @cached_property
     def subject_examples(self) -> Examples:
@@ -89,24 +91,34 @@ class LabelledSample:
         return Examples(FeatureTable.of([row[0] for row in rows]), targets, scale * weights)
 
 
-Owners = Mapping[RegionView, Sequence[int | None]]
+Owners = Mapping[RegionView, Mapping[int, int]]
 
 
-def _keep_rows(evidence: SlotEvidence, owners: Owners) -> Iterator[Row]:
-    for key, members in evidence.kinds.items():
-        if told := [(region, position) for region, position in members if region in owners]:
-            kept = mean(owners[region][position] is not None for region, position in told)
-            yield evidence.keep_features(key), kept, _weight([region for region, _ in told])
+def _cut_rows(regions: Sequence[RegionView], owners: Owners) -> Iterator[tuple[str, Row]]:
+    def is_kept(region: RegionView, spots: Sequence[Spot]) -> bool:
+        return any(spot.piece.index in owners.get(region, ()) for spot in spots)
 
+    def keep_rows(kinds: Iterable[Kind]) -> Iterator[Row]:
+        for kind in kinds:
+            if kind.features and (told := [stretch for stretch in kind.members if stretch.region in owners]):
+                kept = mean(is_kept(stretch.region, stretch.spots) for stretch in told)
+                yield kind.features, kept, _weight([stretch.region for stretch in told])
 
-def _join_rows(owners: Owners) -> Iterator[Row]:
-    owner_of = {(r, spot.piece): owner for r, own in owners.items() for spot, owner in zip(r.spots, own, strict=True)}
-    kept = ((region, [spot for spot in region.spots if owner_of[region, spot.piece] is not None]) for region in owners)
-    for joints in joints_of(kept).values():
-        joined = mean(owner_of[r, spots[n - 1].piece] == owner_of[r, spots[n].piece] for r, spots, n in joints)
-        yield join_features(joints, len(owners)), joined, _weight([region for region, _, _ in joints])
+    yield from (("line", row) for row in keep_rows(line_kinds(regions)))
+    yield from (("phrase", row) for row in keep_rows(phrase_kinds(regions, lambda r, line: is_kept(r, line.spots))))
+    phrases = {
+        region: [Phrase(line, spots) for line in region.lines for spots in line.phrases if spots[0].piece.index in own]
+        for region, own in owners.items()
+    }
+    for joints in joints_of(phrases).values():
+        joined = mean(
+            owners[region][before.spots[0].piece.index] == owners[region][after.spots[0].piece.index]
+            for region, _, before, after in joints
+        )
+        row = join_features(joints, len(owners)), joined, _weight([joint.region for joint in joints])
+        yield "phrase_joint" if joints[0].within_line else "line_joint", row
 
 
 def _weight(regions: Sequence[RegionView]) -> float:
-    """The many pieces of a long text weigh little more than the one piece of a short value."""
-    return float(sum((count / len(region.spots)) ** 0.5 for region, count in Counter(regions).items()))
+    """The many lines of a long text weigh little more than the one line of a short value."""
+    return float(sum((count / len(region.lines)) ** 0.5 for region, count in Counter(regions).items()))

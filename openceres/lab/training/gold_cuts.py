@@ -16,16 +16,16 @@ def gold_values(gold: GoldPage, label: str) -> list[str]:
     return [fact.object for fact in gold.facts if score_key(fact.predicate) == key]
 
 
-def locate_values(spots: Sequence[Spot], values: Sequence[str]) -> list[int | None]:
-    """For each spot, the number of the value that it is part of."""
+def locate_values(spots: Sequence[Spot], values: Sequence[str]) -> dict[int, int]:
+    """By the index of each piece that is part of a value, a number for that value."""
     keys = [match_key(spot.piece.text) for spot in spots]
     wanted = sorted({match_key(value) for value in values}, key=lambda key: (-len(key), key))
-    owners: list[int | None] = [None] * len(spots)
+    owners: dict[int, int] = {}
     start = 0
     while start < len(spots):
         run = next(filter(None, (_run_from(keys, start, value) for value in wanted)), [])
         for position in run:
-            owners[position] = start
+            owners[spots[position].piece.index] = start
         start = run[-1] + 1 if run else start + 1
     return owners
 

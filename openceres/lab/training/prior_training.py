@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from openceres.extract.learn.candidates import fill_slots
 from openceres.extract.learn.network import Network
-from openceres.extract.learn.prior import Prior
-from openceres.extract.learn.propagation import Ties, tie_slots, with_ties
+from openceres.extract.learn.prior import Cutters, Prior
+from openceres.extract.learn.propagation import Ties, tie_slots, with_peers, with_ties
 from openceres.extract.learn.slot_features import describe_slots
 from openceres.extract.learn.subject import learn_subject
 from openceres.extract.method import SamplePage
@@ -39,23 +39,24 @@ def made_up_samples() -> list[LabelledSample]:
 
 def fit_prior(samples: Sequence[LabelledSample]) -> Prior:
     """Each network learns from what those before it make of the samples."""
-    subject, keep, join = fit_readers(samples)
-    return Prior(subject, keep, join, *fit_judges([slot_examples(s, subject, keep, join) for s in samples]))
+    subject, cutters = fit_readers(samples)
+    return Prior(subject, cutters, *fit_judges([slot_examples(sample, subject, cutters) for sample in samples]))
 
 
-def fit_readers(samples: Sequence[LabelledSample]) -> tuple[Network, Network, Network]:
-    return (
-        fit_network([sample.subject_examples for sample in samples], recipes.SUBJECT),
-        fit_network([sample.cut_examples[0] for sample in samples], recipes.KEEP),
-        fit_network([sample.cut_examples[1] for sample in samples], recipes.JOIN),
-    )
+def fit_readers(samples: Sequence[LabelledSample]) -> tuple[Network, Cutters]:
+    cutters = {
+        name: fit_network([sample.cut_examples[name] for sample in samples], recipe)
+        for name, recipe in recipes.CUTTERS.items()
+    }
+    return fit_network([sample.subject_examples for sample in samples], recipes.SUBJECT), Cutters(**cutters)
 
 
-def slot_examples(sample: LabelledSample, subject: Network, keep: Network, join: Network) -> SlotExamples:
+def slot_examples(sample: LabelledSample, subject: Network, cutters: Cutters) -> SlotExamples:
     aligned = sample.aligned
     subjects = list(map(learn_subject(aligned, subject).find, aligned.pages, aligned.texts))
-    _, filled = fill_slots(aligned, sample.slots, keep, join)
-    return SlotExamples(sample.slot_examples(filled, describe_slots(aligned, filled, subjects)), tie_slots(filled))
+    _, filled = fill_slots(aligned, sample.slots, cutters)
+    ties = tie_slots(filled)
+    return SlotExamples(sample.slot_examples(filled, with_peers(describe_slots(aligned, filled, subjects), ties)), ties)
 
 
 def fit_judges(parts: Sequence[SlotExamples]) -> tuple[Network, Network]:

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable
 from random import Random
 
+from openceres.extract.learn.vocabulary import wording
 from openceres.lab.training.synthetic.writer import Draft, Writer, link, listed
 
 # How often each kind of attribute is drawn.
 _KINDS = {
     **{"number": 3, "measure": 4, "price": 1.5, "date": 2, "code": 1, "category": 6, "constant": 1.5, "name": 3},
     **{"phrase": 1, "prose": 1, "address": 0.4, "flag": 0.5, "names": 1.2, "keywords": 0.3, "tags": 1.2},
-    **{"phrases": 0.5, "measures": 0.4, "points": 0, "paragraphs": 0},
+    **{"phrases": 0.5, "measures": 0.4, "points": 0, "portions": 0, "entries": 0, "paragraphs": 0},
 }
-_LISTS = ("names", "keywords", "tags", "phrases", "measures", "points")
+_LISTS = ("names", "keywords", "tags", "phrases", "measures", "points", "portions", "entries")
 _TAG = re.compile(r"<[^>]*>")
 
 
@@ -24,6 +25,8 @@ class Attribute:
         self._writer = writer
         self.kind = kind = kind or rng.choices(list(_KINDS), list(_KINDS.values()))[0]
         self.label = writer.label(0.8 if in_block else 0.6)
+        if kind == "paragraphs":
+            self.label = writer.cued(self.label, 0.7, "prose")
         self.presence = rng.choice((1.0, 1.0, 1.0, 0.9, 0.6, 0.3, 0.08))
         often = {"names": 0.85, "keywords": 0.9, "tags": 0.6, "category": 0.3, "name": 0.4, "constant": 0.3}
         self._linked = rng.random() < often.get(kind, 0.15 if kind in ("code", "phrase", "phrases") else 0)
@@ -31,8 +34,9 @@ class Attribute:
         self._draw = self._drawer()
         self._arrange = self._arranger(in_block)
         self._dress = rng.choices(*zip(*self._dresses(in_block).items(), strict=True))[0]
-        self._absence = rng.choice((0.2, 0.5, 0.7)) if rng.random() < (0.2 if in_block else 0.04) else 0
+        self._absence = rng.choice((0.2, 0.5, 0.7, 1)) if rng.random() < (0.2 if in_block else 0.07) else 0
         stock = writer.cued(writer.words(*((3, 12) if in_block else (2, 4))), 0.95, "absence")
+        stock += f" {self.label.lower()}" * (wording(stock).absence > 0 and rng.random() < 0.4)
         self._placeholder = rng.choice((stock, f"{stock}.", f"<i>{stock}</i>", f"{stock}, {writer.control()}."))
 
     def values(self, rng: Random) -> list[str]:
@@ -64,19 +68,25 @@ class Attribute:
                 *("{0} {1}", "{0} {1}", "{0} {1} ({2})"),
                 *("<span>{0}</span> {1}", "<b>{0}</b> <span>{1}</span>", "<span>{0}</span><small>{1}</small>"),
                 *("<span>{0} {1}</span> <span>({2} {1})</span>", "<span>{0}</span>/<span>{2}</span>"),
+                *("<span>{0}</span> <span>{1}</span> <span>({2})</span>", "<span>{0} {1}</span> <i>(2020 {1})</i>"),
             )
         )
         price = rng.choice(
             ("${}.99", "${}.99", "<span>$</span>{}.99", "<span>{}</span> €", f"<b>${{}}</b> {unit} {unit}")
         )
         flags = rng.choice((("✓", "✗"), ("<span>✔</span>", "<span>✖</span>")))
-        pictured = rng.random() < 0.5
+        bulleted = rng.choice((0, 0.3, 0.9)) * (wording(self.label).prose > 0)
 
         def amount(r: Random) -> str:
             return measure.format(r.randint(1, top), unit, r.randint(1990, 2020))
 
         def phrase(r: Random) -> str:
             return self._with_markup(words(2, 8, r), r) + (f" ({r.randint(1950, 2020)})" if top > 100 else "")
+
+        def portion(r: Random) -> str:
+            parts = (r.randint(1, 3), r.choice(options).lower(), words(1, 3, r).lower(), words(1, 2, r).lower())
+            shown = [f"<span class={name}>{part}</span>" for name, part in zip("nuwx", parts, strict=True)]
+            return " ".join(shown[: r.choice((1, 2, 2))] + shown[2:3]) + f", {shown[3]}" * (r.random() < 0.3)
 
         def prose(r: Random, sentences: int) -> str:
             return " ".join(self._with_markup(writer.prose(1, r)[:-1], r) + "." for _ in range(r.randint(1, sentences)))
@@ -86,7 +96,9 @@ class Attribute:
 
         def paragraphs(r: Random) -> list[str]:
             parts = [f"<p>{prose(r, 4)}</p>" for _ in range(r.randint(1, 4))]
-            parts.insert(r.randint(1, 4), listed([phrase(r) for _ in range(3)]) * (pictured and r.random() < 0.3))
+            parts = parts[: r.randint(0, 2)] if (has_list := r.random() < bulleted) else parts
+            parts.insert(r.randint(1, 4), listed([phrase(r) for _ in range(r.randint(2, 7))]) * has_list)
+            parts.insert(r.randint(0, 1), f"<p><b>{options[0]}</b></p>" * (r.random() < bulleted / 2))
             return [" ".join(parts)]
 
         kinds: dict[str, Callable[[Random], list[str]]] = {
@@ -108,6 +120,8 @@ class Attribute:
             "tags": some(lambda r: r.choices(options, skew)[0]),
             "phrases": some(phrase),
             "measures": some(amount),
+            "portions": some(portion),
+            "entries": some(lambda r: f"{words(2, 14, r)} <br>{r.randint(1950, 2020)} {words(0, 3, r)}"),
             "points": some(lambda r: prose(r, 2)),
         }
         return kinds[self.kind]
@@ -139,7 +153,7 @@ class Attribute:
             ("<div>{}</div>", "<div><img src=x><div>{0}</div><small>{2}</small></div>", ""),
             ("<ul>{}</ul>", "<li>{0} <span>({1})</span></li>", ""),
         ]
-        layouts = bulleted if self.kind == "points" else bulleted + stacked
+        layouts = bulleted if self.kind in ("points", "portions", "entries") else bulleted + stacked
         if self.kind in ("names", "keywords", "tags"):
             layouts = layouts + chips + (inline * (1 if in_block else 3) if self._linked else [])
             layouts += rosters * (in_block and self._linked)
@@ -164,6 +178,7 @@ class Attribute:
             }
         return {
             **{"{0}": 40, f"{{0}} {control}": 3, f"{{0}} | {control}": 1, f"{{0}} {counted}": 1},
+            f"{{0}}<br><small>{{1}}</small> {control}": 0.5,
             **{f"<b>{{0}}</b> <span>{note.lower()}.</span> {control}": 1, f"{{0}}<div><small>{note}</small></div>": 1},
             **{f"<span{writer.css('tooltip')}>{note} {note}.</span><div>{{0}}</div>": 0.5},
         }

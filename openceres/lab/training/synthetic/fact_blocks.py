@@ -27,6 +27,8 @@ _PLAIN_LAYOUTS = (
     ("div", "<div><div{l}>{label}</div><div{v}>{value}</div></div>"),
     ("div", "<div><div><span{l}>{label}</span></div><div><p{v}>{value}</p></div></div>"),
     ("div", "<div{l}>{label}</div><div{v}>{value}</div>"),
+    ("div", "<div><div{l}><a href='/help'>{label}</a></div><div{v}>{value}</div></div>"),
+    ("div", "<div><div><span{l}>{label}</span></div></div><div><div{v}>{value}</div></div>"),
     ("div", "<div><label>{label}</label><span{v}>{value}</span></div>"),
     ("div", "<div><h4{l}>{label}</h4>{value}</div>"),
     ("div", "<h5{l}>{label}</h5><p{v}>{value}</p>"),
@@ -102,6 +104,7 @@ def pairs(writer: Writer) -> Block:
     groups = [[Attribute(writer) for _ in range(rng.choice((1, 2, 3, 5, 8, 14)))] for _ in range(count)]
     if count > 1 and rng.random() < 0.25:
         groups = [[Attribute(writer, rng.choice(("number", "measure", "phrase"))) for _ in range(4)]] * count
+    writer.stated_labels += (attribute.label for attribute in groups[0])
     # A label that leads to more on the topic and states nothing.
     action = [(writer.label(), link(writer.cued(writer.words(2, 4), 0.9)))] * (rng.random() < 0.3)
     titles = [heading.format(writer.label()) if count > 1 or rng.random() < 0.5 else "" for _ in groups]
@@ -142,6 +145,8 @@ def spanning(writer: Writer) -> Block:
     """A cell that spans the rows of a group, and a label that spans the rows of its values."""
     groups = {writer.label(): [Attribute(writer) for _ in range(writer.rng.randint(2, 4))] for _ in range(2)}
     names = Attribute(writer, "names")
+    # The later rows of a group leave its cell out, or leave it empty.
+    span, gap = writer.rng.choice((("rowspan", ""), ("data-rows", "<th></th>")))
 
     def block(draft: Draft) -> str:
         cells = {t: [f"<td>{a}</td><td>{b}</td>" for a, b in _stated(draft, group)] for t, group in groups.items()}
@@ -149,7 +154,7 @@ def spanning(writer: Writer) -> Block:
         draft.state(names.label, values)
         cells[names.label] = [f"<td>{value}</td>" for value in values]
         rows = (
-            f"<tr><th rowspan={len(own)}>{title}</th>{'</tr><tr>'.join(own)}</tr>"
+            f"<tr><th {span}={len(own)}>{title}</th>{f'</tr><tr>{gap}'.join(own)}</tr>"
             for title, own in cells.items()
             if own
         )
@@ -264,6 +269,8 @@ def _section(writer: Writer, heading: str) -> Block:
         "keywords": 2,
         "phrases": 3,
         "points": 2,
+        "portions": 1,
+        "entries": 0.7,
         "category": 1,
     }
     attribute = Attribute(writer, writer.rng.choices([*kinds], [*kinds.values()])[0], in_block=True)

@@ -91,15 +91,19 @@ def records(writer: Writer) -> Block:
     """Cards about other entities, or comments, each with the same labels."""
     rng, markup = writer.rng, pair_markup(writer)
     title = writer.heading(0.3).format(writer.furniture_label())
-    attributes = [Attribute(writer) for _ in range(rng.choice((0, 0, 1, 2, 4)))]
-    are_comments, fewest = rng.random() < 0.4, rng.choice((0, 2, 4))
+    attributes = [Attribute(writer) for _ in range(rng.choice((0, 1, 2, 2, 4)))]
+    are_comments, fewest = rng.random() < 0.4, rng.choice((0, 2, 2, 4))
+    # A card may have the very labels that the page's topic has.
+    for attribute, label in zip(attributes, writer.stated_labels * (rng.random() < 0.5), strict=False):
+        attribute.label = label
+    signed = rng.random() < 0.5
     css = writer.css("comments", "reviews") if are_comments else writer.css("related", "similar", "cards")
     tag, name_tag, picture = rng.choice(("div", "li", "article")), rng.choice(("h3", "h4", "div")), rng.random() < 0.7
 
     def record(draft: Draft) -> str:
         name = writer.words(1, 5, draft.rng)
         head = (
-            f"<b>{name}</b>"
+            f"<b>{name}</b>" * signed
             if are_comments
             else f"{'<img src=x>' * picture}<{name_tag}>{link(name, OTHER_TOPIC)}</{name_tag}>"
         )
@@ -117,11 +121,12 @@ def records(writer: Writer) -> Block:
 
 def statistics(writer: Writer) -> Block:
     rng = writer.rng
-    cell, columns = rng.choice(("th", "th", "td")), [writer.label() for _ in range(rng.randint(3, 8))]
+    cell, columns = rng.choice(("th", "th", "td")), [writer.label() for _ in range(rng.choice((3, 3, 4, 6, 8)))]
     grouped = f'<tr><td colspan="9"><b>{writer.label()}</b></td></tr>' if rng.random() < 0.4 else ""
     names, fixed = [writer.label() for _ in range(rng.randint(2, 8))], rng.random() < 0.5
-    head = writer.heading(0.3).format(writer.label()) + "<table><tr>"
-    head += "".join(f"<{cell}>{column}</{cell}>" for column in columns) + "</tr>"
+    head = writer.heading(0.3).format(writer.label()) * (not grouped or rng.random() < 0.5) + "<table>"
+    if not grouped or rng.random() < 0.5:
+        head += f"<tr>{''.join(f'<{cell}>{column}</{cell}>' for column in columns)}</tr>"
 
     def row(draft: Draft, name: str) -> str:
         numbers = "".join(f"<td>{draft.rng.randint(0, 300)}</td>" for _ in columns[1:])

@@ -43,6 +43,7 @@ class Writer:
         self._naming = rng.choice(("meaningful", "meaningful", "hashed", "none"))
         # How often the vocabulary knows a word: never on a site that stands for one in another language.
         self._known = rng.choice((0, 0.5, 1, 1, 1))
+        self.stated_labels: list[str] = []
         self._labels: set[str] = set()
         self._house_heading = self._new_heading()
 
