@@ -61,7 +61,7 @@ def fill_slots(
         regions = [RegionView(sample, sighting) for sighting in sightings]
         all_cuts[slot] = cuts = Cuts() if slot.side == "inside" else learn_cuts(regions, cutters)
         if fillings := [
-            Filling(region.sighting, found) for region in regions if (found := cuts.values_in(region.lines))
+            Filling(region.sighting, found) for region in regions if (found := cuts.values(slot.label, region.lines))
         ]:
             filled[slot] = fillings
     return all_cuts, filled

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from openceres.extract.learn.network import FeatureTable, Network, Numbers, probability
+from openceres.extract.learn.network import FeatureTable, Numbers, probability
 from openceres.extract.learn.prior import Prior
 from openceres.extract.learn.propagation import Ties, with_ties
 from openceres.extract.method import Candidates, Example
@@ -17,15 +17,15 @@ _SEED_ODDS = 4.0
 
 
 def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior) -> list[Example]:
+    if not candidates.slots:
+        return []
     table = FeatureTable(candidates.template["features"], np.array([s.features for s in candidates.slots], np.float32))
     support = seed_support(candidates, aligned)
     ties = [Ties(*slot.details["ties"]) for slot in candidates.slots]
-    odds = tied_odds(table, ties, prior.slot.log_odds(table) + support, prior.tied_slot) + support / 2
-    return label_pairs(candidates, aligned, probability(odds))
-
-
-def tied_odds(table: FeatureTable, ties: Sequence[Ties], first_odds: Numbers, network: Network) -> Numbers:
-    return network.log_odds(with_ties(table, first_odds, ties)) if ties else first_odds
+    alone = prior.slot.log_odds(table) + support
+    together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + support
+    # On sites that neither network has seen, their mean is right more often than either.
+    return label_pairs(candidates, aligned, probability((alone + together) / 2))
 
 
 def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:

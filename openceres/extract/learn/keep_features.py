@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from openceres.extract.learn.hints import roles_of
 from openceres.extract.learn.network import Features, mean, mean_features, spread_out
-from openceres.extract.learn.vocabulary import stems_of, wording
 from openceres.extract.program.cuts import gap_between, line_key, phrase_key, stock_text
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.lines import Line, is_control, lines_of
 from openceres.extract.template.regions import Spot
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.slots import Sighting
+from openceres.extract.template.wording import says_none, shares_a_word, wording
 from openceres.page.appearance import Style
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, width
@@ -110,8 +110,8 @@ def _kinds(
         text, seen = stretch.text, pages_with[stock_text(stretch.text)]
         if not has_letter(text) or (has_digit(text) and not is_control(stretch.spots[0].piece)):
             return False
-        says_none = sample.pages_with_text[text] > 1 and _says_none(text)
-        return (seen > 1 and 8 * seen >= pages) or text in sample.constants or says_none
+        stands_in = sample.pages_with_text[text] > 1 and says_none(text)
+        return (seen > 1 and 8 * seen >= pages) or text in sample.constants or stands_in
 
     for general, alike in by_key.items():
         kinds: dict[str, list[Stretch]] = defaultdict(list)
@@ -158,11 +158,6 @@ def _against_leads(text: str, others: Sequence[Line]) -> dict[str, float]:
     }
 
 
-def _says_none(text: str) -> bool:
-    """A single word, such as "No", is an answer."""
-    return len(text) < 200 and (" " in text or not text.isascii()) and width(text) > 5 and wording(text).absence > 0
-
-
 def _text_features(stretch: Stretch) -> dict[str, float]:
     region, text, first, last = stretch.region, stretch.text, stretch.spots[0].piece, stretch.spots[-1].piece
     label, part, sample = region.sighting.label, first.part, region.sample
@@ -192,7 +187,7 @@ def _text_features(stretch: Stretch) -> dict[str, float]:
         "constancy": sample.constancy(first) if share else 0,
         "places": log1p(sample.places_with_text[first.text] - 1) if share else 0,
         "furniture": wording(text).furniture > 0.2,
-        "says_none": share > 0 and _says_none(text),
+        "says_none": share > 0 and says_none(text),
         "link": part.link is not None,
         "dead_link": part.link is not None and part.link[:1] in ("", "#", "j"),
         "button": "button" in tags,
@@ -215,9 +210,8 @@ def _line_features(stretch: Stretch) -> Features:
     row = next((part for part in piece.part.lineage() if part.tag == "tr" and part.start > region.label.index), None)
     is_like_lead = (piece.block.tag, piece.block.depth) == (leading.block.tag, leading.block.depth)
     return _text_features(stretch) | {
-        "stands_in": number == 0 and _says_none(line.text) and region.shares[number] > 0,
-        "denies_label": _says_none(line.text)
-        and not stems_of(line.text).isdisjoint(stems_of(region.sighting.label.text)),
+        "stands_in": number == 0 and says_none(line.text) and region.shares[number] > 0,
+        "denies_label": says_none(line.text) and shares_a_word(line.text, region.sighting.label.text),
         "zone_first": spot.zone == "first",
         "zone_inner": spot.zone == "inner",
         "level": spot.level,

@@ -94,7 +94,8 @@ def with_ties(table: FeatureTable, log_odds: Numbers, ties: Sequence[Ties]) -> F
         columns[f"{name}_doubt"] = (np.bincount(groups, 1 - chance)[groups] - (1 - chance)) / (others + 0.5)
     for position, relation in enumerate(RELATIONS):
         best = np.array([chance[list(tie.links[position])].max(initial=0) for tie in ties])
-        columns[f"{relation}_best"] = best
+        # Of two good readings of one text, neither makes the other worse.
+        columns |= {} if relation == "rivals" else {f"{relation}_best": best}
         columns[f"{relation}_ahead"] = np.maximum(best - chance, 0)
     peers = [chance[list(tie.links[0])] for tie in ties]
     columns["peers_support"] = np.array([own.sum() / (len(own) + 0.5) for own in peers])

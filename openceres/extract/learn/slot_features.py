@@ -13,13 +13,13 @@ from urllib.parse import urlsplit
 
 from openceres.extract.learn.hints import nearness_to_roles, roles_of
 from openceres.extract.learn.network import FeatureTable, mean, mean_features, spread_out
-from openceres.extract.learn.vocabulary import wording
 from openceres.extract.program.cuts import Value, stock_text
 from openceres.extract.program.subject import Subject
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.slots import Sighting, Slot
 from openceres.extract.template.tables import column_of
+from openceres.extract.template.wording import wording
 from openceres.page.appearance import Style
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.markup import read_entities
@@ -278,10 +278,13 @@ def _structure(context: PageContext, filling: Filling) -> dict[str, float]:
     region_end = max(end, spots[-1].piece.index + 1)
     beyond = pieces[region_end] if region_end < len(pieces) else None
     earlier = before or own
-    between = range(label.end, first.index)
+    in_table = _table(context, own, first)
+    # The way down a column passes the other headers and cells, which says nothing against it.
+    is_down = in_table["lone_data_row"]
+    between = range(label.end, label.end if is_down else first.index)
     return {
         "same_line": own.line == first.line,
-        "climb": min(own.part.depth - holder.depth, 5),
+        "climb": 1 if is_down else min(own.part.depth - holder.depth, 5),
         "descent": min(first.part.depth - holder.depth, 6),
         "dressed_alike": (own.part.tag, own.part.classes) == (first.part.tag, first.part.classes),
         "skipped": log1p(len(between)),
@@ -311,7 +314,7 @@ def _structure(context: PageContext, filling: Filling) -> dict[str, float]:
         "after_share": context.shares[end] if after else 1,
         "after_colon": after is not None and after.has_colon,
         "ends_at_peer": beyond is not None and _alike(beyond, own),
-        **_table(context, own, first),
+        **in_table,
     }
 
 
@@ -325,14 +328,18 @@ def _table(context: PageContext, label: Piece, value: Piece) -> dict[str, float]
     row = cell.parent if cell and cell.end - cell.start < 4 else None
     table = next((part for part in row.lineage() if part.tag == "table"), None) if row else None
     if not (cell and row and table):
-        return dict.fromkeys(("in_table", "columns", "odd_column", "row_varying", "rows", "header_row", "other_row"), 0)
+        names = "in_table columns odd_column row_varying rows lone_data_row header_row other_row"
+        return dict.fromkeys(names.split(), 0)
     top = next((part for part in context.pieces[table.start].part.lineage() if part.tag == "tr"), row)
+    rows = sum(1 for _ in table.element.iter("tr")) if table.end - table.start < 400 else 100
+    is_lone = rows == 2 and top is row and value.index >= row.end
     return {
         "in_table": 1,
-        "columns": log1p(max(len(row.element) - 2, 0)),
+        "lone_data_row": is_lone,
+        "columns": 0 if is_lone else log1p(max(len(row.element) - 2, 0)),
         "odd_column": column_of(cell.element) % 2,
         "row_varying": log1p(max(context.varying[row.end] - context.varying[row.start] - 1, 0)),
-        "rows": log1p(sum(1 for _ in table.element.iter("tr")) if table.end - table.start < 400 else 100),
+        "rows": log1p(rows),
         "header_row": top is not row and len(top.element) > 1 and top.element[-1].tag == "th",
         "other_row": value.index >= row.end,
     }

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from openceres.extract.template.lines import Line, lines_of, route_to
+from openceres.extract.template.lines import Line, route_to
 from openceres.extract.template.regions import Spot
+from openceres.extract.template.wording import is_placeholder
 from openceres.page.reader import Piece, join_pieces
 from openceres.page.strings import PUNCTUATION, has_letter, trim
 
@@ -15,7 +16,7 @@ GAPS = ("none", "space", "comma", "bar", "arrow", "dash", "bracket", "word", "br
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _MARKS = {"bracket": "([（", "comma": ",;、，；،", "arrow": ">›»→", "bar": "|｜/•·・･", "dash": "-–—:"}
-_LIST_GAPS = ("comma", "bar", "arrow", "word")
+_LIST_GAPS = ("comma", "bar", "arrow")
 _LONGEST_STOCK_TEXT = 300
 # Marks for "no value" that sites use whatever their language.
 _BLANKS = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown"})
@@ -38,10 +39,7 @@ class Cuts:
     keep: dict[str, bool] = field(default_factory=dict)
     join: dict[str, bool] = field(default_factory=dict)
 
-    def values(self, spots: Sequence[Spot]) -> list[Value]:
-        return self.values_in(lines_of(spots))
-
-    def values_in(self, lines: Sequence[Line]) -> list[Value]:
+    def values(self, label: str, lines: Sequence[Line]) -> list[Value]:
         runs: list[list[Piece]] = []
         before = None
         for phrase in self.kept_phrases(lines):
@@ -54,7 +52,7 @@ class Cuts:
                 runs[-1] += (spot.piece for spot in added if start < spot.piece.index <= end)
             before = phrase
         found = (Value(trim(join_pieces(run)), run) for run in runs)
-        return [value for value in found if value.text and value.text.lower() not in _BLANKS]
+        return [v for v in found if v.text and v.text.lower() not in _BLANKS and not is_placeholder(label, v.text)]
 
     def kept_lines(self, lines: Sequence[Line]) -> Iterator[Line]:
         """Markup that the sample never had is read as long as nothing else begins."""
@@ -102,8 +100,10 @@ def may_part(before: Phrase, phrase: Phrase) -> bool:
         return True
     if phrase.line.is_prose:
         return False
-    is_alike = before.spots[0].route == phrase.spots[0].route
-    return is_alike or gap_between(before.spots[-1].piece, phrase.spots[0].piece) in _LIST_GAPS
+    one, other = before.spots[0], phrase.spots[0]
+    is_alike = one.route == other.route and one.piece.part is not other.piece.part
+    gap = gap_between(before.spots[-1].piece, other.piece)
+    return is_alike or gap in _LIST_GAPS or (gap == "word" and phrase.line.linked > 0)
 
 
 def joint_key(before: Phrase, phrase: Phrase) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from openceres.extract.program.claims import Claim, settle
 from openceres.extract.program.program import ACCEPTED, ANY_LABEL, SlotRule
 from openceres.extract.template.labels import Label, labels_at
+from openceres.extract.template.lines import lines_of
 from openceres.extract.template.regions import region_of
 from openceres.extract.template.slots import Slot, captioned_figure
 from openceres.page.reader import Piece
@@ -50,7 +51,7 @@ class SlotFinder:
         if piece.part.place in self._figure_places and (captioned := captioned_figure(pieces, piece)):
             label, spots = captioned
             for rule in rules.get(label.text, ()):
-                if rule.side == "inside" and (values := rule.cuts.values(spots)):
+                if rule.side == "inside" and (values := rule.cuts.values(label.text, lines_of(spots))):
                     yield Claim(rule.confidence, Slot(rule.label, rule.place, rule.side), label, values, rule.relation)
 
     def _moved(self, pieces: Sequence[Piece], missing: Collection[str], topic: str) -> Iterator[Claim]:
@@ -68,7 +69,8 @@ class SlotFinder:
     def _claim(
         self, pieces: Sequence[Piece], label: Label, rule: SlotRule, confidence: float, topic: str
     ) -> Iterator[Claim]:
-        if values := rule.cuts.values(region_of(pieces, label, rule.side, self._constants, topic)):
+        region = region_of(pieces, label, rule.side, self._constants, topic)
+        if values := rule.cuts.values(label.text, lines_of(region)):
             slot = Slot(label.text, pieces[label.start].part.place, rule.side)
             yield Claim(confidence, slot, label, values, rule.relation)
 

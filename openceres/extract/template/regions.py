@@ -53,7 +53,7 @@ def _after(pieces: Sequence[Piece], label: Label, constants: Collection[str]) ->
     for part in first.part.lineage():
         if part.end > end:
             end, levels = part.end, levels + 1
-        if (part.start < opener and (levels or part.block is None)) or levels == _MOST_LEVELS:
+        if (part.start < opener and (levels or part.block is None or not label.colon)) or levels == _MOST_LEVELS:
             break
     end = min(end, label.end + MOST_PIECES)
     rank = frame.tag if frame and frame.tag in TITLE_TAGS else None

@@ -54,9 +54,9 @@ def captioned_figure(pieces: Sequence[Piece], piece: Piece) -> tuple[Label, list
 
 
 def _holds_labels(sample: AlignedSample, place: str, texts: Collection[str]) -> bool:
-    """Where texts mostly recur, a text that is on one page only may be a rare label."""
+    """Where many texts recur, a text that is on one page only may be a rare label."""
     counts = sample.texts_at[place]
-    return len(sample.pages) < 3 or 2 * sum(n for n in counts.values() if n > 1) > counts.total()
+    return len(sample.pages) < 3 or 3 * sum(n for n in counts.values() if n > 1) > counts.total()
 
 
 def _sides(sample: AlignedSample, pieces: Sequence[Piece], label: Label, at_constant_place: bool) -> Iterator[Side]:

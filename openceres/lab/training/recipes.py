@@ -44,7 +44,8 @@ SUBJECT = Recipe(
 _FOR_A_FACT = """colon label_header label_cell label_bold label_tag label_opens_line label_classed label_share
     label_site_pages label_attribute label_all_attribute place_recurring slot_pages slot_place_pages slot_varies
     slot_varies_at_all value_declared value_summarised kept_share holder_exact after_like_label after_colon ends_at_peer
-    near_subject heading_is_subject heading_attribute colons_near role_facts place_labels side_column label_prose
+    near_subject heading_is_subject heading_attribute colons_near role_facts place_labels side_column
+    label_prose lone_data_row
     peers_slot_varies peers_label_attribute peers_holder_exact peers_label_share peers_value_summarised peers_count"""
 _AGAINST_A_FACT = """label_long label_digit label_sentence label_comma label_furniture label_button label_link
     label_part_of_frame label_described label_hidden label_spoken label_on_page label_names_topic label_h1 slot_repeats
@@ -55,11 +56,11 @@ _AGAINST_A_FACT = """label_long label_digit label_sentence label_comma label_fur
     before_on_line after_like_value columns header_row position before_subject steps_to_subject in_subject
     headings_passed heading_link heading_furniture role_chrome role_others role_voices role_action
     slot_untitled_repeats value_in_grid peers_label_furniture peers_slot_repeated peers_slot_constant"""
-SLOT = Recipe(steps=2000, dropout=0.2, decay=1.5e-3, true_weight=3, rising=_FOR_A_FACT, falling=_AGAINST_A_FACT)
+SLOT = Recipe(steps=2000, dropout=0.1, decay=6e-4, true_weight=3, rising=_FOR_A_FACT, falling=_AGAINST_A_FACT)
 TIED_SLOT = Recipe(
     steps=2000,
-    dropout=0.2,
-    decay=1.5e-3,
+    dropout=0.15,
+    decay=1e-3,
     true_weight=3,
     rising=f"{_FOR_A_FACT} own place_support namesakes_support peers_support peers_best neighbours_best",
     falling=f"{_AGAINST_A_FACT} place_doubt peers_doubt rivals_ahead inner_best inner_ahead outer_ahead",

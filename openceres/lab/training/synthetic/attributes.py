@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from random import Random
 
-from openceres.extract.learn.vocabulary import wording
+from openceres.extract.template.wording import wording
 from openceres.lab.training.synthetic.writer import Draft, Writer, link, listed
 
 # How often each kind of attribute is drawn.

@@ -198,8 +198,8 @@ def figures(writer: Writer) -> Block:
 def captioned_figures(writer: Writer) -> Block:
     """A word and a number in one text, as in "4 bedrooms"."""
     rng, css = writer.rng, writer.css("stats", "box")
-    attributes = [Attribute(writer, "number") for _ in range(rng.choice((1, 1, 1, 2, 3)))]
-    text, tag = rng.choice(("{0} {1}", "{1} {0}", "({0} {1})")), rng.choice(("li", "p", "div"))
+    attributes = [Attribute(writer, "number") for _ in range(rng.choice((1, 1, 2, 2, 3)))]
+    text, tag = rng.choice(("{0} {1}", "{1} {0}", "{1} {0}", "({0} {1})")), rng.choice(("li", "p", "div"))
     return lambda draft: (
         f"<div{css}>{''.join(f'<{tag}>{text.format(*row)}</{tag}>' for row in _stated(draft, attributes))}</div>"
     )
@@ -226,14 +226,17 @@ def relations(writer: Writer) -> Block:
 
 
 def header_row(writer: Writer) -> Block:
-    kinds = ("number", "measure", "category", "date")
+    kinds = ("number", "measure", "category", "date", "name")
     attributes = [Attribute(writer, writer.rng.choice(kinds)) for _ in range(writer.rng.randint(2, 7))]
-    cell = writer.rng.choice(("th", "th", "td"))
+    cell, grouped = writer.rng.choice(("th", "th", "td")), writer.rng.random() < 0.5
+    classes = {attribute.label: writer.css() for attribute in attributes}
 
     def block(draft: Draft) -> str:
         rows = _stated(draft, attributes)
-        labels, values = "".join(f"<{cell}>{a}</{cell}>" for a, _ in rows), "".join(f"<td>{b}</td>" for _, b in rows)
-        return f"<table><tr>{labels}</tr><tr>{values}</tr></table>"
+        labels = "".join(f"<{cell}{classes[label]}>{label}</{cell}>" for label, _ in rows)
+        values = "".join(f"<td{classes[label]}>{value}</td>" for label, value in rows)
+        pattern = "<thead><tr>{}</tr></thead><tbody><tr>{}</tr></tbody>" if grouped else "<tr>{}</tr><tr>{}</tr>"
+        return f"<table>{pattern.format(labels, values)}</table>"
 
     return block
 

@@ -80,7 +80,8 @@ def form(writer: Writer) -> Block:
 def headlines(writer: Writer) -> Block:
     """Links to other pages, which differ from page to page."""
     title, css = writer.heading(0.3).format(writer.furniture_label()), writer.css("related", "news", "promo", "box")
-    pool = [writer.words(3, 10) for _ in range(writer.rng.choice((6, 15, 200)))]
+    longest = writer.rng.choice((3, 10))
+    pool = [writer.words(2, longest) for _ in range(writer.rng.choice((6, 15, 200)))]
     count, href = writer.rng.randint(3, 6), writer.rng.choice(("/x", OTHER_TOPIC))
     return lambda draft: (
         f"<div{css}>{title}{listed([link(text, href) for text in draft.rng.sample(pool, count)])}</div>"
@@ -119,10 +120,21 @@ def records(writer: Writer) -> Block:
     )
 
 
+def teaser(writer: Writer) -> Block:
+    """A link to one other topic, with one of its facts."""
+    rng, attribute = writer.rng, Attribute(writer, writer.rng.choice(("price", "measure", "date")))
+    label = rng.choice([attribute.label, *writer.stated_labels[:3]])
+    tag, css = rng.choice(("nav", "aside", "div")), writer.css("promo", "related")
+    value = rng.choice(("{}", link("{}", OTHER_TOPIC), "<b>{}</b>"))
+    return lambda d: (
+        f"<{tag}{css}>{link(writer.words(1, 3), OTHER_TOPIC)} {label} {value.format(attribute.shown(d.rng))}</{tag}>"
+    )
+
+
 def statistics(writer: Writer) -> Block:
     rng = writer.rng
     cell, columns = rng.choice(("th", "th", "td")), [writer.label() for _ in range(rng.choice((3, 3, 4, 6, 8)))]
-    grouped = f'<tr><td colspan="9"><b>{writer.label()}</b></td></tr>' if rng.random() < 0.4 else ""
+    grouped = f'<tr><td colspan="9"><b>{writer.label()}</b></td></tr>' if rng.random() < 0.5 else ""
     names, fixed = [writer.label() for _ in range(rng.randint(2, 8))], rng.random() < 0.5
     head = writer.heading(0.3).format(writer.label()) * (not grouped or rng.random() < 0.5) + "<table>"
     if not grouped or rng.random() < 0.5:
@@ -206,6 +218,8 @@ def change_log(writer: Writer) -> Block:
     """Entries that give a field's old and new value."""
     markup, title = pair_markup(writer), writer.heading(0.5).format(writer.label(0.2))
     fields, word = [Attribute(writer, "category") for _ in range(3)], writer.words(1, 1)
+    for attribute, label in zip(fields, writer.stated_labels, strict=False):
+        attribute.label = label
     css, arrow = writer.css("entry", "change"), writer.rng.choice(("→", "→", "-&gt;", "⇒"))
 
     def entry(draft: Draft, number: int) -> str:
@@ -215,7 +229,7 @@ def change_log(writer: Writer) -> Block:
         ]
         return f"<div{css}><h4>{word} {number} {writer.words(1, 2)}</h4>{markup(rows)}<p>{writer.prose(1)}</p></div>"
 
-    return lambda draft: title + "".join(entry(draft, n + 1) for n in range(draft.rng.choice((1, 1, 2, 4))))
+    return lambda draft: title + "".join(entry(draft, n + 1) for n in range(draft.rng.choice((1, 1, 1, 2, 4))))
 
 
 def tabs(writer: Writer) -> Block:

@@ -19,9 +19,9 @@ _FACTS = {
     fact_blocks.checklist: 3,
     fact_blocks.infobox: 1,
     fact_blocks.figures: 1,
-    fact_blocks.captioned_figures: 2,
+    fact_blocks.captioned_figures: 3,
     fact_blocks.relations: 2,
-    fact_blocks.header_row: 1,
+    fact_blocks.header_row: 2,
 }
 _AMID_FACTS = (
     furniture.sales_talk,
@@ -38,6 +38,8 @@ _AMID_FACTS = (
     furniture.bare_values,
     furniture.bare_values,
     furniture.change_log,
+    furniture.change_log,
+    furniture.teaser,
     furniture.tabs,
 )
 _AROUND_FACTS = (

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
-from openceres.extract.learn.vocabulary import word_lists
+from openceres.extract.template.wording import word_lists
 
 OTHER_TOPIC = "/topic/other"
 _SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvw" for vowel in ("a", "e", "i", "o", "u", "ar", "en")]

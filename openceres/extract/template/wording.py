@@ -1,4 +1,4 @@
-"""How much of a text is made of the words in vocabulary.toml."""
+"""How much of a text is made of the words in wording.toml."""
 
 import re
 import tomllib
@@ -7,8 +7,11 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from openceres.page.strings import width
+
 _WORD = re.compile(r"[^\W\d_]+")
 _STEM_LETTERS = 7
+_OPENING = 45
 _FIRST_UNSPACED_SCRIPT = "\u3040"
 
 
@@ -24,7 +27,7 @@ class Wording(NamedTuple):
 @cache
 def word_lists() -> dict[str, dict[str, list[str]]]:
     """By role and language."""
-    roles = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+    roles = tomllib.loads(files(__package__).joinpath("wording.toml").read_text(encoding="utf-8"))
     return {role: {language: words.split() for language, words in lists.items()} for role, lists in roles.items()}
 
 
@@ -39,8 +42,21 @@ def wording(text: str) -> Wording:
     return Wording(*shares)
 
 
-def stems_of(text: str) -> set[str]:
-    return {_stem(word) for word in _WORD.findall(text[:120]) if len(word) > 2}
+def says_none(text: str) -> bool:
+    """Whether it may stand in for a missing value. A single word, such as "No", is an answer."""
+    return len(text) < 200 and (" " in text or not text.isascii()) and width(text) > 5 and wording(text).absence > 0
+
+
+def shares_a_word(one: str, other: str) -> bool:
+    stems, others = ({_stem(word) for word in _WORD.findall(text[:120]) if len(word) > 2} for text in (one, other))
+    return not stems.isdisjoint(others)
+
+
+def is_placeholder(label: str, text: str) -> bool:
+    """The label again, or a short sentence that there is no such thing, as in "No tags have been added yet"."""
+    return text == label or (
+        3 <= text.count(" ") < 30 and says_none(text[:_OPENING]) and shares_a_word(label, text[:_OPENING])
+    )
 
 
 @cache
