@@ -93,11 +93,15 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Trained:
-    """`model` is plain JSON data. `left_out` names the parts of the template that vary and give no fact."""
+    """`model` is plain JSON data. `left_out` names the parts of the template that vary and give no fact.
+
+    `facts` are the sample's, from a method that finds more than its labels tell it.
+    """
 
     model: dict[str, Any]
     trial: Trial = field(default_factory=Trial)
     left_out: Sequence[str] = ()
+    facts: Sequence[Fact] = ()
 
 
 @dataclass(frozen=True)

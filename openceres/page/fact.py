@@ -1,10 +1,18 @@
 """What every extractor yields for a page."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # Where a predicate comes from: text on the page, declared data, the model, or the site file.
 Basis = Literal["label", "markup", "inferred", "taught"]
+
+
+class Stated(NamedTuple):
+    """A second witness to a fact: what it means, and its value in a form that is easier to type."""
+
+    relation: str | None
+    value: str
+    unit: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,3 +32,4 @@ class Fact:
     subject_xpath: str | None = None
     basis: Basis = "label"
     record: int | None = None
+    stated: Stated | None = None

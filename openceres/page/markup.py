@@ -1,4 +1,4 @@
-"""What a page states about itself in JSON-LD and microdata, as plain entities."""
+"""What a page states about itself in JSON-LD, microdata and RDFa, as plain entities."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from json_repair import repair_json
 from lxml import etree
@@ -26,24 +27,40 @@ _MAX_REPAIRED = 2**17
 # Numbers stay as written, so that a price of 4.50 still matches the page's text.
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
 _WHOLE_VALUES = re.compile(r'[^{]*(\{.*(?:\}|"(?=\s*,)))', re.DOTALL)
-_OUTERMOST_ITEMS = etree.XPath("descendant-or-self::*[@itemscope][not(@itemprop) or not(ancestor::*[@itemscope])]")
 _LINK_ATTRIBUTES = {
     **dict.fromkeys(["a", "area", "link"], "href"),
     **dict.fromkeys(["audio", "embed", "iframe", "img", "source", "track", "video"], "src"),
     "object": "data",
 }
+_LINKING = re.compile("url|item|sameas|image|page", re.IGNORECASE)
 _VALUE_ATTRIBUTES = {"data": "value", "meter": "value", "time": "datetime"}
 _BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|h[1-6])\b[^<>]*>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|sub|sup|img)\b[^<>]*>", re.IGNORECASE)
 _CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
 
 
+class _Syntax(NamedTuple):
+    """The attributes that open an item, give its type and name a property."""
+
+    scope: str
+    type: str
+    property: str
+
+
+_SYNTAXES = _Syntax("itemscope", "itemtype", "itemprop"), _Syntax("typeof", "typeof", "property")
+_SCOPES = {syntax: etree.XPath(f"descendant-or-self::*/@{syntax.scope}/..") for syntax in _SYNTAXES}
+
+
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """Types and properties go by their short names: `Product`, not `https://schema.org/Product`."""
+    """Types and properties go by their short names: `Product`, not `https://schema.org/Product`.
+
+    `sources` has the element that states each property.
+    """
 
     types: tuple[str, ...]
     properties: tuple[tuple[str, str | Entity], ...]
+    sources: tuple[_Element, ...] = field(compare=False, repr=False)
 
     @property
     def name(self) -> str | None:
@@ -84,10 +101,9 @@ class Entity:
 def read_entities(page: Page) -> list[Entity]:
     """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it."""
     scripts = (script for script in page.root.iter("script") if "ld+json" in script.get("type", "").lower())
-    documents = [read_json(script.text or "") for script in scripts]
-    microdata = _Microdata(page)
-    items: Any = _OUTERMOST_ITEMS(page.root)
-    entities = [*_JsonLd(documents).entities(), *(microdata.entity(item, ()) for item in items)]
+    entities = list(_JsonLd([(script, read_json(script.text or "")) for script in scripts]).entities())
+    for syntax in _SYNTAXES:
+        entities += _Attributes(page, syntax).entities()
     return [entity for entity in entities if entity.properties]
 
 
@@ -104,11 +120,11 @@ def read_json(script: str) -> Any:
 
 
 class _JsonLd:
-    def __init__(self, documents: list[Any]) -> None:
+    def __init__(self, documents: list[tuple[_Element, Any]]) -> None:
         self._documents = documents
         self._budget = MAX_VALUES
         self._by_id: dict[str, dict[str, Any]] = {}
-        pending = list(documents)
+        pending = [document for _, document in documents]
         while pending:
             node = pending.pop()
             if isinstance(node, dict):
@@ -119,14 +135,15 @@ class _JsonLd:
                 pending.extend(node)
 
     def entities(self) -> Iterator[Entity]:
-        pending = self._documents[::-1]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, list):
-                pending.extend(reversed(node))
-            elif isinstance(node, dict):
-                yield self._entity(node, ())
-                pending.append(node.get("@graph"))
+        for script, document in self._documents:
+            self._script, pending = script, [document]
+            while pending:
+                node = pending.pop()
+                if isinstance(node, list):
+                    pending.extend(reversed(node))
+                elif isinstance(node, dict):
+                    yield self._entity(node, ())
+                    pending.append(node.get("@graph"))
 
     def _entity(self, node: dict[str, Any], above: tuple[int, ...]) -> Entity:
         declared = node.get("@type", [])
@@ -137,7 +154,8 @@ class _JsonLd:
             if not key.startswith("@")
             for value in self._values(raw, (*above, id(node)))
         ]
-        return Entity(tuple(_short_name(name) for name in names if isinstance(name, str)), tuple(properties))
+        types = tuple(_short_name(name) for name in names if isinstance(name, str))
+        return Entity(types, tuple(properties), (self._script,) * len(properties))
 
     def _values(self, raw: Any, above: tuple[int, ...]) -> Iterator[str | Entity]:
         self._budget -= 1
@@ -147,7 +165,7 @@ class _JsonLd:
             for member in raw:
                 yield from self._values(member, (*above, id(raw)) if isinstance(member, list) else above)
         elif not isinstance(raw, dict):
-            if text := _plain_text(str(raw).lower() if isinstance(raw, bool) else raw):
+            if text := plain_text(str(raw).lower() if isinstance(raw, bool) else raw):
                 yield text
         elif wrapper := next((key for key in ("@value", "@list", "@set") if key in raw), None):
             yield from self._values(raw[wrapper], (*above, id(raw)))
@@ -163,29 +181,42 @@ class _JsonLd:
                 yield name
 
 
-class _Microdata:
-    def __init__(self, page: Page) -> None:
+class _Attributes:
+    """Microdata and RDFa differ in little but the names of their attributes."""
+
+    def __init__(self, page: Page, syntax: _Syntax) -> None:
         self._page = page
+        self._syntax = syntax
         self._budget = MAX_VALUES
         self._by_id: dict[str | None, _Element] | None = None
 
-    def entity(self, item: _Element, above: tuple[_Element, ...]) -> Entity:
+    def entities(self) -> Iterator[Entity]:
+        items: Any = _SCOPES[self._syntax](self._page.root)
+        scopes = set(items)
+        for item in items:
+            if item.get(self._syntax.property) is None or scopes.isdisjoint(item.iterancestors()):
+                yield self._entity(item, ())
+
+    def _entity(self, item: _Element, above: tuple[_Element, ...]) -> Entity:
         properties: list[tuple[str, str | Entity]] = []
+        sources: list[_Element] = []
         pending = [*item, *self._referred_to(item)][::-1]
         while pending and self._budget > 0:
             element = pending.pop()
             self._budget -= 1
-            names = element.get("itemprop", "").split()
+            names = element.get(self._syntax.property, "").split()
             value: str | Entity | None = None
-            if element.get("itemscope") is None:
+            if element.get(self._syntax.scope) is None:
                 pending.extend(reversed(element))
                 value = self._text(element) if names else None
             elif names and element is not item and element not in above and len(above) < MAX_NESTING:
-                nested = self.entity(element, (*above, item))
+                nested = self._entity(element, (*above, item))
                 value = nested if nested.properties else self._text(element)
             if value:
                 properties.extend((_short_name(name), value) for name in names)
-        return Entity(tuple(map(_short_name, item.get("itemtype", "").split())), tuple(properties))
+                sources += [element] * len(names)
+        types = tuple(map(_short_name, item.get(self._syntax.type, "").split()))
+        return Entity(types, tuple(properties), tuple(sources))
 
     def _referred_to(self, item: _Element) -> list[_Element]:
         names = dict.fromkeys(item.get("itemref", "").split())
@@ -199,7 +230,7 @@ class _Microdata:
         if stated:
             return " ".join(stated.split())
         # By the standard a link's value is its address, but who marks a link as a name or an author means its text.
-        wants_address = tag != "a" or re.search(r"url|item|sameas|image|page", element.get("itemprop", "").lower())
+        wants_address = tag != "a" or _LINKING.search(element.get(self._syntax.property, ""))
         if wants_address and tag in _LINK_ATTRIBUTES and (address := element.get(_LINK_ATTRIBUTES[tag])):
             return self._page.resolve(address)
         fields = read_fields(element)[1]
@@ -207,11 +238,12 @@ class _Microdata:
         return join_text(fields)
 
 
+@lru_cache(maxsize=4096)
 def _short_name(name: str) -> str:
     return re.split(r"[/#:]", name.strip().rstrip("/"))[-1]
 
 
-def _plain_text(text: str) -> str:
+def plain_text(text: str) -> str:
     """Sites put HTML into JSON-LD's strings. Only complete references are decoded: a URL may hold &copy=1."""
     if "&" in text:
         text = _CHARACTER_REFERENCE.sub(lambda reference: html.unescape(reference[0][:40]), text)

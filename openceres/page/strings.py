@@ -20,7 +20,7 @@ _NEXT_LABEL = re.compile(
 _FIGURE = r"[#$€£¥]?\d(?:[\d.,/]*\d)?[%+]?"
 _CAPTION = rf"[^\W\d_][^\d(),!?{COLONS}]{{1,30}}"
 _CAPTIONED = re.compile(rf"\(?(?:({_CAPTION}) ({_FIGURE})|({_FIGURE}) ({_CAPTION}))\)?")
-_BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】"}
+_BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "〈": "〉"}
 _DANGLING = " ,;|·•・、，；｜،؛›»→¶▢☐" + COLONS
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
+from openceres.extract.declared.merging import merge_witnesses
 from openceres.extract.program.running import ProgramRunner
 from openceres.extract.program.subject import Subject
 from openceres.extract.roundups.extractor import ListExtractor
@@ -88,7 +89,7 @@ class SiteExtractor:
         if self._lists and (items := self._lists.extract(page)):
             return "list", self._confident(items)
         facts = self._confident(self.detail.extract(page)) if self.detail else []
-        facts = [fact for fact in facts if _is_wanted(fact, self._site.extract)]
+        facts = merge_witnesses([fact for fact in facts if is_wanted(fact, self._site.extract)], page.language)
         return "detail" if facts else "other", facts
 
     def _confident(self, facts: list[Fact]) -> list[Fact]:
@@ -113,7 +114,7 @@ class SiteExtractor:
                 identity += (record_names.get(fact.record, ""),)
             relation = self.rules.relation(fact.predicate, predicate) or fact.relation
             label = predicate if standard_relation(predicate) else fact.predicate
-            told = evidence_of(label, fact.object, page.language, relation)
+            told = evidence_of(label, fact.object, page.language, relation, fact.stated)
             yield (
                 fact_id(self._site.name, stored["id_name"], identity, repeats[identity]),
                 *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object),
@@ -125,12 +126,12 @@ class SiteExtractor:
             repeats[identity] += 1
 
 
-def _is_wanted(fact: Fact, switches: ExtractSwitches) -> bool:
+def is_wanted(fact: Fact, switches: ExtractSwitches) -> bool:
     if fact.item is not None:
         return switches.listings
     if fact.record is not None:
         return switches.records
-    return switches.bare_values or fact.basis != "inferred"
+    return {"markup": switches.markup, "inferred": switches.bare_values}.get(fact.basis, True)
 
 
 def _record_names(facts: list[Fact]) -> dict[int, str]:

@@ -61,4 +61,5 @@ def _inspection(name: str, page: Page, rows: Sequence[Row], style_sheets: Iterab
 
 def _as_fact(row: Row) -> Fact:
     """The page shows the label, whatever the site file renames the predicate to."""
-    return Fact(**{field.name: row[field.name] for field in fields(Fact)} | {"predicate": row["label"]})
+    stored = {field.name: row[field.name] for field in fields(Fact) if field.name in row}
+    return Fact(**stored | {"predicate": row["label"]})

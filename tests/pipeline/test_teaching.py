@@ -45,7 +45,8 @@ def cli(home, *arguments):
 def _published(tmp_path_factory, _gates_in_this_process):
     home = Home(tmp_path_factory.mktemp("taught"))
     home.sites_dir.mkdir()
-    home.site_path("books").write_text("# Our library.\nsource: pages  # saved by hand\nrender: false\n")
+    settings = "render: false\nextract: {bare_values: false}\n"
+    home.site_path("books").write_text(f"# Our library.\nsource: pages  # saved by hand\n{settings}")
     write_books(home.root / "pages")
     rerun(home)
     return home

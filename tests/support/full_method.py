@@ -52,7 +52,8 @@ def learn(sample, seeds=()):
 
 
 def confident(extractor, page):
-    return [fact for fact in extractor.extract(page) if fact.confidence >= 0.5]
+    """The labelled facts."""
+    return [fact for fact in extractor.extract(page) if fact.confidence >= 0.5 and fact.basis == "label"]
 
 
 def extract(documents, seeds=()):

@@ -1,9 +1,11 @@
 """`--method full`, step by step. Only its first and last steps read pages."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from openceres.extract.bare.learning import BareSample, learn_bare, shipped_network
+from openceres.extract.declared.reader import learn_declared
 from openceres.extract.learn.candidates import find_candidates
 from openceres.extract.learn.compiling import compile_program
 from openceres.extract.learn.judging import judge_slots
@@ -26,21 +28,36 @@ from openceres.extract.program.running import ProgramRunner
 from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.template.sample import AlignedSample
+from openceres.page.fact import Fact
 
 _WITHHELD_EVERY = 4
 
 
 class Lesson(NamedTuple):
-    """What a `Reader` is learned from. `subjects` and the pieces that are `taken` already go by the sample's pages."""
+    """What a `Reader` is learned from. `subjects` and the pieces that are `taken` already go by the sample's pages.
+
+    `settled` are the labels and relations of the labelled facts.
+    """
 
     sample: AlignedSample
     subjects: Sequence[Subject]
     taken: Sequence[set[int]]
     seeds: SeedIndex
+    settled: Collection[str] = ()
+
+
+def _learn_bare(lesson: Lesson) -> Reader | None:
+    found = BareSample(lesson.sample, lesson.subjects, lesson.taken)
+    return learn_bare(found, shipped_network().log_odds(found.table), lesson.seeds, lesson.settled)
+
+
+def _learn_declared(lesson: Lesson) -> Reader:
+    subjects = [subject.text for subject in lesson.subjects]
+    return learn_declared(lesson.sample.pages, subjects, lesson.seeds, lesson.settled)
 
 
 # How each of `READERS` is learned, in the same order. None where the site has nothing for it.
-LEARNERS: Mapping[str, Callable[[Lesson], Reader | None]] = {}
+LEARNERS: Mapping[str, Callable[[Lesson], Reader | None]] = {"bare": _learn_bare, "declared": _learn_declared}
 
 
 class FullMethod:
@@ -73,27 +90,30 @@ class FullMethod:
         seeds: SeedIndex,
     ) -> Trained:
         aligned = self._align_pages(sample)
-        program = _with_the_rest(compile_program(candidates, labels), aligned, seeds)
+        program, facts = _with_the_rest(compile_program(candidates, labels), aligned, seeds)
         left_out = [f"{part.label} “{part.samples[0]}”".strip() for part in program.left_out]
-        return Trained(program.to_data(), _try_out(aligned, candidates, labels), left_out)
+        return Trained(program.to_data(), _try_out(aligned, candidates, labels), left_out, facts)
 
     def extractor(self, model: Mapping[str, Any]) -> Extractor:
         return ProgramRunner(Program.from_data(model))
 
 
-def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) -> Program:
-    """Adds the readers of other facts than labelled ones, and notes what is still left out."""
+def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) -> tuple[Program, list[Fact]]:
+    """Adds the readers of other facts than labelled ones, and notes what is still left out. Also gives all facts."""
     runner = ProgramRunner(program)
     labelled = list(map(runner.labelled, sample.pages, sample.texts))
-    lesson = Lesson(sample, [page.subject for page in labelled], [page.taken for page in labelled], seeds)
     found = [[fact for fact in page.facts if fact.confidence >= ACCEPTED] for page in labelled]
+    settled = {name for facts in found for fact in facts for name in (fact.predicate, fact.relation) if name}
+    lesson = Lesson(sample, [page.subject for page in labelled], [page.taken for page in labelled], seeds, settled)
     readers = {}
     for name, learn in LEARNERS.items():
         if reader := learn(lesson):
             readers[name] = reader.to_data()
             for facts, *view in zip(found, sample.pages, sample.texts, lesson.subjects, lesson.taken, strict=True):
-                facts += reader.facts(*view)  # type: ignore[arg-type]
-    return replace(program, readers=readers, left_out=find_left_out(sample, found))
+                facts += [f for f in reader.facts(*view) if f.confidence >= ACCEPTED]  # type: ignore[arg-type]
+    return replace(program, readers=readers, left_out=find_left_out(sample, found)), [
+        f for facts in found for f in facts
+    ]
 
 
 def _try_out(sample: AlignedSample, candidates: Candidates, labels: Sequence[Example]) -> Trial:

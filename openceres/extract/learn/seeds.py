@@ -26,7 +26,7 @@ _LIST_BREAK = re.compile(r"\s*[,;、，،|/]\s*")
 def describe_topic(page: Page, text: PageText, subject: Subject) -> dict[str, Any]:
     """All that aligning needs of a page: its topic's names, and what its own markup says of the topic."""
     start = subject.part.start if subject.part else None
-    names = list(dict.fromkeys([*_aliases(subject.text), *([] if start is None else [text.pieces[start].text])]))
+    names = list(dict.fromkeys([*aliases(subject.text), *([] if start is None else [text.pieces[start].text])]))
     keys = {match_key(name) for name in names}
     declared = []
     for entity in read_entities(page):
@@ -36,7 +36,7 @@ def describe_topic(page: Page, text: PageText, subject: Subject) -> dict[str, An
     return {"page": page.name, "names": names, "start": start, "language": page.language, "declared": declared}
 
 
-def _aliases(name: str) -> Iterator[str]:
+def aliases(name: str) -> Iterator[str]:
     yield name
     while (bare := _TRAILING_NOTE.sub("", name)) not in (name, ""):
         yield (name := bare)
@@ -48,7 +48,9 @@ def align_seeds(candidates: Candidates, seeds: SeedIndex, lexicon: Mapping[str, 
     facts = {page: _known_facts(topic, seeds) for page, topic in topics.items()}
     lookups = {page: _by_object(known, topics[page]["language"]) for page, known in facts.items()}
     matches = {
-        pair.id: {seed for key in _keys(pair.value, topics[pair.page]["language"]) for seed in lookup.get(key, ())}
+        pair.id: {
+            seed for key in comparable_forms(pair.value, topics[pair.page]["language"]) for seed in lookup.get(key, ())
+        }
         for pair in candidates.pairs
         if (lookup := lookups[pair.page])
     }
@@ -78,12 +80,12 @@ def _agrees(seed: Seed, label: str, relation: str | None) -> bool:
 def _by_object(facts: Sequence[Seed], language: str | None) -> dict[str, list[Seed]]:
     lookup: dict[str, list[Seed]] = defaultdict(list)
     for seed in facts:
-        for key in _keys(seed.object, language):
+        for key in comparable_forms(seed.object, language):
             lookup[key].append(seed)
     return lookup
 
 
-def _keys(value: str, language: str | None) -> set[str]:
+def comparable_forms(value: str, language: str | None) -> set[str]:
     """The forms in which two sources may agree: the text, without its note, its listed parts, its date or number."""
     if len(value) > 200:
         return {match_key(value)}

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from openceres.extract.bare.reader import BareReader
+from openceres.extract.declared.reader import DeclaredReader
 from openceres.extract.program.claims import Claim
 from openceres.extract.program.cuts import Value
 from openceres.extract.program.labelled import SlotFinder
@@ -16,7 +18,7 @@ from openceres.page.fact import Fact
 from openceres.page.reader import PageText, Part, Piece, read_text
 
 # How each of a program's `readers` is made from its data, in the order in which they run.
-READERS: Mapping[str, Callable[[Any], Reader]] = {}
+READERS: Mapping[str, Callable[[Any], Reader]] = {"bare": BareReader.from_data, "declared": DeclaredReader.from_data}
 
 
 class Labelled(NamedTuple):

@@ -78,7 +78,11 @@ def _extract(site: LabelledSite, extractors: Sequence[Extractor]) -> Sequence[Ex
     runs: list[dict[str, list[Fact]]] = [{} for _ in extractors]
     for page in map(site.page, site.gold.pages):
         for facts, extractor in zip(runs, extractors, strict=True):
-            facts[page.name] = [fact for fact in extractor.extract(page) if fact.confidence >= THRESHOLD]
+            facts[page.name] = [
+                fact
+                for fact in extractor.extract(page)
+                if fact.confidence >= THRESHOLD and fact.basis == "label" and fact.record is None
+            ]
     return runs
 
 

@@ -53,5 +53,7 @@ def run_product(site: LabelledSite, method: MethodName, embedding_model: str | N
     columns = [field.name for field in fields(Fact) if field.name in table.column_names and field.name != "section"]
     facts = defaultdict(list)
     for page, row in zip(table["page"].to_pylist(), table.select(columns).to_pylist(), strict=True):
-        facts[page].append(Fact(**row))
+        # The gold labels are of labelled facts alone.
+        if row["basis"] == "label":
+            facts[page].append(Fact(**row))
     return facts

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, UserList, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
@@ -21,6 +21,7 @@ from openceres.extract.method import (
 )
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.box import Box
+from openceres.pipeline.extraction import is_wanted
 from openceres.pipeline.methods import TRAITS, load_method
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.seeding import seeds_for
@@ -29,13 +30,13 @@ from openceres.store.model import StoredModel, fingerprint
 from openceres.store.runs import StageOutcome
 
 _CHECKED_PAGES = 20
-_NAMED_PARTS = 6
+_NAMED_PARTS, _NAMED_COLUMNS = 6, 20
 
 
 def candidates(run: Run) -> StageOutcome:
     found = _method(run).candidates(_sample(run))
     pairs = found.pairs
-    with _output(run, "candidates") as db:
+    with _output(run, "candidates", len(pairs) < len(_sample(run)) and _has_unlabelled_facts(run, found)) as db:
         rows = ((p.id, p.page, p.label, p.value, p.label_field, p.value_field, p.slot, p.features) for p in pairs)
         insert(db, "pairs", rows)
         insert(db, "slots", ((*slot[:-1], json.dumps(slot.details)) for slot in found.slots))
@@ -47,16 +48,12 @@ def candidates(run: Run) -> StageOutcome:
 def align(run: Run) -> StageOutcome:
     pairs = _candidates(run).pairs
     found = _method(run).align(_sample(run), _candidates(run), _seeds(run))
-    with _output(run, "align") as db:
+    with _output(run, "align", not found.labels and _has_unlabelled_facts(run, _candidates(run))) as db:
         insert(db, "topics", ((topic.page, topic.subject, topic.field) for topic in found.topics))
         _insert_labels(db, found.labels, pairs)
-    notices = []
-    if run.site.seeds and found.labels and not any(label.relation for label in found.labels):
-        notices.append("No seed was found on the sample pages, so the seeds did not help. Check that they overlap.")
     return StageOutcome(
         summary=f"{count(len(found.topics), 'topic')}, {_describe(found.labels)}",
         counts={"topics": len(found.topics), "seed_labels": len(found.labels)},
-        notices=notices,
     )
 
 
@@ -64,7 +61,7 @@ def propagate(run: Run) -> StageOutcome:
     found, alignment = _candidates(run), Alignment(_topics(run), _labels(run, "align"))
     pairs = found.pairs
     labels = _method(run).propagate(_sample(run), found, alignment) if _can_learn(run, alignment.labels) else []
-    with _output(run, "propagate") as db:
+    with _output(run, "propagate", not labels and _has_unlabelled_facts(run, found)) as db:
         _insert_labels(db, labels, pairs)
         # A text node with both a label and a value is two fields, or a page of such lines would look runaway.
         split = {(pair.page, pair.label_field) for pair in (pairs[label.pair] for label in labels)}
@@ -75,9 +72,11 @@ def propagate(run: Run) -> StageOutcome:
 def train(run: Run) -> StageOutcome:
     labels = _labels(run, "propagate")
     data, trial, left_out = None, Trial(), list[str]()
+    relations = {label.relation for label in labels}
     if _can_learn(run, labels):
         trained = _method(run).train(_sample(run), _candidates(run), _topics(run), labels, _seeds(run))
         data, trial, left_out = trained.model, trained.trial, list(trained.left_out)
+        relations |= {fact.relation for fact in trained.facts}
     with run.read("render") as db:
         [about] = dicts(db, "FROM about")
     odd_labels = {*about["odd_labels"], *(run.base_model.odd_labels if run.base_model else ())}
@@ -101,11 +100,34 @@ def train(run: Run) -> StageOutcome:
         summary += f"; it leaves out {count(len(left_out), 'varying part')}: {', '.join(left_out[:_NAMED_PARTS])}"
         summary += ", …" if len(left_out) > _NAMED_PARTS else ""
     counts = {"held_out": trial.held_out, "agreed": trial.agreed, "left_out": len(left_out)}
-    return StageOutcome(summary=summary, counts=counts)
+    return StageOutcome(summary=summary, counts=counts, notices=_unmatched_seeds(run, relations))
+
+
+def _unmatched_seeds(run: Run, relations: Collection[str | None]) -> list[str]:
+    columns = {seed.predicate for seed in _seeds(run).all() if seed.source == "file"} if run.site.seeds else set()
+    if not (unmatched := sorted(columns.difference(relations))):
+        return []
+    if len(unmatched) == len(columns):
+        return ["No seed was found on the sample pages, so the seeds did not help. Check that they overlap."]
+    named = ", ".join(unmatched[:_NAMED_COLUMNS]) + (", …" if len(unmatched) > _NAMED_COLUMNS else "")
+    return [
+        f"{count(len(unmatched), 'seed column')} matched nothing on the sample pages: {named}. "
+        "Check that the pages show those values as the seeds give them."
+    ]
 
 
 def _can_learn(run: Run, labels: Sequence[Example]) -> bool:
     return bool(labels) or not TRAITS[run.site.method].needs_labels
+
+
+def _has_unlabelled_facts(run: Run, found: Candidates) -> bool:
+    """A site may have no labelled fact, and still declared data, bare values, records or listings."""
+
+    def look() -> bool:
+        facts = _method(run).train(_sample(run), found, [], [], SeedIndex()).facts
+        return any(is_wanted(fact, run.site.extract) for fact in facts)
+
+    return run.site.method == "full" and run.keep("has_unlabelled_facts", look)
 
 
 def _describe(labels: Sequence[Example]) -> str:
@@ -114,9 +136,9 @@ def _describe(labels: Sequence[Example]) -> str:
 
 
 @contextmanager
-def _output(run: Run, stage: str) -> Iterator[Connection]:
+def _output(run: Run, stage: str, needs_no_labels: bool = False) -> Iterator[Connection]:
     with run.write(stage, "render") as db:
-        optional = scalar(db, "SELECT list_pages > 0 FROM render.about")
+        optional = needs_no_labels or scalar(db, "SELECT list_pages > 0 FROM render.about")
         db.execute("INSERT INTO about SELECT count(*), sum(fields), ? OR count(*) < 3 FROM render.sample", [optional])
         yield db
 

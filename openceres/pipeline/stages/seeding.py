@@ -33,7 +33,7 @@ def seeds_for(run: Run, topics: Sequence[Mapping[str, Any]]) -> Iterator[Seed]:
         yield from _seeds(db, f"SELECT *, 'kb' FROM named_kb_seeds ORDER BY ALL LIMIT {_MOST_FROM_THE_KB}")
         if TRAITS[run.site.method].borrows_seeds and _repairs(run):
             run.view_base(db)
-            own = "FROM old_spans WHERE until IS NULL AND item IS NULL AND basis <> 'taught'"
+            own = "FROM old_spans WHERE until IS NULL AND item IS NULL AND record IS NULL AND basis <> 'taught'"
             own += " AND page IN (SELECT unnest(?))"
             query = f"SELECT DISTINCT subject, label, object, 'published' {own} ORDER BY ALL"
             yield from _seeds(db, query, [topic["page"] for topic in topics])

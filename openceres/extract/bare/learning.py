@@ -1,0 +1,133 @@
+"""Judges a sample's bare slots, by the network, the pages' own markup and the seeds, and compiles them to rules."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property
+from importlib.resources import files
+
+from openceres.extract.bare.features import describe_bare_slots
+from openceres.extract.bare.naming import name_slot
+from openceres.extract.bare.reader import BareReader, BareRule
+from openceres.extract.bare.shapes import day_in
+from openceres.extract.bare.slots import BareSlot, Sighting, find_bare_slots
+from openceres.extract.declared.agreement import agree
+from openceres.extract.declared.reader import read_statements
+from openceres.extract.learn.compiling import samples_of
+from openceres.extract.learn.network import FeatureTable, Network, Numbers, mean, probability
+from openceres.extract.learn.seed_columns import SeedColumns, SeedMatch
+from openceres.extract.program.subject import Subject
+from openceres.extract.seed_index import SeedIndex
+from openceres.extract.template.sample import AlignedSample
+
+# In log odds. Markup goes stale, so the page wins where the network is sure of it.
+_CONFIRMED, _CONTRADICTED = 3.0, -2.0
+# What was published stays so unless the evidence has turned clearly, or a close call would flip with every sample.
+_PUBLISHED = 1.5
+# One page may agree with a seed by chance, and three do not.
+_SEEDED_PAGE, _MOST_SEEDED = 4.0, 12.0
+_LEAST_KEPT, _SUREST = 0.2, 0.99
+_COMPARED_SIGHTINGS, _OPENING = 20, 100
+_KINDS = {"reviewCount": "ratingCount", "datePublished": "date", "dateModified": "date", "keywords": "category"}
+_CAN_CONTRADICT = frozenset({"price", "availability", "ratingValue", "ratingCount", "brand", "telephone"})
+
+
+@cache
+def shipped_network() -> Network:
+    return Network(json.loads(files(__package__).joinpath("network.json").read_text(encoding="utf-8")))
+
+
+class BareSample:
+    """A sample's bare slots and the evidence on them. `taken` has each page's pieces that other facts have used."""
+
+    def __init__(self, sample: AlignedSample, subjects: Sequence[Subject], taken: Sequence[set[int]]) -> None:
+        self.sample, self.subjects, self.taken = sample, subjects, taken
+        self.slots = find_bare_slots(sample, subjects)
+
+    @cached_property
+    def table(self) -> FeatureTable:
+        return describe_bare_slots(self.sample, self.slots, self.subjects, self.taken)
+
+    @cached_property
+    def declared(self) -> Sequence[Mapping[str, Sequence[str]]]:
+        """For each page, the values that it declares of each kind."""
+        declared: list[dict[str, list[str]]] = [defaultdict(list) for _ in self.subjects]
+        for own, page, subject in zip(declared, self.sample.pages, self.subjects, strict=True):
+            for statement in read_statements(page, subject.text):
+                own[_KINDS.get(statement.relation or "", statement.relation or "")].append(statement.value)
+        return declared
+
+    def is_declared(self, sighting: Sighting) -> bool | None:
+        """None where its page declares no value of its kind."""
+        kind, values = sighting.span.kind, sighting.span.values
+        if not (declared := self.declared[sighting.page].get(kind)):
+            return None
+        if kind == "description":
+            # A box around the description holds its opening too, but does not begin with it.
+            return any(agree(kind, values[0][:_OPENING], told) for told in declared)
+        shown = [day_in(value) or value for value in values] if kind == "date" else values
+        return 2 * sum(any(agree(kind, value, told) for told in declared) for value in shown) > len(shown)
+
+    def seed_matches(self, seeds: SeedIndex, source: str, settled: Collection[str]) -> dict[BareSlot, SeedMatch]:
+        columns = SeedColumns(self.sample.pages, [subject.text for subject in self.subjects], seeds, source, settled)
+        return columns.match(
+            {slot: [(s.page, value) for s in seen for value in s.span.values] for slot, seen in self.slots.items()}
+        )
+
+
+def learn_bare(found: BareSample, odds: Numbers, seeds: SeedIndex, settled: Collection[str] = ()) -> BareReader | None:
+    """`odds` are the network's for each slot. The `settled` predicates and relations belong to labelled facts."""
+    seeded, published = (found.seed_matches(seeds, source, settled) for source in ("file", "published"))
+    support = [_markup_support(found, slot) + _seed_support(seeded.get(slot)) for slot in found.slots]
+    odds = odds + support + [_PUBLISHED * (slot in published) for slot in found.slots]
+    judged = sorted(zip(probability(odds).tolist(), found.slots, strict=True), key=lambda pair: -pair[0])
+    rules = [
+        _rule(slot, found.slots[slot], min(chance, _SUREST), seeded.get(slot), published.get(slot))
+        for chance, slot in judged
+        if chance >= _LEAST_KEPT
+    ]
+    return BareReader(winners) if (winners := _winners(found, rules)) else None
+
+
+def _seed_support(match: SeedMatch | None) -> float:
+    return min(_SEEDED_PAGE * match.pages * match.share, _MOST_SEEDED) if match else 0
+
+
+def _markup_support(found: BareSample, slot: BareSlot) -> float:
+    compared = map(found.is_declared, found.slots[slot][:_COMPARED_SIGHTINGS])
+    if not (verdicts := [verdict for verdict in compared if verdict is not None]):
+        return 0
+    share = mean(verdicts)
+    return _CONFIRMED * share**2 + _CONTRADICTED * (1 - share) * (slot.kind in _CAN_CONTRADICT)
+
+
+def _winners(found: BareSample, rules: Sequence[BareRule]) -> list[BareRule]:
+    """A slot that mostly loses to a surer one would speak only on the pages that lack the value, and wrongly."""
+    reader = BareReader(rules)
+    wins: Counter[int] = Counter()
+    for page, text, subject, taken in zip(
+        found.sample.pages, found.sample.texts, found.subjects, found.taken, strict=True
+    ):
+        wins.update({id(rule) for rule, _ in reader.find(page, text, subject, set(taken))})
+    return [rule for rule in rules if 2 * wins[id(rule)] >= rule.pages or (wins[id(rule)] and _is_steady(rule))]
+
+
+def _is_steady(rule: BareRule) -> bool:
+    """A sale takes the place of the usual price on any share of the pages."""
+    return rule.kind in ("price", "listPrice", "availability") and rule.confidence >= 0.8
+
+
+def _rule(
+    slot: BareSlot,
+    sightings: Sequence[Sighting],
+    confidence: float,
+    seeded: SeedMatch | None,
+    published: SeedMatch | None,
+) -> BareRule:
+    values = Counter(sighting.span.values[0] for sighting in sightings)
+    pages = len({sighting.page for sighting in sightings})
+    stock = [value for value, n in values.items() if slot.kind in ("image", "description") and n > max(2, pages / 4)]
+    name, relation = name_slot(slot, sightings)
+    if known := seeded or (None if relation else published):
+        name = known.predicate
+    return BareRule(*slot, round(confidence, 3), name, relation, bool(seeded), stock, pages, samples_of(iter(values)))

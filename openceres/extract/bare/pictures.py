@@ -1,0 +1,59 @@
+"""A page's pictures. Most hold no text and so have no place: an XPath stands for one."""
+
+import re
+from collections.abc import Iterator
+
+from lxml.etree import _Element
+
+from openceres.extract.bare.spans import Span
+from openceres.extract.declared.agreement import picture_name
+from openceres.page.document import Page
+from openceres.page.reader import PageText, Part
+
+# A page that loads its pictures late keeps their addresses in one of the first few.
+_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "src", "data-srcset", "srcset")
+_STAND_IN = re.compile(
+    r"^data:|\{\w+\}|(?:blank|spacer|pixel|transparent|loading|loader|placeholder)[\w-]*\.\w+$|\.svg\b"
+)
+_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
+_PLAIN_TAG = re.compile(r"[a-z][a-z\d-]*")
+_NAMED_STEPS = 2
+
+
+def address_of(picture: _Element) -> str | None:
+    """What is shown in the end. A preview of the same picture is as good as the one that replaces it."""
+    stated = (picture.get(name, "").strip().partition(" " if name.endswith("set") else "\n")[0] for name in _SOURCES)
+    addresses = [address for address in stated if address and not _STAND_IN.search(address)]
+    shown = picture.get("src", "").strip()
+    if shown in addresses and picture_name(shown) == picture_name(addresses[0]):
+        return shown
+    return addresses[0] if addresses else None
+
+
+def path_of(picture: _Element) -> str:
+    """The tags down to the picture, and the first class or the id of the nearest elements that have one."""
+    steps, named = [], 0
+    for element in (picture, *picture.iterancestors()):
+        step = str(element.tag) if _PLAIN_TAG.fullmatch(str(element.tag)) else "*"
+        for attribute in ("class", "id") if named < _NAMED_STEPS and step not in ("body", "html") else ():
+            if name := next(filter(_PLAIN_NAME.fullmatch, element.get(attribute, "").split()), None):
+                step, named = f"{step}[contains(@{attribute}, '{name}')]", named + 1
+                break
+        steps.append(step)
+    return "/" + "/".join(reversed(steps))
+
+
+def picture_spans(page: Page, text: PageText) -> Iterator[tuple[str, Span]]:
+    """Each with its path. Its part stands where the picture does among the pieces."""
+    parts = {part.element: part for part in text.parts}
+    for picture in page.root.iter("img"):
+        if address := address_of(picture):
+            lineage = [picture, *picture.iterancestors()]
+            outer = next(steps for steps, element in enumerate(lineage) if element in parts)
+            part = parts[lineage[outer]]
+            earlier = (parts[e].end for e in lineage[outer - 1].itersiblings(preceding=True) if e in parts)
+            start = next(earlier, part.start)
+            for element in reversed(lineage[:outer]):
+                part = Part(element, str(element.tag), element.get("class", ""), part, start, part.style)
+            if not any(element.tag in ("noscript", "template") for element in lineage[:outer]):
+                yield path_of(picture), Span("image", "", part, (), [page.resolve(address)])

@@ -1,0 +1,165 @@
+"""The part of a program that reads bare values."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Self
+
+from lxml import etree
+from lxml.etree import _Element
+
+from openceres.extract.bare.pictures import address_of
+from openceres.extract.bare.shapes import day_in
+from openceres.extract.bare.slots import LAST_RANK, MOST_PARTS, covers
+from openceres.extract.bare.spans import Cut, Span, spans_of
+from openceres.extract.declared.agreement import figures
+from openceres.extract.program.program import ACCEPTED
+from openceres.extract.program.subject import Subject
+from openceres.page.document import Page
+from openceres.page.fact import Fact, Stated
+from openceres.page.reader import PageText, Part
+from openceres.page.text import match_key
+from openceres.page.values import read_value
+
+# Under a label such a value is still read, and the two become one row that has both the label and the meaning.
+_ALSO_LABELLED = frozenset({"price", "listPrice", "availability", "ratingValue", "ratingCount", "sku"})
+
+
+@dataclass(frozen=True)
+class BareRule:
+    """The first five fields are those of a `BareSlot`. A `seeded` rule has its `name` from the seeds.
+
+    `stock_texts` are what the template shows here when it has no value. `pages` and `samples` only describe the rule.
+    """
+
+    kind: str
+    place: str
+    cut: Cut
+    state: str
+    rank: int
+    confidence: float
+    name: str
+    relation: str | None
+    seeded: bool = False
+    stock_texts: Sequence[str] = ()
+    pages: int = 0
+    samples: Sequence[str] = ()
+
+
+class Found(NamedTuple):
+    rule: BareRule
+    span: Span
+
+
+class BareReader:
+    def __init__(self, rules: Sequence[BareRule]) -> None:
+        # A text that has a kind is not also a value of none.
+        self.rules = sorted(
+            rules,
+            key=lambda rule: (not rule.seeded, rule.confidence < ACCEPTED, rule.kind == "other", -rule.confidence),
+        )
+        self.places: Collection[str] = frozenset(rule.place for rule in rules if rule.cut != "picture")
+        self._pictures = {rule.place: etree.XPath(rule.place) for rule in rules if rule.cut == "picture"}
+
+    def facts(self, page: Page, text: PageText, subject: Subject, taken: set[int]) -> list[Fact]:
+        found = sorted(self.find(page, text, subject, taken), key=lambda own: own.span.part.start)
+        subject_xpath = page.xpath(subject.part.element) if subject.part and found else None
+        return [fact for own in found for fact in _facts(page, own, subject.text, subject_xpath)]
+
+    def find(self, page: Page, text: PageText, subject: Subject, taken: set[int]) -> list[Found]:
+        if subject.part is None and not page.title:
+            return []  # A page that names no topic has no value about it.
+        parts: dict[str, list[Part]] = defaultdict(list)
+        for part in [part for part in text.parts if part.place in self.places]:
+            parts[part.place].append(part)
+        found: list[Found] = []
+        filled: dict[tuple[str, bool], str] = {}
+        used: set[int] = set()
+        for rule in self.rules:
+            # Only the surest place gives a page's price, its authors or its breadcrumb.
+            role = rule.name, rule.state == "trail"
+            if role in filled and rule.kind != "other" and not (rule.kind == "author" and filled[role] == rule.place):
+                continue
+            for span in self._spans(rule, page, text, parts.get(rule.place, ()), subject):
+                is_free = rule.kind in _ALSO_LABELLED or not _is_mostly_in(span, taken)
+                is_new = not _is_mostly_in(span, used) and not any(_repeats(span, own.span) for own in found)
+                if is_free and is_new and _is_value(rule, span, subject):
+                    found.append(Found(rule, span))
+                    used.update(piece.index for piece in span.pieces)
+                    filled[role] = rule.place
+        taken.update(piece.index for rule, span in found if rule.confidence >= ACCEPTED for piece in span.pieces)
+        return _with_sound_prices(found)
+
+    def _spans(self, rule: BareRule, page: Page, text: PageText, parts: Sequence[Part], subject: Subject) -> list[Span]:
+        if rule.cut == "picture":
+            pictures: Any = self._pictures[rule.place](page.root)
+            return [_picture(page, e, address) for e in pictures if (address := address_of(e))][:1]
+        spans = []
+        for part in parts[:MOST_PARTS]:
+            spans += [
+                s
+                for s in spans_of(text.pieces, part, rule.cut, subject.text, rule.kind)
+                if s.state == rule.state and not covers(s, subject)
+            ]
+            if len(spans) > rule.rank != LAST_RANK:
+                return [spans[rule.rank]]
+        return spans[rule.rank :]
+
+    def to_data(self) -> list[dict[str, Any]]:
+        return list(map(asdict, self.rules))
+
+    @classmethod
+    def from_data(cls, data: Sequence[dict[str, Any]]) -> Self:
+        return cls([BareRule(**rule) for rule in data])
+
+
+def _picture(page: Page, element: _Element, address: str) -> Span:
+    return Span("image", "", Part(element, "img", "", None, 0, 0), (), [page.resolve(address)])
+
+
+def _is_mostly_in(span: Span, indexes: set[int]) -> bool:
+    return sum(len(piece.text) * (1 if piece.index in indexes else -1) for piece in span.pieces) > 0
+
+
+def _repeats(span: Span, earlier: Span) -> bool:
+    if span.kind == earlier.kind == "ratingCount":
+        return figures(span.values[0]) == figures(earlier.values[0])
+    return span.kind in ("other", earlier.kind) and set(span.values) <= set(earlier.values)
+
+
+def _is_value(rule: BareRule, span: Span, subject: Subject) -> bool:
+    value = span.values[0]
+    return value not in rule.stock_texts and (len(value) > 300 or match_key(value) != match_key(subject.text))
+
+
+def _with_sound_prices(found: list[Found]) -> list[Found]:
+    """A template keeps its element for the former price when there is no sale, with the price itself in it."""
+    prices = {own.rule.kind: figures(own.span.values[0]) for own in found if own.rule.kind in ("price", "listPrice")}
+    if len(prices) == 2 and max(prices["listPrice"], default=0) <= min(prices["price"], default=0):
+        return [own for own in found if own.rule.kind != "listPrice"]
+    return found
+
+
+def _facts(page: Page, found: Found, subject: str, subject_xpath: str | None) -> Iterator[Fact]:
+    rule, span = found
+    for position, value in enumerate(span.values):
+        part = span.pieces[position].part if rule.cut == "links" else span.part
+        link = page.link_target(part.link) if part.link else None
+        yield Fact(
+            subject=subject,
+            predicate=rule.name,
+            object=value,
+            confidence=rule.confidence,
+            xpath=page.xpath(part.element),
+            object_url=value if rule.cut == "picture" else link,
+            relation=rule.name if rule.seeded else rule.relation,
+            subject_xpath=subject_xpath,
+            basis="inferred",
+            stated=Stated(rule.relation, _plain(rule.kind, value, page.language)),
+        )
+
+
+def _plain(kind: str, value: str, language: str | None) -> str:
+    """The date in `Posted on 3 May 2021`, which is kept whole because its words say what the date is."""
+    day = read_value(day_in(value) or "", language).date if kind == "date" else None
+    return day.isoformat() if day else value

@@ -1,0 +1,1 @@
+"""What a page declares about its topic in markup and embedded JSON."""

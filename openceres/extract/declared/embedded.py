@@ -1,0 +1,119 @@
+"""Finds the topic's named values in the JSON that a page holds for its own scripts, such as `__NEXT_DATA__`."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Any
+
+from lxml.etree import _Element
+
+from openceres.extract.declared.properties import stated
+from openceres.extract.declared.statement import Statement
+from openceres.extract.template.wording import wording
+from openceres.page.document import Page
+from openceres.page.markup import MAX_VALUES, plain_text
+from openceres.page.relations import standard_relation, suits
+from openceres.page.text import match_key
+
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
+_ASSIGNMENT = re.compile(r"""\s*(?:window\.|window\[["']|var |let |const )([\w$.]+)["'\]]*\s*=\s*(?=\{\s*")""")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\da-zA-Z_]+")
+_NAME_KEYS = ("name", "title", "productName", "displayName", "headline")
+_LABEL_KEYS = ("label", "name", "key", "title")
+_SHEETS = re.compile(r"spec(?:ification)?s|attributes|properties|details|facts|features|characteristics", re.IGNORECASE)
+_INTERNAL = frozenset(
+    """id ids uuid guid key slug handle url urls uri href link path type typename template layout theme variant index
+    position rank order sort is has can show hide enable enabled disabled flag token csrf session cache hash secret
+    tracking analytics seo meta debug internal version revision locale state mode source cents min max raw html
+    formatted default selected created updated at timestamp name title label code currency cost margin""".split()  # noqa: SIM905
+)
+_TOKEN = re.compile(r"\S*(?:[_/=]|[a-z][A-Z]|[\da-f]{12})\S*")
+# These keys belong to shop software that counts money in cents.
+_COUNTS_CENTS = frozenset({"handle", "price_min", "compare_at_price", "centAmount", "fractionDigits"})
+_MOST_LISTED = 50
+
+
+def embedded_statements(page: Page, subject: str, only: Collection[str] | None) -> Iterator[tuple[str, Statement]]:
+    """Each with its script's id or variable. `only` names the scripts that are worth parsing."""
+    key = match_key(subject)
+    for name, script, start in _scripts(page):
+        if only is None or name in only:
+            with suppress(ValueError, RecursionError):
+                things = _named(_JSON.raw_decode(script.text or "", start)[0], key)
+                found = max((list(_statements(thing, script)) for thing in things), key=len, default=[])
+                yield from ((name, statement) for statement in found)
+
+
+def _scripts(page: Page) -> Iterator[tuple[str, _Element, int]]:
+    for script in page.root.iter("script"):
+        text = script.text or ""
+        if script.get("type") == "application/json":
+            yield re.sub(r"\d+", "", script.get("id", "")), script, len(text) - len(text.lstrip())
+        elif assignment := _ASSIGNMENT.match(text):
+            yield assignment[1], script, assignment.end()
+
+
+def _named(document: Any, key: str) -> Iterator[dict[str, Any]]:
+    pending, budget = [document], MAX_VALUES
+    while pending and (budget := budget - 1):
+        node = pending.pop()
+        if isinstance(node, dict):
+            names = (name for name in map(node.get, _NAME_KEYS) if isinstance(name, str) and len(name) < 400)
+            if any(match_key(name) == key for name in names):
+                yield node
+            node = node.values()
+        pending += [inner for inner in node if isinstance(inner, dict | list)] if node is not None else ()
+
+
+def _statements(thing: dict[str, Any], script: _Element) -> Iterator[Statement]:
+    currency = _text(thing.get("currency") or thing.get("currencyCode"))
+    for call, held in thing.items():
+        # A GraphQL cache keeps a field's arguments in its key.
+        key = call.partition("(")[0]
+        if _SHEETS.fullmatch(key) and (pairs := list(_pairs(held))):
+            for label, value in pairs:
+                yield from _statement(label, value, script, standard_relation(label))
+            continue
+        words = [word.lower() for word in _WORD.findall(key)]
+        relation = standard_relation(" ".join(words))
+        if key.startswith("_") or relation in ("name", "url") or (not relation and _INTERNAL.intersection(words)):
+            continue
+        for member in held[:_MOST_LISTED] if isinstance(held, list) else [held]:
+            if relation in ("price", "listPrice"):
+                yield from _price(relation, member, thing, currency, script)
+            elif relation and (isinstance(member, bool) == (relation == "availability") or isinstance(member, str)):
+                yield from _statement(key, _text(member, "name", "url", "src"), script, relation)
+            elif not relation and wording(" ".join(words)).attribute and isinstance(member, str):
+                yield from () if _TOKEN.fullmatch(member) else _statement(key, _text(member), script, None)
+
+
+def _price(name: str, held: Any, thing: dict[str, Any], currency: str, script: _Element) -> Iterator[Statement]:
+    """A whole number of four digits may as well be cents, and a wrong price is worse than none."""
+    holder = held if isinstance(held, dict) else thing
+    amount = _text(held, "amount", "value", "current")
+    if not (amount.isdigit() and (len(amount) > 3 or _COUNTS_CENTS.intersection(holder))) and suits(name, amount):
+        yield from stated(name, amount, script, _text(holder.get("currency") or holder.get("currencyCode")) or currency)
+
+
+def _pairs(held: Any) -> Iterator[tuple[str, str]]:
+    """A sheet of facts, as an object or as a list of labels with values."""
+    if isinstance(held, dict):
+        for key, value in held.items():
+            if not key.startswith("_") and _INTERNAL.isdisjoint(map(str.lower, _WORD.findall(key))):
+                yield from [(key, _text(value))] if isinstance(value, str) and not _TOKEN.fullmatch(value) else ()
+    for row in held if isinstance(held, list) else ():
+        if isinstance(row, dict) and (label := _text(row, *_LABEL_KEYS)):
+            yield label, _text(row, "value")
+
+
+def _statement(name: str, value: str, script: _Element, relation: str | None) -> Iterator[Statement]:
+    for statement in stated(name, value, script) if not relation or suits(relation, value) else ():
+        yield statement._replace(relation=relation)
+
+
+def _text(held: Any, *keys: str) -> str:
+    """A plain value, or the first of an object's `keys`."""
+    if isinstance(held, dict):
+        held = next((held[key] for key in keys if isinstance(held.get(key), str | bool)), None)
+    return str(held).lower() if isinstance(held, bool) else plain_text(held) if isinstance(held, str) else ""

@@ -1,0 +1,84 @@
+"""Makes one row of a fact that a page states in several ways. Where they disagree, what it shows wins."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from openceres.extract.declared.agreement import agree, stock_term
+from openceres.page.fact import Fact, Stated
+from openceres.page.relations import standard_relation
+from openceres.page.terms import read_term
+from openceres.page.text import match_key
+from openceres.page.values import read_value
+
+# Another value of these is one more, and no contradiction.
+_MANY = frozenset({"image", "description", "category", "keywords", "genre", "author", "actor", "sameAs"})
+_PRICES = frozenset({"price", "listPrice"})
+_COUNTS = frozenset({"ratingCount", "reviewCount"})
+
+
+def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
+    """A label names the row, else the markup, else the model. Its object is always the shown text."""
+    if all(fact.basis == "label" for fact in facts):
+        return list(facts)
+    rows: list[Fact] = []
+    others: list[Fact] = []
+    for fact in facts:
+        is_of_topic = fact.item is None and fact.record is None
+        (rows if is_of_topic and fact.basis in ("label", "taught") else others).append(fact)
+    for basis in ("inferred", "markup"):
+        shown = [(position, _meaning(row)) for position, row in enumerate(rows)]
+        for fact in others:
+            if fact.basis == basis and fact.item is None and fact.record is None:
+                _add(fact, rows, shown, language)
+    return rows + [fact for fact in others if fact.item is not None or fact.record is not None]
+
+
+def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], language: str | None) -> None:
+    meaning, name = _meaning(fact), match_key(fact.predicate)
+    rivals = [n for n, own in shown if (own and own == meaning) or match_key(rows[n].predicate) == name]
+    akin = [n for n, own in shown if _may_mean(own, meaning) and not _is_common(rows[n].object)]
+    value = fact.stated.value if fact.stated else fact.object
+    same = next((n for n in (*rivals, *akin) if agree(meaning, rows[n].object, value, language)), None)
+    if same is not None:
+        rows[same] = _joined(rows[same], fact)
+    elif meaning in _MANY or not any(_contradicts(rows[n], meaning) for n in rivals):
+        rows.append(fact)
+
+
+def _joined(row: Fact, witness: Fact) -> Fact:
+    stated = witness.stated or Stated(witness.relation, witness.object)
+    # Two witnesses are surer than either.
+    row = replace(row, confidence=1 - (1 - row.confidence) * (1 - witness.confidence))
+    if row.basis != "inferred":
+        relation = row.relation or (witness.relation if _is_seeded(witness) else None)
+        return replace(row, relation=relation, stated=stated if stated.relation or not row.stated else row.stated)
+    named = row if _is_seeded(row) or witness.predicate == "lowPrice" else witness
+    return replace(row, predicate=named.predicate, relation=named.relation, basis="markup", stated=stated)
+
+
+def _contradicts(row: Fact, meaning: str | None) -> bool:
+    """A text such as "On request" or "From 5 to 9 €" gives no price, and "Ships in 3 days" does not tell the stock."""
+    if meaning in _PRICES:
+        reading = read_value(row.object, None, is_price=True)
+        return reading.number is not None or reading.numbers is not None
+    return meaning != "availability" or stock_term(row.object) is not None
+
+
+def _is_seeded(fact: Fact) -> bool:
+    return fact.stated is not None and fact.relation != fact.stated.relation
+
+
+def _is_common(value: str) -> bool:
+    """Such a value turns up under any label by chance."""
+    term = read_term(value)
+    return len(value) < 3 or (term is not None and (not term.sure or term.name in ("true", "false")))
+
+
+def _meaning(fact: Fact) -> str | None:
+    told = fact.stated.relation if fact.stated else None
+    return told or (standard_relation(fact.predicate) if fact.basis == "label" else None) or fact.relation
+
+
+def _may_mean(own: str | None, meaning: str | None) -> bool:
+    """A shop may call its only price the regular one."""
+    return own is None or {own, meaning} <= _PRICES or {own, meaning} <= _COUNTS
