@@ -35,8 +35,21 @@ def counterspace(roundups: Sequence[Roundup] | None = None) -> dict[str, str]:
     return _build("counterspace", "guides", "roundup", roundups or catalogue.roundups())
 
 
+def counterspace_with_shop() -> dict[str, str]:
+    """Its listing has every product. Only the kettles have pages there, with a bare price and a table."""
+    roundups = catalogue.roundups()
+    products, stocked = [product for roundup in roundups for product in roundup.products], roundups[0].products
+    files = counterspace() | {
+        "index.html": _render("counterspace/index.html", root="", roundups=roundups, has_shop=True),
+        "shop/index.html": _render("shop/index.html", root="../", products=products, stocked=stocked),
+    }
+    return files | {f"shop/{own.slug}.html": _render("shop/page.html", root="../", product=own) for own in stocked}
+
+
 SITES: dict[str, Callable[[], dict[str, str]]] = {
-    site.__name__: site for site in (reelhouse, kinokompass, counterspace)
+    "reelhouse": reelhouse,
+    "kinokompass": kinokompass,
+    "counterspace": counterspace_with_shop,
 }
 
 
@@ -50,9 +63,13 @@ def write_site(files: Mapping[str, str], folder: Path) -> Path:
     return folder
 
 
+def _render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
 def _build(site: str, folder: str, kind: str, entities: Sequence[Film | Roundup]) -> dict[str, str]:
     def render(template: str, **values: Any) -> str:
-        return _TEMPLATES.get_template(f"{site}/{template}").render(values)
+        return _render(f"{site}/{template}", **values)
 
     files = {"index.html": render("index.html", root="", **{f"{kind}s": entities}), "style.css": render("style.css")}
     for position, entity in enumerate(entities):

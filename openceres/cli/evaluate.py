@@ -19,6 +19,7 @@ from openceres.cli.evaluate_options import (
     chosen_systems,
 )
 from openceres.cli.evaluate_prior import evaluate_prior
+from openceres.cli.evaluate_repeats import evaluate_repeats
 from openceres.cli.evaluate_values import train_values
 from openceres.cli.lists import evaluate_lists
 from openceres.cli.options import HomeOption, SiteOption
@@ -122,6 +123,7 @@ def goldprop(
 
 app.command("lists")(evaluate_lists)
 app.command("prior")(evaluate_prior)
+app.command("repeats")(evaluate_repeats)
 app.command("values")(train_values)
 
 

@@ -19,6 +19,9 @@ CREATE TABLE pages (
     addresses STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR)
 );
 
+-- The items of listings that were left out because their own pages were read.
+CREATE TABLE second_copies (page VARCHAR, subject VARCHAR);
+
 CREATE TABLE failed (page VARCHAR, reason VARCHAR);
 
 -- The published facts of the same pages, less those that the site file now rules out, for the gate to compare with.

@@ -11,6 +11,7 @@ SELECT
     number, unit, date, since
 FROM old_spans
 SEMI JOIN pages USING (page)
+ANTI JOIN second_copies USING (page, subject)
 ANTI JOIN ruled_out USING (id)
 LEFT JOIN new_subjects ON page = renamed_page AND item IS NOT DISTINCT FROM renamed_item
 WHERE until IS NULL AND confidence >= getvariable('threshold') AND NOT list_contains(getvariable('dropped'), label)

@@ -11,6 +11,7 @@ from openceres.extract.learn.compiling import compile_program
 from openceres.extract.learn.judging import judge_slots
 from openceres.extract.learn.prior import Prior, shipped_prior
 from openceres.extract.learn.review import find_left_out, review_trial
+from openceres.extract.learn.rows import with_rows
 from openceres.extract.learn.seeds import align_seeds
 from openceres.extract.method import (
     Alignment,
@@ -73,7 +74,8 @@ class FullMethod:
         return self._aligned[1]
 
     def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
-        return find_candidates(self._align_pages(sample), self._prior or shipped_prior())
+        aligned = self._align_pages(sample)
+        return with_rows(find_candidates(aligned, self._prior or shipped_prior()), aligned)
 
     def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         return align_seeds(candidates, seeds, self._options.lexicon)
@@ -119,5 +121,8 @@ def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) ->
 def _try_out(sample: AlignedSample, candidates: Candidates, labels: Sequence[Example]) -> Trial:
     withheld = range(_WITHHELD_EVERY - 1, len(sample.pages), _WITHHELD_EVERY)
     runner = ProgramRunner(compile_program(candidates, labels, {sample.pages[n].name for n in withheld}))
-    found = {n: runner.labelled(sample.pages[n], sample.texts[n]).facts for n in withheld}
-    return review_trial(sample, {n: [f for f in facts if f.confidence >= ACCEPTED] for n, facts in found.items()})
+    found = {n: runner.labelled(sample.pages[n], sample.texts[n]) for n in withheld}
+    details = {n: page.facts for n, page in found.items() if not page.is_listing}
+    return review_trial(
+        sample, {n: [f for f in facts if f.confidence >= ACCEPTED and not f.record] for n, facts in details.items()}
+    )

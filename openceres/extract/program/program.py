@@ -65,6 +65,7 @@ class Program:
     """`names` are those of `Places`, and `constants` those of `AlignedSample`. Nothing is read within `skipped`.
 
     `known_labels` are all the labels with a colon that were judged, and `readers` has each `Reader`'s data by its name.
+    `rows` is the data of `RowRules`.
     """
 
     names: Mapping[str, Sequence[str]]
@@ -73,6 +74,7 @@ class Program:
     subject: SubjectRule
     slots: Sequence[SlotRule] = ()
     known_labels: Sequence[str] = ()
+    rows: Mapping[str, Any] = field(default_factory=dict)
     readers: Mapping[str, Any] = field(default_factory=dict)
     skipped: Sequence[str] = ()
     left_out: Sequence[LeftOut] = ()

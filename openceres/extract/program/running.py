@@ -9,6 +9,7 @@ from openceres.extract.program.claims import Claim
 from openceres.extract.program.cuts import Value
 from openceres.extract.program.labelled import SlotFinder
 from openceres.extract.program.program import ACCEPTED, Program, Reader
+from openceres.extract.program.rows import RowRules
 from openceres.extract.program.sections import find_headings, sections_at
 from openceres.extract.program.subject import Subject
 from openceres.extract.template.alignment import Places
@@ -22,11 +23,12 @@ READERS: Mapping[str, Callable[[Any], Reader]] = {"bare": BareReader.from_data, 
 
 
 class Labelled(NamedTuple):
-    """A page's labelled facts, and the pieces that the believed ones have `taken`, as labels or as values."""
+    """A page's labelled facts, items and records, and the pieces that the believed ones have `taken`."""
 
     subject: Subject
     facts: list[Fact]
     taken: set[int]
+    is_listing: bool = False
 
 
 class ProgramRunner:
@@ -37,6 +39,7 @@ class ProgramRunner:
         self._hidden_classes = frozenset(program.hidden_classes)
         self._skipped = frozenset(program.skipped)
         self._slots = SlotFinder(program.slots, self._constants)
+        self._rows = RowRules.from_data(program.rows)
         self._readers = [load(program.readers[name]) for name, load in READERS.items() if name in program.readers]
 
     def extract(self, page: Page) -> list[Fact]:
@@ -52,25 +55,28 @@ class ProgramRunner:
         return read_text(page.root, self._hidden_classes, guide)
 
     def facts(self, page: Page, text: PageText) -> list[Fact]:
-        subject, facts, taken = self.labelled(page, text)
-        for reader in self._readers:
+        subject, facts, taken, is_listing = self.labelled(page, text)
+        for reader in () if is_listing else self._readers:
             facts += reader.facts(page, text, subject, taken)
         return facts
 
     def labelled(self, page: Page, text: PageText) -> Labelled:
         pieces, subject = text.pieces, self.program.subject.find(page, text)
-        claims = self._slots.claims(pieces, subject.text)
+        rows = self._rows.read(page, text, subject.text, self._slots.claims(pieces, subject.text))
+        claims = rows.claims
         believed = [claim for claim in claims if claim.confidence >= ACCEPTED]
         values = {piece.index for claim in believed for value in claim.values for piece in value.pieces}
         taken = values.union(*(range(claim.label.start, claim.label.end) for claim in believed))
         headings = list(find_headings(pieces, subject.text, self._constants, taken, values)) if claims else []
         sections = sections_at(pieces, headings, [claim.label.start for claim in claims])
-        return Labelled(subject, list(_facts(page, pieces, subject, list(zip(claims, sections, strict=True)))), taken)
+        facts = _facts(page, pieces, subject, list(zip(claims, sections, strict=True)))
+        return Labelled(subject, [*facts, *rows.facts], taken | rows.pieces, rows.is_listing)
 
     def unfamiliar_labels(self, page: Page) -> set[str]:
         text = self.read(page)
-        claims = self._slots.claims(text.pieces, self.program.subject.find(page, text).text)
-        read = {piece.index for claim in claims for value in claim.values for piece in value.pieces}
+        topic = self.program.subject.find(page, text).text
+        _, read, claims, _ = self._rows.read(page, text, topic, self._slots.claims(text.pieces, topic))
+        read |= {piece.index for claim in claims for value in claim.values for piece in value.pieces}
         starts = (piece for piece in text.pieces if piece.opens_line and piece.index not in read)
         with_colon = {label.text for piece in starts for label in labels_at(text.pieces, piece) if label.colon}
         guessed = {claim.slot.label for claim in claims if claim.confidence >= ACCEPTED and self._slots.is_new(claim)}

@@ -40,6 +40,7 @@ class Published:
     subject: str
     label: str
     object: str
+    in_row: bool = False
 
 
 def learning_need(run: Run, db: Connection) -> LearningNeed:
@@ -69,8 +70,8 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     run.view_base(db)
     hide_lost_blobs(db, run.store, run.site.name)
     published = defaultdict(list)
-    current = "FROM old_spans WHERE until IS NULL AND item IS NULL AND confidence >= ? AND page IN (SELECT unnest(?))"
-    query = f"SELECT page, subject, label, object {current}"
+    current = "FROM old_spans WHERE until IS NULL AND confidence >= ? AND page IN (SELECT unnest(?))"
+    query = f"SELECT page, subject, label, object, coalesce(item, record) IS NOT NULL {current}"
     for name, *fact in db.execute(query, [run.site.threshold, names]).fetchall():
         published[name].append(Published(*fact))
     extractor = SiteExtractor(run.site, model, run.home.root, run.base.taught if run.base else None)
@@ -145,12 +146,13 @@ def lost_labels(page: Page, published: Iterable[Published], facts: Sequence[Fact
     published = list(published)
     found = {(fact.predicate, fact.object) for fact in facts}
     before = {(fact.label, fact.object) for fact in published}
-    values = {fact.object for fact in facts}
+    values, labels = {fact.object for fact in facts}, {fact.predicate for fact in facts}
     replaced = Counter(label for label, _ in found - before)
     texts = {match_key(field.text) for field in page.fields}
     text = match_key(" ".join(field.text for field in page.fields))
     lost = set()
-    for fact in published:
+    # Rows come and go, and their values turn up elsewhere on the page. Only a column that is lost whole tells.
+    for fact in (fact for fact in published if not (fact.in_row and fact.label in labels)):
         if (fact.label, fact.object) in found or (key := match_key(fact.object)) not in text:
             continue
         labelled = match_key(fact.label) in text
@@ -160,7 +162,12 @@ def lost_labels(page: Page, published: Iterable[Published], facts: Sequence[Fact
             replaced[fact.label] -= 1
         elif labelled or (key in texts and len(key) >= _TELLING_LENGTH):
             lost.add(fact.label)
-    if published and facts and _subject_slipped(page, published[0].subject, facts[0].subject, texts):
+    if (
+        published
+        and facts
+        and not facts[0].item
+        and _subject_slipped(page, published[0].subject, facts[0].subject, texts)
+    ):
         lost.add("the subject")
     return lost
 

@@ -17,6 +17,7 @@ from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extract
 from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.run import Run
+from openceres.pipeline.stages.cards import drop_second_copies
 from openceres.pipeline.teaching import Tutor
 from openceres.pipeline.workers import Worker, worker_count
 from openceres.store.database import (
@@ -57,12 +58,13 @@ def run_stage(run: Run) -> StageOutcome:
         limit_memory(db, LITTLE_MEMORY)
         _extract_the_rest(run, db, model, taught)
         limit_memory(db, AMPLE_MEMORY)
+        copies = drop_second_copies(db) if site.kind == "auto" else 0
         run_script(db, "stages/extract_settle", standard=site.method == "full", identifiers=sorted(IDENTIFIERS))
         if learned:
             run_script(db, "stages/extract_origins")
         _note_baseline(run, db, lists.model_id if lists else None, taught)
         _note_taught(run, db, taught)
-        return _outcome(run, db, notices)
+        return _outcome(run, db, notices, copies)
 
 
 def _teach(run: Run) -> tuple[Taught, list[str]]:
@@ -171,7 +173,7 @@ def _note_taught(run: Run, db: Connection, taught: Taught) -> None:
         run_script(db, "stages/extract_taught")
 
 
-def _outcome(run: Run, db: Connection, notices: list[str]) -> StageOutcome:
+def _outcome(run: Run, db: Connection, notices: list[str], copies: int) -> StageOutcome:
     [counts] = dicts(
         db,
         """SELECT (SELECT count(*) FROM facts) AS triples, count(*) FILTER (NOT reused) AS extracted,
@@ -193,6 +195,8 @@ def _outcome(run: Run, db: Connection, notices: list[str]) -> StageOutcome:
         summary += f", none from {counts['other_pages']:,}"
     if counts["records"]:
         summary += f"; they include the cells of {count(counts['records'], 'record')}"
+    if copies:
+        summary += f"; {count(copies, 'card')} left to their own pages"
     if counts["reused"]:
         summary += f"; {counts['reused']:,} unchanged and not parsed"
     return StageOutcome(summary=summary, counts=counts, notices=notices)

@@ -79,7 +79,7 @@ LOOK_ALIKES = {
 @pytest.mark.parametrize("extra", LOOK_ALIKES.values(), ids=LOOK_ALIKES)
 def test_what_only_looks_like_a_fact_is_left_out(extra):
     for n, facts in enumerate(extract(site(lambda n: table(basics(n)) + extra(n)))):
-        assert [(fact.predicate, fact.object) for fact in facts] == list(basics(n).items())
+        assert [(fact.predicate, fact.object) for fact in facts if not fact.record] == list(basics(n).items())
 
 
 def test_a_link_to_more_is_not_a_value():
@@ -87,8 +87,9 @@ def test_a_link_to_more_is_not_a_value():
     assert pairs_of(found[1]) == set(basics(1).items())
 
 
-def test_index_page_gives_nothing():
-    assert extract([*site(lambda n: table(basics(n))), html("All stools", cards(0) + cards(3))])[-1] == []
+def test_index_page_gives_nothing_about_itself():
+    facts = extract([*site(lambda n: table(basics(n))), html("All stools", cards(0) + cards(3))])[-1]
+    assert {fact.subject for fact in facts} == set(NAMES[1:7])
 
 
 @pytest.mark.parametrize("placeholder", ["N/A", "-", "keine Angabe"])

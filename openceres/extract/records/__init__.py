@@ -1,0 +1,1 @@
+"""Tables and repeated rows about a page's topic."""

@@ -1,0 +1,29 @@
+"""The networks that judge repeats. They hold no page's text."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple, Self
+
+from openceres.extract.learn.network import Network
+
+
+class RepeatNetworks(NamedTuple):
+    """They tell whether a repeat is a listing, which column names its items, and whether it holds records."""
+
+    listings: Network
+    names: Network
+    records: Network
+
+    def to_data(self) -> dict[str, Any]:
+        return {name: network.weights for name, network in self._asdict().items()}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        return cls(*(Network(data[name]) for name in cls._fields))
+
+
+@cache
+def shipped_networks() -> RepeatNetworks:
+    return RepeatNetworks.from_data(json.loads(files(__package__).joinpath("networks.json").read_text("utf-8")))

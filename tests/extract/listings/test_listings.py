@@ -1,0 +1,77 @@
+import pytest
+
+from openceres.extract.method import SamplePage
+from tests.support.full_method import NAMES, confident, extract, html, learn, maker, parse
+from tests.support.shop import card, grouped, listing, price, product
+
+
+def items_of(document):
+    return grouped(extract([document])[0], "item")
+
+
+def test_one_page_of_cards_gives_an_item_for_each():
+    [facts] = extract([listing(map(card, range(6)))])
+    assert grouped(facts, "item") == [
+        {"name": f"{NAMES[n]} Stool", "url": f"/stools/{n}.html", "price": price(n), "image": f"/pictures/{n}.jpg"}
+        for n in range(6)
+    ]
+    assert all(fact.subject == f"{NAMES[fact.item - 1]} Stool" and fact.relation == fact.predicate for fact in facts)
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p><del>$9{0}.00</del> <ins>$4{0}.00</ins></p>", {"price": "$42.00", "listPrice": "$92.00"}),
+        ('<p class="was">$9{0}.00</p><p class="now">$4{0}.00</p>', {"price": "$42.00", "listPrice": "$92.00"}),
+        ('<p class="price"><span>$</span><span>4{0}</span><span class="cents">99</span></p>', {"price": "$42.99"}),
+        ('<p>Save ${0}.00</p><p class="price">$4{0}.00</p>', {"price": "$42.00"}),
+        ("<p>4{0},50 €</p><p>In stock</p>", {"price": "42,50 €", "availability": "In stock"}),
+        ("<p>$4{0}.00</p><p>Height: 7{0} cm</p>", {"price": "$42.00", "Height": "72 cm"}),
+        ("<p>$4{0}.00</p><div><b>{0}</b> <span>Legs</span></div>", {"price": "$42.00", "Legs": "2"}),
+    ],
+)
+def test_a_cards_values_are_named(markup, expected):
+    third = items_of(listing(card(n, markup.format(n)) for n in range(6)))[2]
+    assert third.items() >= expected.items()
+    assert "Add to basket" not in third.values()
+
+
+def test_the_rows_of_a_ranking_are_items_under_their_headers():
+    rows = "".join(
+        f'<tr><td>{n + 1}</td><td><a href="/s/{n}">{NAMES[n]} Stool</a></td><td>{maker(n)}</td><td>{price(n)}</td></tr>'
+        for n in range(8)
+    )
+    [facts] = extract([html("Top stools", f"<table><tr><th>Rank<th>Stool<th>Maker<th>Price</tr>{rows}</table>")])
+    assert grouped(facts, "item")[1] == {
+        "Stool": "Birch Stool",
+        "url": "/s/1",
+        "Rank": "2",
+        "Maker": maker(1),
+        "Price": price(1),
+    }
+    assert {fact.subject for fact in facts} == {f"{name} Stool" for name in NAMES[:8]}
+
+
+def test_a_links_position_on_the_page_is_no_part_of_it():
+    cards = (card(n, href=f"/stools/{n}.html?pos={n + 1}") for n in range(6))
+    assert [item["url"] for item in items_of(listing(cards))] == [f"/stools/{n}.html" for n in range(6)]
+
+
+def test_recommendations_in_the_listings_own_markup_give_nothing():
+    listings = [listing(map(card, range(start, start + 5)), f"Stools, page {start}") for start in (0, 5)]
+    found = extract([*listings, *map(product, range(6))])
+    assert [len(grouped(facts, "item")) for facts in found] == [5, 5, 0, 0, 0, 0, 0, 0]
+    for n, facts in enumerate(found[2:]):
+        assert ("Maker", maker(n)) in {(fact.predicate, fact.object) for fact in facts}
+        assert not {price((n + 1) % 10), f"{NAMES[n + 1]} Stool"} & {fact.object for fact in facts}
+
+
+@pytest.mark.parametrize("heading", ["You may also like", "From our workshop"])
+def test_a_box_on_a_page_that_the_sample_lacked_gives_nothing(heading):
+    known, new = parse([listing(map(card, range(8))), product(0).replace("You may also like", heading)])
+    assert not grouped(confident(learn([SamplePage(known)]), new), "item")
+
+
+def test_a_last_page_with_one_card_is_read_by_what_the_others_taught():
+    first, last = parse([listing(map(card, range(6))), listing([card(7)])])
+    assert [item["price"] for item in grouped(confident(learn([SamplePage(first)]), last), "item")] == [price(7)]

@@ -1,0 +1,38 @@
+from tests.support import library
+from tests.support.full_method import NAMES
+from tests.support.shop import card, listing, product
+
+_ITEMS = "SELECT subject, id FROM current_triples WHERE item IS NOT NULL AND relation = 'price' ORDER BY subject"
+
+
+def items(home):
+    return {row["subject"].split()[0]: row["id"] for row in library.rows(home, _ITEMS)}
+
+
+def write_listings(folder, order=range(5), dress=lambda html: html):
+    folder.mkdir(exist_ok=True)
+    for n, numbers in enumerate([order, range(5, 8), range(8, 10)]):
+        (folder / f"page-{n}.html").write_text(dress(listing(map(card, numbers), f"Stools, page {n + 1}")))
+
+
+def test_a_site_of_listings_is_followed_through_changes(home, tmp_path):
+    folder = tmp_path / "shop"
+    write_listings(folder)
+    library.run(home, folder)
+    first = items(home)
+    assert list(first) == NAMES
+
+    write_listings(folder, order=[3, 0, 4, 2, 1], dress=lambda html: html.replace('"card"', '"tile"'))
+    assert library.run(home, folder).ran("train")
+    assert items(home) == first
+    assert not library.rows(home, "FROM triples WHERE retired_at IS NOT NULL")
+
+    (folder / "stools").mkdir()
+    for n in range(9):
+        (folder / "stools" / f"{n}.html").write_text(product(n))
+    assert "9 cards left to their own pages" in library.run(home, folder).stages["extract"].summary
+    assert list(items(home)) == [NAMES[9]]
+
+    (folder / "stools" / "2.html").unlink()
+    library.run(home, folder)
+    assert list(items(home)) == [NAMES[2], NAMES[9]]
