@@ -40,7 +40,8 @@ def _pattern(words: str) -> re.Pattern[str]:
 # The rows under such a heading are never what the page is about.
 RELATED = _pattern(
     r"""related, similar, also\b, more (?:from|like), you (?:may|might), like this, recently viewed, nearby, bought,
-    read next, goes well, complete the, ähnlich, auch\b, zuletzt angesehen, passend, similaire, aussi, également,
+    read next, goes well, complete the, more on, ähnlich, verwandt, liés, auch\b, zuletzt angesehen,
+    passend, similaire, aussi, également,
     relacionad, también, semelhante, também, correlat, simili, anche\b, gerelateerd, vergelijkba, podobn, souvisej,
     liknande, benzer, похож, также, 相关, 相關, 也喜欢, 猜你, 関連, 관련"""
 )

@@ -44,6 +44,7 @@ _PAGING = re.compile(r"[?&;/_-](?:page|p|pg|start|offset|seite|pagina|_next)[=/-
 _WORDS = re.compile(r"[^\W\d_]{4,}")
 _STUDIED_PAGES = 5
 _STUDIED_ROWS = 20
+_WARES = 8
 _UNSEEN = int(Style.HIDDEN)
 
 
@@ -52,11 +53,11 @@ class Setting:
 
     def __init__(self, page: Page, parts: PageParts, sample: AlignedSample) -> None:
         self.page, self.pieces = page, parts.pieces
+        self.top = _top_heading(page, parts)
+        self._prices = _sums(len(piece.text) < 24 and is_money(piece.text) for piece in self.pieces)
         outer: dict[Part | None, bool] = {None: False}
         for part in parts.parts:
-            is_small = 2 * (part.end - part.start) < len(self.pieces) or part.tag in ("nav", "footer")
-            is_chrome = is_small and not cues.roles_of(part).isdisjoint(("chrome", "overlay", "filter"))
-            outer[part] = outer[part.parent] or is_chrome
+            outer[part] = outer[part.parent] or self._is_chrome(part)
         own = [not (outer[piece.part] or piece.described or piece.part.style & _UNSEEN) for piece in self.pieces]
         kept = list(zip(self.pieces, own, strict=True))
         self.sums = {
@@ -68,11 +69,21 @@ class Setting:
             "headings": _sums(o and p.opens_line and p.block.tag in HEADING_TAGS for p, o in kept),
             "varying": _sums(o and sample.share(p.text) < 0.5 for p, o in kept),
         }
-        self.top = _top_heading(page, parts)
         self.name = heading_text(self.pieces, self.top) or page.title
         self.name_words = {word.casefold()[:5] for word in _WORDS.findall(self.name)}
         self.own_path = _path_shape(page.base_url or "")
         self.features = self._describe(parts)
+
+    def _is_chrome(self, part: Part) -> bool:
+        """A wrapper may be named for the menu or the filters that it holds beside the page's content."""
+        if cues.roles_of(part).isdisjoint(("chrome", "overlay", "filter")):
+            return False
+        if part.tag in ("nav", "footer"):
+            return True
+        pictures = self.pieces[part.end - 1].images - self.pieces[part.start].images if part.end > part.start else 0
+        sells = min(pictures, self._prices[part.end] - self._prices[part.start]) >= _WARES
+        shows = pictures >= _WARES and cues.roles_of(part).isdisjoint(("chrome", "overlay"))
+        return 2 * (part.end - part.start) < len(self.pieces) and not sells and not shows
 
     def within(self, measure: str, spans: Iterable[tuple[int, int]]) -> int:
         sums = self.sums[measure]
@@ -195,7 +206,8 @@ def _of_rows(repeat: Repeat) -> dict[str, float]:
         "unevenness": mean(abs(size - mean(sizes)) for size in sizes) / mean(sizes),
         "regularity": sum(map(len, columns))
         / max(1, sum(len(c) for c in repeat.columns.values() if not c[0].is_picture)),
-        "nested": mean(mean("#" in cell.key for cell in own) for own in shown),
+        "nested": mean(len({cell.key for cell in own if cell.key.endswith("#3")}) / len(own) ** 0.5 for own in shown),
+        "alike_cells": mean(mean("#" in cell.key for cell in own) for own in shown),
         "varying_columns": log1p(sum(share > 0.3 for share in variety)),
         "variety": mean(variety),
         "most_variety": max(variety, default=0),

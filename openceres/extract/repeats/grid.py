@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lxml.etree import _Element
 
 from openceres.extract.repeats.cells import Cell, Row, shown_pieces
+from openceres.extract.repeats.cues import roles_of
 from openceres.extract.template.tables import CELL_TAGS, span_of
 from openceres.page.reader import Part, Piece, join_pieces
 from openceres.page.strings import has_digit, may_be_label, trim
@@ -155,7 +156,19 @@ def _is_stressed(entry: Entry) -> bool:
 
 
 def _repeats(entries: Sequence[Entry], headers: Sequence[Header]) -> bool:
-    return [entry.text.strip(_SORT_MARKS) for entry in entries] == [header.text for header in headers]
+    return list(map(_header_text, entries)) == [header.text for header in headers]
+
+
+def _header_text(entry: Entry) -> str:
+    """Without the menu or the tooltip that a header may carry, and without a copy for another size of screen."""
+    depth = entry.part.depth if entry.part else 0
+    own = {
+        piece.text: piece
+        for piece in entry.pieces
+        if not any("overlay" in roles_of(part) for part in piece.part.lineage() if part.depth > depth)
+    }
+    is_whole = len(own) in (0, len(entry.pieces))
+    return (entry.text if is_whole else trim(join_pieces(list(own.values())))).strip(_SORT_MARKS)
 
 
 def _headers(stack: Sequence[Sequence[Entry]]) -> list[Header]:
@@ -163,7 +176,7 @@ def _headers(stack: Sequence[Sequence[Entry]]) -> list[Header]:
     seen: Counter[str] = Counter()
     for column in range(max(map(len, stack))):
         over = {line[column].element: line[column] for line in stack if column < len(line)}.values()
-        named = [(text, entry.part) for entry in over if (text := entry.text.strip(_SORT_MARKS))]
+        named = [(text, entry.part) for entry in over if (text := _header_text(entry))]
         text, part = named[-1] if named else ("", None)
         key = " / ".join(text for text, _ in named) or f"column {column + 1}"
         seen[key] += 1

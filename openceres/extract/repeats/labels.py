@@ -8,7 +8,7 @@ from openceres.extract.repeats.cells import Cell, Row, is_control, shown_pieces
 from openceres.extract.repeats.kinds import is_money
 from openceres.extract.repeats.layout import PageParts
 from openceres.page.fields import HEADING_TAGS
-from openceres.page.strings import has_digit, may_be_label, trim
+from openceres.page.strings import digit_share, has_digit, may_be_label, trim
 from openceres.page.terms import read_term
 
 _LONGEST = 30
@@ -52,7 +52,9 @@ def plain_labels(rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
             continue
         is_usual = len(found) >= 0.7 * len(rows) or (len(texts_at[cell.key]) == 1 and len(found) >= 0.3 * len(rows))
         varies = len({value for _, value, _ in found}) > 1
-        figures = all(has_digit(value) and len(value) < 30 and not is_money(value) for _, value, _ in found)
+        figures = all(
+            digit_share(value) > 0.3 and len(value) < _LONGEST and not is_money(value) for _, value, _ in found
+        )
         if (is_usual and (varies or is_marked)) or (figures and len(found) > 2 and (varies or is_marked)):
             yield text
 

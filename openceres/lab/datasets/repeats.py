@@ -15,7 +15,7 @@ from openceres.errors import InputError
 from openceres.extract.template.sampling import shuffled
 from openceres.page.document import Page, parse_page
 
-_SAMPLE_PAGES = 10
+_SAMPLE_PAGES = 6
 _FEW_PAGES = 3
 
 
