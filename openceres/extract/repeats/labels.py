@@ -51,11 +51,13 @@ def plain_labels(rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
         if len(found) < max(2, 0.8 * seen[text]) or not _may_name(cell):
             continue
         is_usual = len(found) >= 0.7 * len(rows) or (len(texts_at[cell.key]) == 1 and len(found) >= 0.3 * len(rows))
+        # A title that several rows share stands among titles that they do not.
+        is_stock = 2 * sum(seen[other] == 1 for other in texts_at[cell.key]) <= len(texts_at[cell.key])
         varies = len({value for _, value, _ in found}) > 1
         figures = all(
             digit_share(value) > 0.3 and len(value) < _LONGEST and not is_money(value) for _, value, _ in found
         )
-        if (is_usual and (varies or is_marked)) or (figures and len(found) > 2 and (varies or is_marked)):
+        if (is_usual and (varies or is_marked)) or (figures and is_stock and len(found) > 2 and (varies or is_marked)):
             yield text
 
 
