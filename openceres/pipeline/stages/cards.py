@@ -13,9 +13,10 @@ _CARDS = """
     SELECT page, item, object FROM facts
     WHERE item IS NOT NULL AND label = 'url' AND page IN (SELECT page FROM pages WHERE kind <> 'list')"""
 _PAGES_WITH_FACTS = """
-    SELECT page, url FROM crawl.pages SEMI JOIN (FROM pages WHERE kind <> 'other') USING (page)
+    SELECT page, url, own
+    FROM crawl.pages JOIN (SELECT page, addresses.own FROM pages WHERE kind <> 'other') USING (page)
     UNION ALL
-    SELECT page, url FROM old_pages
+    SELECT page, url, addresses.own FROM old_pages
     WHERE kind <> 'other'
         AND page NOT IN (SELECT page FROM pages UNION ALL SELECT page FROM crawl.left_out WHERE outcome = 'gone')"""
 
@@ -24,7 +25,8 @@ def drop_second_copies(db: Connection) -> int:
     """Gives the number of cards left out. `db` is the run's extract file."""
     cards = db.execute(_CARDS).fetchall()
     pages = db.execute(_PAGES_WITH_FACTS).fetchall() if cards else []
-    page_at = {_address(url) if url else _file(page): page for page, url in pages}
+    page_at = {_address(own): page for page, _, own in pages if own}
+    page_at |= {_address(url) if url else _file(page): page for page, url, _ in pages}
     copies = [
         (page, item)
         for page, item, link in cards

@@ -81,8 +81,8 @@ def _listing_page(writer: Writer, cards: Rows) -> Section:
 
 def _detail_page(writer: Writer, cards: Rows) -> Section:
     rng = writer.rng
-    rest: list[Section] = _some(writer, _CONTENT, 0, 2)
-    rest += [_records(writer) for _ in range(rng.choice((0, 1, 1, 2, 3)))]
+    rest: list[Section] = [*_some(writer, _CONTENT, 0, 2)]
+    rest.extend(_records(writer) for _ in range(rng.choice((0, 1, 1, 2, 3))))
     rng.shuffle(rest)
     if rng.random() < 0.6:
         title = _cued(writer, ("Related", "You may also like", "Similar", "Popular"), 0.75, writer.words(1, 2))
