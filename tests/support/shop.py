@@ -1,6 +1,7 @@
 """A small shop with cards, a listing of them, and product pages that recommend each other."""
 
-from tests.support.full_method import NAMES, basics, html, table
+from openceres.extract.method import SamplePage
+from tests.support.full_method import NAMES, basics, html, learn, parse, table
 
 
 def price(n):
@@ -32,3 +33,13 @@ def grouped(facts, by):
         if number := getattr(fact, by):
             rows.setdefault(number, {})[fact.predicate] = fact.object
     return list(rows.values())
+
+
+def believed(extractor, page):
+    return [fact for fact in extractor.extract(page) if fact.confidence >= 0.5]
+
+
+def all_facts(documents):
+    pages = parse(documents)
+    extractor = learn([SamplePage(page) for page in pages])
+    return [believed(extractor, page) for page in pages]

@@ -1,4 +1,4 @@
-"""Learns a site's listings and records. That comes early, as a site that has them may rightly have no labels."""
+"""Learns a site's listings and records."""
 
 from dataclasses import replace
 
@@ -18,4 +18,4 @@ def learn_rows(survey: Survey, networks: RepeatNetworks) -> RowRules:
 def with_rows(candidates: Candidates, sample: AlignedSample) -> Candidates:
     rules = learn_rows(Survey(sample), shipped_networks())
     program = {**candidates.template["program"], "rows": rules.to_data()}
-    return replace(candidates, template={**candidates.template, "program": program, "has_rows": bool(rules.places)})
+    return replace(candidates, template={**candidates.template, "program": program})

@@ -36,12 +36,12 @@ _NAMED_PARTS, _NAMED_COLUMNS = 6, 20
 def candidates(run: Run) -> StageOutcome:
     found = _method(run).candidates(_sample(run))
     pairs = found.pairs
-    run.keep("candidates", lambda: found)
     with _output(run, "candidates", len(pairs) < len(_sample(run)) and _has_unlabelled_facts(run, found)) as db:
         rows = ((p.id, p.page, p.label, p.value, p.label_field, p.value_field, p.slot, p.features) for p in pairs)
         insert(db, "pairs", rows)
         insert(db, "slots", ((*slot[:-1], json.dumps(slot.details)) for slot in found.slots))
         insert(db, "template", [(json.dumps(found.template),)])
+    run.keep("candidates", lambda: found)
     return StageOutcome(summary=count(len(pairs), "candidate pair"), counts={"candidates": len(pairs)})
 
 
@@ -137,9 +137,8 @@ def _describe(labels: Sequence[Example]) -> str:
 
 @contextmanager
 def _output(run: Run, stage: str, needs_no_labels: bool = False) -> Iterator[Connection]:
-    has_rows = _candidates(run).template.get("has_rows")
     with run.write(stage, "render") as db:
-        optional = needs_no_labels or has_rows or scalar(db, "SELECT list_pages > 0 FROM render.about")
+        optional = needs_no_labels or scalar(db, "SELECT list_pages > 0 FROM render.about")
         db.execute("INSERT INTO about SELECT count(*), sum(fields), ? OR count(*) < 3 FROM render.sample", [optional])
         yield db
 

@@ -1,16 +1,16 @@
 import pytest
 
 from openceres.extract.method import SamplePage
-from tests.support.full_method import NAMES, confident, extract, html, learn, maker, parse
-from tests.support.shop import card, grouped, listing, price, product
+from tests.support.full_method import NAMES, html, learn, maker, parse
+from tests.support.shop import all_facts, believed, card, grouped, listing, price, product
 
 
 def items_of(document):
-    return grouped(extract([document])[0], "item")
+    return grouped(all_facts([document])[0], "item")
 
 
 def test_one_page_of_cards_gives_an_item_for_each():
-    [facts] = extract([listing(map(card, range(6)))])
+    [facts] = all_facts([listing(map(card, range(6)))])
     assert grouped(facts, "item") == [
         {"name": f"{NAMES[n]} Stool", "url": f"/stools/{n}.html", "price": price(n), "image": f"/pictures/{n}.jpg"}
         for n in range(6)
@@ -41,7 +41,7 @@ def test_the_rows_of_a_ranking_are_items_under_their_headers():
         f'<tr><td>{n + 1}</td><td><a href="/s/{n}">{NAMES[n]} Stool</a></td><td>{maker(n)}</td><td>{price(n)}</td></tr>'
         for n in range(8)
     )
-    [facts] = extract([html("Top stools", f"<table><tr><th>Rank<th>Stool<th>Maker<th>Price</tr>{rows}</table>")])
+    [facts] = all_facts([html("Top stools", f"<table><tr><th>Rank<th>Stool<th>Maker<th>Price</tr>{rows}</table>")])
     assert grouped(facts, "item")[1] == {
         "Stool": "Birch Stool",
         "url": "/s/1",
@@ -59,7 +59,7 @@ def test_a_links_position_on_the_page_is_no_part_of_it():
 
 def test_recommendations_in_the_listings_own_markup_give_nothing():
     listings = [listing(map(card, range(start, start + 5)), f"Stools, page {start}") for start in (0, 5)]
-    found = extract([*listings, *map(product, range(6))])
+    found = all_facts([*listings, *map(product, range(6))])
     assert [len(grouped(facts, "item")) for facts in found] == [5, 5, 0, 0, 0, 0, 0, 0]
     for n, facts in enumerate(found[2:]):
         assert ("Maker", maker(n)) in {(fact.predicate, fact.object) for fact in facts}
@@ -69,9 +69,9 @@ def test_recommendations_in_the_listings_own_markup_give_nothing():
 @pytest.mark.parametrize("heading", ["You may also like", "From our workshop"])
 def test_a_box_on_a_page_that_the_sample_lacked_gives_nothing(heading):
     known, new = parse([listing(map(card, range(8))), product(0).replace("You may also like", heading)])
-    assert not grouped(confident(learn([SamplePage(known)]), new), "item")
+    assert not grouped(believed(learn([SamplePage(known)]), new), "item")
 
 
 def test_a_last_page_with_one_card_is_read_by_what_the_others_taught():
     first, last = parse([listing(map(card, range(6))), listing([card(7)])])
-    assert [item["price"] for item in grouped(confident(learn([SamplePage(first)]), last), "item")] == [price(7)]
+    assert [item["price"] for item in grouped(believed(learn([SamplePage(first)]), last), "item")] == [price(7)]

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.full_method import NAMES, basics, extract, maker, pairs_of, site, table
-from tests.support.shop import grouped
+from tests.support.full_method import NAMES, basics, maker, pairs_of, site, table
+from tests.support.shop import all_facts, grouped
 
 VERDICTS = [
     "It has stood in our kitchen for a year now and it still does not wobble or creak when the children climb on it.",
@@ -11,7 +11,7 @@ VERDICTS = [
 
 
 def second_page(extra):
-    return extract(site(lambda n: table(basics(n)) + extra(n), 6))[1]
+    return all_facts(site(lambda n: table(basics(n)) + extra(n), 6))[1]
 
 
 def plain(facts):

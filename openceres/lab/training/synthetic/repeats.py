@@ -95,7 +95,7 @@ def _detail_page(writer: Writer, cards: Rows) -> Section:
             )
 
         rest.insert(rng.choice((len(rest), len(rest), 0)), related)
-    own = [rng.choice((fact_blocks.pairs, fact_blocks.pairs, furniture.bare_values))(writer)]
+    own: list[Section] = [rng.choice((fact_blocks.pairs, fact_blocks.pairs, furniture.bare_values))(writer)]
     own += _some(writer, _CONTENT, 0, 1)
     return _boxed(writer, [lambda sheet: f"<h1>{sheet.subject}</h1>", *own, *rest], "main")
 
