@@ -198,7 +198,13 @@ def replace_site(db: Connection, version: Version, spans: Path, pages: Path) -> 
         "CREATE OR REPLACE TEMP VIEW site_pages AS SELECT page, id_name, addresses FROM upgraded_pages('stored_pages')"
     )
     names = {"site", "run_id", "published_at", "pages", "id_name", "former_names", "first_published_at"}
-    run_script(db, "kb/add_site", version=version.number, **version.model_dump(include=names))
+    run_script(
+        db,
+        "kb/add_site",
+        version=version.number,
+        has_format_1=not version.checksums,
+        **version.model_dump(include=names),
+    )
     link_site(db, version.site, version.id_name, version.linking)
     db.execute("DROP VIEW spans; DROP VIEW stored_spans; DROP VIEW stored_pages")
 

@@ -1,7 +1,9 @@
 -- Gives a site that has no rows those of `spans`, a version's history.
 
 INSERT INTO site_origins
-VALUES (getvariable('site'), getvariable('id_name'), getvariable('former_names'), getvariable('first_published_at'));
+SELECT
+    getvariable('site'), getvariable('id_name'), getvariable('former_names'), getvariable('first_published_at'),
+    getvariable('has_format_1');
 
 INSERT INTO absences
 SELECT getvariable('site'), id, until, lead(since) OVER (PARTITION BY id ORDER BY since) AS returned_at

@@ -1,4 +1,5 @@
 -- How two values are compared, whatever their spelling and unit.
+-- Analysts' DuckDB 1.4 cannot run a stored `if`, so the KB's views and macros use CASE.
 
 -- Spaces, punctuation and symbols but the plus, which tells models apart. \pL would take 6 ms to compile at each use.
 CREATE MACRO separators() AS
@@ -52,16 +53,17 @@ LEFT JOIN known_units ON spelling = CASE WHEN unit = 'm' AND object ILIKE '%h%m'
 CREATE MACRO holds_words(long, short) AS
 len(long.words) <= 12 AND (len(short.words) > 1 OR length(short.key) > 3) AND list_has_all(long.words, short.words);
 
+CREATE MACRO equal_if(condition) AS CASE WHEN condition THEN 'equal' ELSE 'different' END;
+
 -- `equal`, `alike` (one text has all the words of the other) or `different`. Null for measures that cannot be compared.
 CREATE MACRO likeness(a, b) AS CASE
-    WHEN a.date IS NOT NULL AND b.date IS NOT NULL THEN if(a.date = b.date, 'equal', 'different')
+    WHEN a.date IS NOT NULL AND b.date IS NOT NULL THEN equal_if(a.date = b.date)
     WHEN a.number IS NOT NULL AND b.number IS NOT NULL THEN CASE
-        WHEN a.size IS NULL OR b.size IS NULL THEN if(a.number = b.number, 'equal', 'different')
+        WHEN a.size IS NULL OR b.size IS NULL THEN equal_if(a.number = b.number)
         WHEN replace(a.measure, 'USD', '$') <> replace(b.measure, 'USD', '$') THEN NULL
+        WHEN a.size = b.size THEN equal_if(a.number = b.number)
         -- A converted value was rounded.
-        WHEN abs(a.amount - b.amount) <= if(a.size = b.size, 0, 0.015 * greatest(abs(a.amount), abs(b.amount)))
-            THEN 'equal'
-        ELSE 'different'
+        ELSE equal_if(abs(a.amount - b.amount) <= 0.015 * greatest(abs(a.amount), abs(b.amount)))
     END
     WHEN a.key = b.key THEN 'equal'
     WHEN holds_words(a, b) OR holds_words(b, a) THEN 'alike'

@@ -52,7 +52,9 @@ CREATE TABLE sites (
 );
 
 -- The parts of each site's manifest that linking and removing need. See openceres/store/versions.py.
-CREATE TABLE site_origins (site VARCHAR, id_name VARCHAR, former_names VARCHAR[], first_published_at TIMESTAMP);
+CREATE TABLE site_origins (
+    site VARCHAR, id_name VARCHAR, former_names VARCHAR[], first_published_at TIMESTAMP, has_format_1 BOOLEAN
+);
 
 CREATE VIEW current_triples AS SELECT * FROM triples WHERE retired_at IS NULL;
 CREATE VIEW current_records AS SELECT * FROM records WHERE retired_at IS NULL;

@@ -3,7 +3,7 @@
 INSERT INTO triples BY NAME SELECT * EXCLUDE (record, evidence) FROM upgraded('earlier.triples');
 INSERT INTO absences BY NAME FROM earlier.absences;
 INSERT INTO sites BY NAME FROM earlier.sites;
-INSERT INTO site_origins SELECT site, site, [], NULL FROM sites;
+INSERT INTO site_origins SELECT site, site, [], NULL, true FROM sites;
 
 -- Format 1 kept nothing of a page that linking needs.
 CREATE TEMP VIEW no_pages AS SELECT '' AS page WHERE false;

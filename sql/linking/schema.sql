@@ -47,7 +47,7 @@ FROM linking.rules
 LEFT JOIN site_origins AS named ON named.site = of_site
     OR (list_contains(named.former_names, of_site) AND of_site NOT IN (SELECT site FROM site_origins))
 LEFT JOIN linking.places ON places.site = named.site AND places.page = rules.page
-    AND if(places.item IS NULL, NULL, places.subject) IS NOT DISTINCT FROM item_name;
+    AND CASE WHEN places.item IS NOT NULL THEN places.subject END IS NOT DISTINCT FROM item_name;
 
 CREATE VIEW entity_links AS
 SELECT
