@@ -20,10 +20,10 @@ def print_rehearsal(home: Home, record: RunRecord) -> None:
             print_table(_COLUMNS, ([row[name] for name in _COLUMNS] for row in rows))
         if more := changes.slice.total - len(rows):
             print(f"and {more:,} more")
-        effect = "values: " + ", ".join(f"{number:,} {kind}" for kind, number in changes.counts.items())
+        added, retired = (sum(row["total"] for row in run.delta(change, 1)) for change in ("added", "retired"))
     elif record.ran("extract"):
         print_predicates(run)
-        effect = f"{count(record.stages['extract'].counts['triples'], 'fact')} added"
+        added, retired = record.stages["extract"].counts["triples"], 0
     else:
         return
-    print(f"\n{record.site}: nothing was published. It would have {effect}.")
+    print(f"\n{record.site}: a run would add {count(added, 'fact')} and retire {retired:,}. Nothing was published.")

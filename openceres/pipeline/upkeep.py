@@ -57,7 +57,7 @@ def _check_free(home: Home, old: str, new: str) -> None:
     moving, there = current_version(home.store, old), current_version(home.store, new)
     is_earlier_attempt = there and there.former_names[-1:] == [old] and (not moving or moving.id_name == there.id_name)
     has_two_files = home.site_path(new).exists() and (home.site_path(old).exists() or not is_earlier_attempt)
-    if old == new or has_two_files or (there and not is_earlier_attempt):
+    if old == new or has_two_files or ((there or new in held_versions(home.kb_path)) and not is_earlier_attempt):
         raise InputError(f"The site {new} exists. Choose another name, or `openceres site remove {new}` first.")
 
 

@@ -34,33 +34,60 @@ FROM with_readings(last_facts)
 JOIN linking.predicates USING (site, predicate)
 LEFT JOIN holders USING (site, predicate, object);
 
--- How often each predicate of one site agrees with each of the other, in the sample.
-CREATE OR REPLACE TEMP TABLE predicate_pairs AS
-WITH per_pair AS (
+-- The predicates of two sites that are worth comparing: those with a like label, or some value in common.
+CREATE OR REPLACE TEMP TABLE likely_pairs AS
+WITH labels AS (
+    SELECT site, predicate, attribute, label_stem(predicate) AS stem, words_of(predicate) AS words
+    FROM (SELECT DISTINCT site, predicate, attribute FROM compared_values)
+),
+hints AS (
+    SELECT thing, predicate, coalesce(reading.date::VARCHAR, printf('%.2g', reading.amount), reading.key) AS hint
+    FROM compared_values
+),
+hinted AS (
+    SELECT DISTINCT site, a.predicate, other_site, b.predicate AS other_predicate
+    FROM compared AS pair
+    JOIN hints AS a ON a.thing = pair.thing
+    JOIN hints AS b ON b.thing = other_thing AND b.hint = a.hint
+    WHERE is_sampled
+),
+by_label AS (
     SELECT
-        pair.site, a.predicate, other_site, b.predicate AS other_predicate, pair.thing, other_thing,
-        min(a.reading.key) FILTER (likeness(a.reading, b.reading) = 'equal') AS equal_value,
-        min(a.reading.key) FILTER (likeness(a.reading, b.reading) <> 'different') AS alike_value,
-        any_value(a.attribute = b.attribute) AS is_same_attribute
+        a.site, a.predicate, b.site AS other_site, b.predicate AS other_predicate,
+        a.attribute = b.attribute OR a.stem = b.stem AS is_named_alike,
+        is_named_alike OR list_has_any(list_filter(a.words, lambda word: length(word) > 3), b.words) AS shares_a_word
+    FROM (SELECT DISTINCT site, other_site FROM compared WHERE is_sampled) AS sites
+    JOIN labels AS a ON a.site = sites.site
+    JOIN labels AS b ON b.site = sites.other_site
+)
+FROM by_label WHERE shares_a_word OR (site, predicate, other_site, other_predicate) IN (FROM hinted);
+
+-- How often they agree, in the sample.
+CREATE OR REPLACE TEMP TABLE predicate_pairs AS
+WITH value_pairs AS (
+    SELECT likely.*, pair.thing, other_thing, a.reading.key AS value, likeness(a.reading, b.reading) AS likeness
     FROM compared AS pair
     JOIN compared_values AS a ON a.thing = pair.thing
-    JOIN compared_values AS b ON b.thing = other_thing
+    JOIN likely_pairs AS likely ON likely.site = pair.site AND likely.other_site = pair.other_site
+        AND likely.predicate = a.predicate
+    JOIN compared_values AS b ON b.thing = other_thing AND b.predicate = other_predicate
     WHERE is_sampled
+),
+per_pair AS (
+    -- An author's name is also in the description, so unlike labels need equal values.
+    SELECT
+        * EXCLUDE (value, likeness),
+        min(value) FILTER (likeness = 'equal' OR (likeness = 'alike' AND shares_a_word)) AS agreed
+    FROM value_pairs
+    WHERE likeness IS NOT NULL
     GROUP BY ALL
-    HAVING count(likeness(a.reading, b.reading)) > 0
 ),
 counted AS (
     SELECT
-        site, predicate, other_site, other_predicate, count(*) AS compared,
-        any_value(is_same_attribute) OR label_stem(predicate) = label_stem(other_predicate) AS is_named_alike,
-        is_named_alike OR list_has_any(
-            list_filter(words_of(predicate), lambda word: length(word) > 3), words_of(other_predicate)
-        ) AS shares_a_word,
-        -- An author's name is also in the description, so other labels need equal values.
-        if(shares_a_word, count(alike_value), count(equal_value)) AS agreeing,
-        if(shares_a_word, count(DISTINCT alike_value), count(DISTINCT equal_value)) AS distinct_values
+        * EXCLUDE (thing, other_thing, agreed), count(*) AS compared, count(agreed) AS agreeing,
+        count(DISTINCT agreed) AS distinct_values
     FROM per_pair
-    GROUP BY site, predicate, other_site, other_predicate
+    GROUP BY ALL
 )
 SELECT
     *,

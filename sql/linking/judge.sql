@@ -66,8 +66,9 @@ summed AS (
     SELECT
         thing, other_thing,
         sum(support) FILTER (is_agreeing AND NOT is_repeated) AS support,
-        sum(greatest(if(steadiness > 0.5, -log2(1 - steadiness), 0), if(is_worded_differently, 0, least_cost)))
-            FILTER (NOT is_agreeing) AS against,
+        sum(CASE WHEN NOT is_agreeing THEN greatest(
+            if(steadiness > 0.5, -log2(1 - steadiness), 0), if(is_worded_differently, 0, least_cost)
+        ) END) AS against,
         list(predicate ORDER BY predicate) FILTER (is_agreeing) AS agreeing,
         list(predicate ORDER BY predicate) FILTER (NOT is_agreeing) AS differing
     FROM weighed

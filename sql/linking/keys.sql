@@ -79,6 +79,7 @@ weighed AS (
     SELECT
         found.*, item, retired_at,
         count(*) OVER (PARTITION BY kind, key, retired_at) AS holders,
+        row_number() OVER (PARTITION BY kind, key ORDER BY retired_at DESC NULLS FIRST, thing, role) AS age,
         count(*) OVER (PARTITION BY kind) AS of_kind,
         count(*) OVER (PARTITION BY thing, kind) AS of_thing,
         count(DISTINCT lower(subject)) OVER (PARTITION BY kind, key, role, item IS NULL, addresses.language, retired_at)
@@ -108,4 +109,6 @@ SELECT
         PARTITION BY kind, key
         ORDER BY new_role = 'one of several', item NULLS FIRST, retired_at DESC NULLS FIRST, thing, role
     ) = 1
-FROM telling;
+FROM telling
+-- All namesakes are compared with each other, and retired ones pile up.
+WHERE kind <> 'name' OR age <= 30;

@@ -33,10 +33,10 @@ def test_a_dry_run_prints_the_changes_and_keeps_nothing(home, folder, books):
     status, output, _ = books("run", "--site", "books", "--dry-run")
     assert status == 0
     assert f"{library.book(0)[0]} Price changed $12.50 $10.00" in " ".join(output.split())
-    assert "0 added, 0 removed, 1 changed" in output
+    assert "would add 1 fact and retire 1" in output
 
     status, output, _ = books("run", str(folder), "--site", "new", "--method", "colon", "--dry-run")
-    assert (status, "40 facts added" in output) == (0, True)
+    assert (status, "would add 40 facts" in output) == (0, True)
     assert files(home) == before
 
 

@@ -71,7 +71,7 @@ def test_identifiers_link_whatever_the_names_and_part_whatever_the_facts(home):
         home,
         "one",
         {
-            "a1": ("Tides", {"ISBN-10": "0-306-40615-2"}),
+            "a1": ("Tides", {"ISBN-10": "0-8044-2957-X"}),
             "b1": ("Low Water", book | {"ISBN": "9780140449136"}),
             "c1": ("Kettle", {"EAN": "0000000000000"}),
             "d1": ("Boxed set", {"ISBN": ["9780262033848", "9780131103627"]}),
@@ -83,7 +83,7 @@ def test_identifiers_link_whatever_the_names_and_part_whatever_the_facts(home):
         home,
         "two",
         {
-            "a2": ("Die Gezeiten", {"EAN": "9780306406157"}),
+            "a2": ("Die Gezeiten", {"EAN": "9780804429573"}),
             "b2": ("Low Water", book | {"ISBN": "9780143105954"}),
             "c2": ("Toaster", {"EAN": "0000000000000"}),
             "d2": ("Volume one", {"ISBN": "9780262033848"}),
