@@ -12,10 +12,12 @@ from pathlib import Path
 import openceres
 from demo.sites import SITES, write_site
 from openceres.kb.rollback import roll_back
-from openceres.site.file import add_site, make_site
+from openceres.pipeline.gates.checks import load_validator
+from openceres.pipeline.runner import run_site
+from openceres.site.file import add_site, load_site, make_site
 from openceres.site.home import Home
 from openceres.store.database import connect
-from openceres.store.runs import list_runs
+from openceres.store.runs import RunOptions, list_runs
 from openceres.store.versions import list_versions
 
 _LEAST_KEPT = 0.95
@@ -26,15 +28,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.upgrade", description=__doc__)
     parser.add_argument("earlier", type=shlex.split, help="the earlier release's command, such as old/bin/openceres")
     parser.add_argument("pages", type=Path, nargs="*", help="folders of saved pages, each a site beside the demo's")
+    parser.add_argument("--reextract", action="store_true", help="refresh as if every page had changed")
     options = parser.parse_args()
     os.environ.pop("OPENCERES_STORE", None)
     with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as folder:
         home = Home(Path(folder))
         _make_home(home, options.earlier, options.pages)
-        sys.exit(0 if check_upgrade(home) else "The upgrade loses too much.")
+        sys.exit(0 if check_upgrade(home, options.reextract) else "The upgrade loses too much.")
 
 
-def check_upgrade(home: Home) -> bool:
+def check_upgrade(home: Home, reextract: bool) -> bool:
     with connect(home.kb_path, read_only=True) as db:
         before = {
             name: db.sql(f"FROM {name} ORDER BY ALL").to_arrow_table() for name in ("triples", "absences", "sites")
@@ -46,10 +49,11 @@ def check_upgrade(home: Home) -> bool:
     print(f"{len(before['triples']):,} facts and their dates read {'unchanged' if is_whole else 'DIFFERENTLY'}.\n")
     print("| Site | Facts | Ids kept | Refresh | Rollback |\n|---|---|---|---|---|")
     facts = kept = 0
+    load_validator()
     for site in before["sites"]["site"].to_pylist():
         version, old = list_versions(home.store, site)[0], _ids(home, site)
         try:
-            openceres.run(site=site, home=home.root)
+            run_site(home, load_site(home, site), RunOptions(reextract=reextract))
             refreshed = _ids(home, site)
         except openceres.HeldBackError:
             refreshed = set()

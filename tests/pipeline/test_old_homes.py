@@ -1,4 +1,5 @@
 import json
+import shutil
 import tarfile
 
 import pytest
@@ -7,6 +8,7 @@ import openceres
 from openceres.kb.rollback import roll_back
 from openceres.report.inspection import RunView, stored_page
 from openceres.report.standalone import report_html
+from openceres.site.home import Home
 from openceres.store.base import STORE_FORMAT
 from openceres.store.database import connect, dicts
 from openceres.store.runs import list_runs
@@ -53,3 +55,19 @@ def test_a_kb_of_format_1_gains_the_new_columns_and_loses_nothing(home):
     roll_back(home, "books", 1)
     assert json.loads(home.store.read("format.json")) == {"format": STORE_FORMAT}
     assert openceres.run(site="books", home=home.root).added == 1
+
+
+def test_unchanged_pages_keep_the_facts_of_format_1_until_others_are_asked_for(home, tmp_path):
+    with tarfile.open(HOMES / "format-1.tar.xz") as archive:
+        archive.extractall(home.root, filter="data")
+    query = "SELECT * EXCLUDE (last_seen) FROM current_triples WHERE page <> '1.html' ORDER BY id"
+    before = library.rows(home, query)
+    (home.root / "pages/1.html").write_text(library.page(1, {"Price": "$1.00"}))
+    [notice] = library.run(home, "pages").stages["extract"].notices
+    assert "5 unchanged pages" in notice
+    assert library.rows(home, query) == before
+
+    twin = Home(shutil.copytree(home.root, tmp_path / "twin"))
+    for place, asked in ((home, {"options": {"reextract": True}}), (twin, {"threshold": 0.4})):
+        assert library.run(place, "pages", **asked).stages["extract"].notices == []
+        assert len(library.rows(place, "SELECT DISTINCT model FROM current_triples")) == 1

@@ -71,8 +71,10 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     hide_lost_blobs(db, run.store, run.site.name)
     published = defaultdict(list)
     current = "FROM old_spans WHERE until IS NULL AND confidence >= ? AND page IN (SELECT unnest(?))"
+    # Facts that were kept from an earlier release's extractor say nothing of this model.
+    current += " AND (evidence IS NOT NULL OR model = ?)"
     query = f"SELECT page, subject, label, object, coalesce(item, record) IS NOT NULL {current}"
-    for name, *fact in db.execute(query, [run.site.threshold, names]).fetchall():
+    for name, *fact in db.execute(query, [run.site.threshold, names, model.id]).fetchall():
         published[name].append(Published(*fact))
     extractor = SiteExtractor(run.site, model, run.home.root, run.base.taught if run.base else None)
     trial = DriftEvidence(extractor, Templates.from_data(model.templates))

@@ -18,6 +18,7 @@ from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.cards import drop_second_copies
+from openceres.pipeline.stages.format_1 import keep_earlier_facts
 from openceres.pipeline.teaching import Tutor
 from openceres.pipeline.workers import Worker, worker_count
 from openceres.store.database import (
@@ -55,6 +56,7 @@ def run_stage(run: Run) -> StageOutcome:
         lists = list_extractor(site, run.home.root)
         made_with = recipe(site, model, lists, taught)
         run_script(db, "stages/extract_reuse", recipe=made_with, reextract=run.options.reextract)
+        notices += keep_earlier_facts(run, db, model)
         limit_memory(db, LITTLE_MEMORY)
         _extract_the_rest(run, db, model, taught)
         limit_memory(db, AMPLE_MEMORY)
