@@ -14,7 +14,7 @@ WITH value_pairs AS (
         CASE
             WHEN len(a.reading.words) > 12 THEN 0
             WHEN a.reading.date IS NOT NULL OR a.object ~ '.*[^\d\s].* (1[89]|20)\d\d\b.*' THEN 5
-            WHEN a.relation <> '' OR (a.reading.number IS NULL AND a.object !~ '.{0,3}\d[\d\W]*') THEN 3
+            WHEN a.relation <> '' OR (a.reading.number IS NULL AND a.object !~ '.{0,3}\d[\d\s.,:/%+-]*') THEN 3
             ELSE 0
         END AS least_cost,
         8 * a.other_holders > a.other_subjects AND 8 * b.other_holders > b.other_subjects AS is_common,

@@ -26,7 +26,9 @@ INSERT INTO linking.keys
 WITH split_names AS (
     SELECT
         thing, subject, greatest(count(*) OVER () / 2, 3) AS most,
-        regexp_extract(subject, '^(.*?[^\d\s#].*?) ?([(\[（]|#|\s[-–—|]\s)(.+)$', ['core', 'mark', 'remark']) AS parts
+        CASE WHEN regexp_matches(subject, '[(\[（#]|\s[-–—|]\s') THEN
+            regexp_extract(subject, '^(.*?[^\d\s#].*?) ?([(\[（]|#|\s[-–—|]\s)(.+)$', ['core', 'mark', 'remark'])
+        END AS parts
     FROM site_things
 ),
 codes AS (
@@ -54,61 +56,67 @@ found AS (
         count(*) OVER (PARTITION BY parts.mark) > most
     FROM split_names
     WHERE parts.core <> ''
-    UNION SELECT thing, 'gtin', gtin_of(code, relation), NULL, NULL FROM codes
-    UNION
-    SELECT thing, 'sku', lower(object), NULL, NULL FROM identifying_facts WHERE relation = 'sku' AND object ~ '.*\d.*'
+    UNION ALL SELECT DISTINCT thing, 'gtin', gtin_of(code, relation), '', NULL FROM codes
     UNION ALL
-    SELECT thing, 'key', array_to_string(list_sort(list(DISTINCT label || ': ' || lower(object))), '; '), NULL, NULL
+    SELECT DISTINCT thing, 'sku', lower(object), '', NULL
+    FROM identifying_facts WHERE relation = 'sku' AND object ~ '.*\d.*'
+    UNION ALL
+    SELECT thing, 'key', array_to_string(list_sort(list(DISTINCT label || ': ' || lower(object))), '; '), '', NULL
     FROM identifying_facts
-    WHERE label IS NOT NULL AND NOT regexp_full_match(object, '\W*|n/?a|none|null|unknown|tb[acd]', 'i')
+    WHERE label IS NOT NULL AND NOT regexp_full_match(object, '[-–—?. ]*|n/?a|none|null|unknown|tb[acd]', 'i')
     GROUP BY thing
     HAVING count(DISTINCT label) = len(list_distinct(getvariable('key')::VARCHAR[]))
-    UNION ALL SELECT thing, 'copies', addresses.copies, NULL, NULL FROM site_things WHERE item IS NULL
+    UNION ALL SELECT thing, 'copies', addresses.copies, '', NULL FROM site_things WHERE item IS NULL
     UNION ALL SELECT thing, 'address', own_link, 'link', NULL FROM site_things WHERE item IS NOT NULL
     UNION ALL SELECT thing, 'address', address(page), 'page', NULL FROM site_things WHERE item IS NULL
     UNION ALL
     SELECT thing, 'address', address(addresses.own) AS own, 'page', NULL
     FROM site_things
-    WHERE item IS NULL
+    WHERE item IS NULL AND addresses.own IS NOT NULL
     QUALIFY count(*) OVER (PARTITION BY own) = 1 AND own <> address(page)
-    UNION
-    SELECT thing, 'address', address(object), 'sameAs', NULL
+    UNION ALL
+    SELECT DISTINCT thing, 'address', address(object), 'sameAs', NULL
     FROM identifying_facts WHERE relation = 'sameAs' AND is_url(object)
 ),
-weighed AS (
-    SELECT
-        found.*, item, retired_at,
-        count(*) OVER (PARTITION BY kind, key, retired_at) AS holders,
-        row_number() OVER (PARTITION BY kind, key ORDER BY retired_at DESC NULLS FIRST, thing, role) AS age,
-        count(*) OVER (PARTITION BY kind) AS of_kind,
-        count(*) OVER (PARTITION BY thing, kind) AS of_thing,
-        count(DISTINCT lower(subject)) OVER (PARTITION BY kind, key, role, item IS NULL, addresses.language, retired_at)
-            AS names
+held AS (
+    SELECT found.*, item, retired_at, subject, addresses.language
     FROM found
     JOIN site_things USING (thing)
-    WHERE key IS NOT NULL
+    WHERE key <> ''
 ),
--- A value that many things of a site share identifies none of them.
-telling AS (
-    FROM weighed
-    QUALIFY NOT bool_or(CASE kind
-        WHEN 'name' THEN holders > 30
-        WHEN 'gtin' THEN names > 5 OR (names > 2 AND 2 * holders > of_kind)
+-- A value that many things of a site have at one time identifies none of them.
+crowded AS (
+    SELECT kind, key, role
+    FROM held
+    JOIN (SELECT kind, count(*) AS of_kind FROM held GROUP BY kind) USING (kind)
+    SEMI JOIN (SELECT kind, key FROM held GROUP BY ALL HAVING count(*) > 1) USING (kind, key)
+    GROUP BY kind, key, role, item IS NULL, language, retired_at, of_kind
+    HAVING CASE kind
+        WHEN 'name' THEN count(*) > 30
+        WHEN 'gtin' THEN count(DISTINCT lower(subject)) > if(2 * count(*) > of_kind, 2, 5)
         WHEN 'key' THEN false
-        ELSE names > 1
-    END) OVER (PARTITION BY kind, key, role)
+        ELSE count(DISTINCT lower(subject)) > 1
+    END
+),
+-- A page with several codes also lists other editions or variants. They can keep it apart, but not link it.
+with_several AS (
+    SELECT thing, kind, true AS has_several FROM held WHERE kind IN ('gtin', 'sku') GROUP BY ALL HAVING count(*) > 1
+),
+ranked AS (
+    SELECT
+        *,
+        row_number() OVER (
+            PARTITION BY kind, key
+            ORDER BY has_several NULLS FIRST, retired_at DESC NULLS FIRST, item NULLS FIRST, thing, role
+        ) AS rank
+    FROM held
+    ANTI JOIN crowded USING (kind, key, role)
+    LEFT JOIN with_several USING (thing, kind)
 )
 SELECT
     getvariable('site'), thing, kind,
     if(kind IN ('sku', 'key') OR (kind = 'address' AND NOT starts_with(key, '//')), getvariable('site'), ''),
-    key,
-    -- A page with several codes also lists other editions or variants. They can keep it apart, but not link it.
-    if(kind IN ('gtin', 'sku') AND of_thing > 1, 'one of several', coalesce(role, '')) AS new_role,
-    is_plain,
-    row_number() OVER (
-        PARTITION BY kind, key
-        ORDER BY new_role = 'one of several', item NULLS FIRST, retired_at DESC NULLS FIRST, thing, role
-    ) = 1
-FROM telling
+    key, if(has_several, 'one of several', role), is_plain, rank = 1
+FROM ranked
 -- All namesakes are compared with each other, and retired ones pile up.
-WHERE kind <> 'name' OR age <= 30;
+WHERE kind <> 'name' OR rank <= 30;

@@ -153,8 +153,8 @@ def test_a_name_that_fits_two_things_or_a_remake_links_nothing(home):
 
 def test_the_site_file_gives_a_key_and_forces_or_forbids_links(home):
     pages = {
-        "a1": ("Kettle", {"Lot": "7"}),
-        "a2": ("Bouilloire", {"Lot": "7"}),
+        "a1": ("Kettle", {"Lot": "七"}),
+        "a2": ("Bouilloire", {"Lot": "七"}),
         "b1": ("Wok", KETTLE | {"Lot": "n/a"}),
         "b2": ("Wok", KETTLE | {"Lot": "n/a"}),
         "c1": ("Mixer", {"Lot": "8"}),
@@ -166,7 +166,7 @@ def test_the_site_file_gives_a_key_and_forces_or_forbids_links(home):
         assert unmet_settings(kb, "shop", version.linking) == [
             "entities.same: later has published no facts about an item Blender on list."
         ]
-    publish(home, "later", {"list": [("Blender", {"Lot": "7"})]})
+    publish(home, "later", {"list": [("Blender", {"Lot": "七"})]})
     assert merged(home) == ["a1 a2", "c1 list#1"]
     publish(home, "shop", pages | OTHERS)
     assert merged(home) == ["b1 b2"]
