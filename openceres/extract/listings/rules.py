@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 
@@ -104,6 +104,12 @@ class Listing:
             yield fact("image", page.resolve(picture[1]), picture[0], "image")
 
 
+class Item(NamedTuple):
+    listing: Listing
+    row: Row
+    named: Cell
+
+
 @dataclass(frozen=True)
 class ListingRules:
     listings: Sequence[Listing] = ()
@@ -112,18 +118,28 @@ class ListingRules:
     def places(self) -> set[str]:
         return {place for listing in self.listings for place in listing.layout.places}
 
-    def facts(self, page: Page, parts: PageParts) -> list[Fact]:
+    def items(self, page: Page, parts: PageParts) -> list[Item]:
         """None for a page that is no listing."""
-        found: dict[int, tuple[Listing, Row, Cell]] = {}
+        found: dict[int, Item] = {}
         for listing, block in self._blocks(page, parts) if self.listings else ():
             for row in block.rows:
                 if named := row.cell(listing.name):
-                    found.setdefault(named.pieces[0].index, (listing, row, named))
+                    found.setdefault(named.pieces[0].index, Item(listing, row, named))
         items = [found[index] for index in sorted(found)]
         # One row may be the page's own topic, shown in the same table as on the site's listings.
         if len(items) == 1 and not _links_to_own_page(*items[0]):
             return []
-        return [fact for n, (listing, row, named) in enumerate(items, 1) for fact in listing.facts(page, row, named, n)]
+        return items
+
+    def own_rows(self, parts: PageParts) -> Iterator[tuple[Block, float]]:
+        """A database's front end shows one thing as a single row of its listing's table. Each with its confidence."""
+        tables = [listing for listing in self.listings if listing.layout.tag == TABLE]
+        places = sorted({part.place for part in parts.parts if part.tag == TABLE}) if tables else []
+        for block in Layout(places, TABLE).blocks(parts):
+            for listing in tables if len(block.rows) == 1 and len(block.header) > 1 else ():
+                if block.container.place in listing.layout.places or set(block.header) <= set(listing.header):
+                    yield block, listing.confidence
+                    break
 
     def _blocks(self, page: Page, parts: PageParts) -> Iterator[tuple[Listing, Block]]:
         tables: dict[str, dict[tuple[str, ...], Listing]] = {}
@@ -147,6 +163,10 @@ class ListingRules:
     def from_data(cls, data: Sequence[Mapping[str, Any]]) -> "ListingRules":
         parts = ({"layout": Layout(**own["layout"]), "columns": Columns(**own["columns"])} for own in data)
         return cls([Listing(**{**own, **nested}) for own, nested in zip(data, parts, strict=True)])
+
+
+def item_facts(page: Page, items: Sequence[Item]) -> list[Fact]:
+    return [fact for n, (listing, row, named) in enumerate(items, 1) for fact in listing.facts(page, row, named, n)]
 
 
 def may_be_listing(repeat: Repeat) -> bool:

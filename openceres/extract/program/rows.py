@@ -3,20 +3,27 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
-from openceres.extract.listings.rules import ListingRules
+from openceres.extract.listings.rules import ListingRules, item_facts
 from openceres.extract.program.claims import Claim
+from openceres.extract.program.cuts import Value
 from openceres.extract.program.program import ACCEPTED
 from openceres.extract.records.rules import RecordList, RecordRules, record_facts
 from openceres.extract.repeats.cells import Cell, Row
 from openceres.extract.repeats.columns import Columns
+from openceres.extract.repeats.cues import roles_of
 from openceres.extract.repeats.kinds import CHANGE
-from openceres.extract.repeats.layout import PageParts
+from openceres.extract.repeats.layout import Block, PageParts
+from openceres.extract.template.labels import Label
+from openceres.extract.template.slots import Slot
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.reader import PageText, Piece, join_pieces
 from openceres.page.strings import has_letter, trim
+
+_SURE, _FACTS_OF_A_TOPIC = 0.9, 4
 
 
 class PageRows(NamedTuple):
@@ -41,8 +48,13 @@ class RowRules:
     def read(self, page: Page, text: PageText, subject: str, claims: Sequence[Claim]) -> PageRows:
         """A listing has no topic of its own, so nothing else on its page is a fact."""
         parts = PageParts(text)
-        if items := self.listings.facts(page, parts):
-            return PageRows(items, set(range(len(text.pieces))), [], is_listing=True)
+        items = self.listings.items(page, parts)
+        if items and not _has_own_topic(text.pieces, [item.row for item in items], claims):
+            return PageRows(item_facts(page, items), set(range(len(text.pieces))), [], is_listing=True)
+        for block, confidence in self.listings.own_rows(parts):
+            within = range(block.start, block.container.end)
+            others = (claim for claim in claims if claim.label.start not in within)
+            claims = sorted([*others, *_claims_of(block, confidence)], key=lambda claim: claim.label.start)
         believed = [claim for claim in claims if claim.confidence >= ACCEPTED]
         lists = [found for found in self.records.lists(parts, subject) if not _are_labelled_facts(found, believed)]
         lists += _logged_changes(text.pieces, believed)
@@ -56,6 +68,25 @@ class RowRules:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
         return cls(ListingRules.from_data(data.get("listings", ())), RecordRules.from_data(data.get("records", ())))
+
+
+def _has_own_topic(pieces: Sequence[Piece], rows: Sequence[Row], claims: Sequence[Claim]) -> bool:
+    """Several sure facts stand beside the rows. A listing's filters may look like facts, and do not count."""
+    listed = range(rows[0].start, rows[-1].end)
+    sure = (claim for claim in claims if claim.confidence >= _SURE and claim.label.start not in listed)
+    labels = {
+        claim.slot.label
+        for claim in sure
+        if not any("filter" in roles_of(part) for part in islice(pieces[claim.label.start].part.lineage(), 6))
+    }
+    return len(labels) >= _FACTS_OF_A_TOPIC
+
+
+def _claims_of(block: Block, confidence: float) -> Iterator[Claim]:
+    for cell in block.rows[0].cells:
+        if header := cell.label and cell.label_part:
+            label = Label(cell.label, header.start, header.end, False, header)
+            yield Claim(confidence, Slot(cell.label, header.place, "below"), label, [Value(cell.text, cell.pieces)])
 
 
 def _are_labelled_facts(found: RecordList, claims: Sequence[Claim]) -> bool:

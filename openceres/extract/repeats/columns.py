@@ -11,6 +11,7 @@ from openceres.extract.repeats.cells import PROSE, Cell, Row, is_control
 from openceres.extract.repeats.discovery import Repeat
 from openceres.extract.repeats.kinds import is_date, is_money
 from openceres.extract.repeats.layout import TABLE
+from openceres.page.fields import HEADING_TAGS
 from openceres.page.relations import standard_relation, suits
 from openceres.page.strings import digit_share, has_digit
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK, read_term
@@ -128,6 +129,8 @@ def _name(cells: Sequence[Cell], language: str | None) -> str:
             return relation
     if _mostly(cells, lambda text: is_date(text, language)):
         return "date"
+    if cells[0].pieces[0].block.tag in HEADING_TAGS:
+        return "headline"
     if mean(len(cell.text) for cell in cells) > PROSE:
         return "description"
     telling = [word for word in words if word not in _STYLING and re.fullmatch(r"(?=.*[aeiouy])[a-z]{3,}", word)]

@@ -12,12 +12,13 @@ _FILE_ENDING = re.compile(r"(?:(?:^|/)index)?\.x?html?$|/$", re.IGNORECASE)
 _CARDS = """
     SELECT page, item, object FROM facts
     WHERE item IS NOT NULL AND label = 'url' AND page IN (SELECT page FROM pages WHERE kind <> 'list')"""
-_PAGES_WITH_FACTS = """
+_HAD_FACTS = "(kind <> 'other' OR recipe LIKE '% without copies')"
+_PAGES_WITH_FACTS = f"""
     SELECT page, url, own
-    FROM crawl.pages JOIN (SELECT page, addresses.own FROM pages WHERE kind <> 'other') USING (page)
+    FROM crawl.pages JOIN (SELECT page, addresses.own FROM pages WHERE {_HAD_FACTS}) USING (page)
     UNION ALL
     SELECT page, url, addresses.own FROM old_pages
-    WHERE kind <> 'other'
+    WHERE {_HAD_FACTS}
         AND page NOT IN (SELECT page FROM pages UNION ALL SELECT page FROM crawl.left_out WHERE outcome = 'gone')"""
 
 

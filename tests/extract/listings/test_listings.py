@@ -1,7 +1,7 @@
 import pytest
 
 from openceres.extract.method import SamplePage
-from tests.support.full_method import NAMES, html, learn, maker, parse
+from tests.support.full_method import NAMES, basics, html, learn, maker, parse, table
 from tests.support.shop import all_facts, believed, card, grouped, listing, price, product
 
 
@@ -52,6 +52,19 @@ def test_the_rows_of_a_ranking_are_items_under_their_headers():
     assert {fact.subject for fact in facts} == {f"{name} Stool" for name in NAMES[:8]}
 
 
+def test_a_page_that_shows_one_row_of_a_listings_table_is_about_that_row():
+    def rows(numbers, pattern):
+        cells = (f"<tr><td>{pattern.format(n)}<td>{NAMES[n]}<td>{maker(n)}<td>{1990 + n}</tr>" for n in numbers)
+        return f"<table><tr><th>id<th>model<th>maker<th>year</tr>{''.join(cells)}</table>"
+
+    own_pages = [html(f"Stool {n}", rows([n], "{}")) for n in (1, 2)]
+    listed, own, _ = all_facts([html("All stools", rows(range(9), '<a href="/s/{0}">{0}</a>')), *own_pages])
+    assert [item["url"] for item in grouped(listed, "item")] == [f"/s/{n}" for n in range(9)]
+    assert [(fact.predicate, fact.object, fact.item, fact.record) for fact in own] == [
+        (*pair, None, None) for pair in {"id": "1", "model": "Birch", "maker": maker(1), "year": "1991"}.items()
+    ]
+
+
 def test_a_links_position_on_the_page_is_no_part_of_it():
     cards = (card(n, href=f"/stools/{n}.html?pos={n + 1}") for n in range(6))
     assert [item["url"] for item in items_of(listing(cards))] == [f"/stools/{n}.html" for n in range(6)]
@@ -70,6 +83,16 @@ def test_recommendations_in_the_listings_own_markup_give_nothing():
 def test_a_box_on_a_page_that_the_sample_lacked_gives_nothing(heading):
     known, new = parse([listing(map(card, range(8))), product(0).replace("You may also like", heading)])
     assert not grouped(believed(learn([SamplePage(known)]), new), "item")
+
+
+def test_a_page_with_facts_of_its_own_is_no_listing():
+    def maker_page(n):
+        facts = table(basics(n) | {"Founded": 1950 + n, "Staff": 12 + n})
+        return html(NAMES[n], f"{facts}<ul>{''.join(card((n + k) % 10) for k in range(7))}</ul>")
+
+    facts = all_facts(list(map(maker_page, range(4))))[1]
+    assert {fact.subject for fact in facts} == {NAMES[1]}
+    assert ("Founded", "1951") in {(fact.predicate, fact.object) for fact in facts}
 
 
 def test_a_last_page_with_one_card_is_read_by_what_the_others_taught():
