@@ -96,7 +96,7 @@ class Listing:
         if rest:
             yield fact("text", rest, named.part.element, None)
         values = [(cell, name) for cell, name in self.columns.values(row) if cell is not named]
-        values = [(cell, name) for cell, name in values if cell.label or cell.text != subject]
+        values = [(cell, name) for cell, name in values if cell.is_in_table or cell.text != subject]
         for cell, name, relation in settle_prices(values, is_table=self.layout.tag == TABLE):
             is_standard = not cell.label and name in RELATIONS
             yield fact(name, cell.text, cell.part.element, relation or (name if is_standard else None), cell)
@@ -125,7 +125,7 @@ class ListingRules:
             for row in block.rows:
                 if named := row.cell(listing.name):
                     found.setdefault(named.pieces[0].index, Item(listing, row, named))
-        items = [found[index] for index in sorted(found)]
+        items = list(_without_copies([found[index] for index in sorted(found)]))
         # One row may be the page's own topic, shown in the same table as on the site's listings.
         if len(items) == 1 and not _links_to_own_page(*items[0]):
             return []
@@ -163,6 +163,17 @@ class ListingRules:
     def from_data(cls, data: Sequence[Mapping[str, Any]]) -> "ListingRules":
         parts = ({"layout": Layout(**own["layout"]), "columns": Columns(**own["columns"])} for own in data)
         return cls([Listing(**{**own, **nested}) for own, nested in zip(data, parts, strict=True)])
+
+
+def _without_copies(items: Sequence[Item]) -> Iterator[Item]:
+    """A page may hold its items twice, as a grid and as a list, or feature some of them. The fuller card is kept."""
+    keys = [(item.named.text, item_link(item.row, item.named)) for item in items]
+    fullest: dict[tuple[str, str | None], Item] = {}
+    for key, item in zip(keys, items, strict=True):
+        fullest[key] = max(fullest.get(key, item), item, key=lambda own: len(own.row.cells))
+    for key, item in zip(keys, items, strict=True):
+        if key[1] is None or item.row.parts[0].parent is fullest[key].row.parts[0].parent:
+            yield item
 
 
 def item_facts(page: Page, items: Sequence[Item]) -> list[Fact]:

@@ -102,7 +102,7 @@ def _are_labelled_facts(found: RecordList, claims: Sequence[Claim]) -> bool:
         if not paired.isdisjoint(range(row.start, row.end)):
             return True
         worded = [cell.pieces[0].index in listed for cell in row.cells if has_letter(cell.text) and not cell.is_picture]
-        return worded == [True] and len(row.cells) < 4
+        return worded == [True] and len(row.cells) < 4 and not row.cells[0].label
 
     return 2 * sum(map(is_stated, found.rows)) > len(found.rows)
 

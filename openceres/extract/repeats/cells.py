@@ -40,6 +40,10 @@ class Cell:
         return self.pieces[0].described
 
     @property
+    def is_in_table(self) -> bool:
+        return self.part.tag in ("td", "th")
+
+    @property
     def is_struck(self) -> bool:
         return bool(self.pieces[0].part.style & _STRUCK)
 

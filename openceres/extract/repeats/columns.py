@@ -26,7 +26,8 @@ RELATIONS = frozenset(
 
 _BY_CLASS_WORD = {"vendor": "brand", "byline": "author", "excerpt": "description", "desc": "description"}
 _STYLING = frozenset(
-    """text txt font top bottom middle first last title
+    """text txt font none holder anchor parent typography circle label top bottom
+    middle first last title
     col row flex grid inline block left right center small large bold muted item items inner outer
     wrap wrapper container content box span div link list cell value field body card product css jsx primary secondary
     truncate clearfix pull float hidden visible align justify mobile desktop normal medium semibold gray grey""".split()  # noqa: SIM905
@@ -43,11 +44,11 @@ class Columns:
     stock_texts: Sequence[str] = ()
 
     def values(self, row: Row) -> Iterator[tuple[Cell, str]]:
-        """Each value with its predicate. A bare one that only repeats another is left out."""
+        """Each value with its predicate. One that repeats another is left out, except in a table."""
         seen = set()
         for cell in row.cells:
             name = cell.label or self.names.get(cell.key) or self.names.get(cell.key.partition("#")[0])
-            if name and cell.text not in self.stock_texts and (cell.label or (name, cell.text) not in seen):
+            if name and cell.text not in self.stock_texts and (cell.is_in_table or (name, cell.text) not in seen):
                 seen.add((name, cell.text))
                 yield cell, name
 
@@ -67,7 +68,11 @@ def learn_columns(repeat: Repeat, language: str | None) -> Columns:
         if not is_table and mean(is_control(cell) for cell in cells) > 0.5:
             continue
         first = key.partition("#")[0]
-        if first != key and first in names and _is_list(cells, repeat.columns[first]):
+        if (
+            first != key
+            and first in names
+            and (f"{first}#5" in repeat.columns or _is_list(cells, repeat.columns[first]))
+        ):
             names[key] = names[first]
             continue
         name = key if is_table and key.startswith("column ") and not _kind(cells, language) else _name(cells, language)
@@ -80,7 +85,8 @@ def _stock_texts(cells: Sequence[Cell], rows: int, is_table: bool) -> Iterator[s
     """What the template says in most rows. A constant that links to one page names a category, and is a value."""
     for text, count in Counter(cell.text for cell in cells).items():
         same = [cell for cell in cells if cell.text == text] if count > 1 else []
-        if not same or has_digit(text) or (read_term(text) and not is_control(same[0])):
+        is_widget = count >= 0.9 * rows and bool(same) and all(map(_own_link, same)) and not same[0].label
+        if not same or (has_digit(text) and not is_widget) or (read_term(text) and not is_control(same[0])):
             continue
         own_links = [link for cell in same if (link := _own_link(cell)) is not None]
         acts = len(set(own_links)) > max(1, 0.8 * count) or any(not cell.link for cell in same if _own_link(cell))
@@ -89,7 +95,7 @@ def _stock_texts(cells: Sequence[Cell], rows: int, is_table: bool) -> Iterator[s
         elif is_table or same[0].label:
             if all(is_control(cell) for cell in same):
                 yield text
-        elif count == len(cells) >= max(3, 0.9 * rows) and not own_links:
+        elif count >= max(3, 0.9 * rows) and not own_links and (count == len(cells) or text.islower()):
             yield text
 
 
@@ -133,7 +139,7 @@ def _name(cells: Sequence[Cell], language: str | None) -> str:
         return "headline"
     if mean(len(cell.text) for cell in cells) > PROSE:
         return "description"
-    telling = [word for word in words if word not in _STYLING and re.fullmatch(r"(?=.*[aeiouy])[a-z]{3,}", word)]
+    telling = [word for word in words if word not in _STYLING and re.fullmatch(r"(?=.*[aeiouy])[a-z]{4,}", word)]
     if telling and not standard_relation(telling[-1]):
         return telling[-1]
     return "number" if _mostly(cells, lambda text: digit_share(text) > 0.4) else "text"
@@ -155,7 +161,9 @@ def _kind(cells: Sequence[Cell], language: str | None) -> str | None:
 
 def _class_words(cell: Cell) -> list[str]:
     mark = re.match(r"\.([^/#]+)", cell.key)
-    return cues.class_words(cell.part.element.get("itemprop") or (mark[1] if mark else ""))
+    words = cues.class_words(cell.part.element.get("itemprop") or (mark[1] if mark else ""))
+    # A hash falls into short runs of one case, and changes whenever the site is built again.
+    return words if mean(map(len, words)) >= 3.5 else []
 
 
 def _mostly(cells: Sequence[Cell], test: Callable[[str], bool]) -> bool:

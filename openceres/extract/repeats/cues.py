@@ -13,7 +13,7 @@ _CLASS_WORDS = {
     "filter": "filter filters facet facets refinement refinements form fieldset sort",
     "others": """related similar recommended recommendations recommendation recs rec upsell upsells cross crosssell
         nearby also promo ad ads sponsored popular trending recent recently viewed suggestions suggested bought sims""",
-    "slider": "carousel slider swiper slick slide slides owl splide scroller gallery",
+    "slider": "carousel slider swiper slick slide slides owl splide gallery",
     "voices": "comment comments review reviews reviewer testimonial testimonials answer answers",
     "results": """results result listing listings search catalog catalogue collection archive grid products plp category
         ranking chart feed""",
@@ -53,7 +53,8 @@ PROMOTED = _pattern(
 )
 ABOUT_TOPIC = _pattern(
     r"""review, comment, cast\b, crew, credits, stat(?:s|istic), histor, episode, season, version, offers, career,
-    results, awards, changelog, activity, track, variant, schedule, bewertung, rezension, kommentar, besetzung, verlauf,
+    results, awards, billed, dependen, releases, sessions, bids,
+     changelog, activity, track, variant, schedule, bewertung, rezension, kommentar, besetzung, verlauf,
     avis\b, critique, distribution, reseña, opinion, comentari, reparto, avaliaç, elenco, recension, opini, отзыв,
     коммент, истори, статистик, 评论, 評論, 短评, 影评, 评价, 演职员, 演员, 记录, レビュー, 口コミ, 成績, 리뷰"""
 )

@@ -13,7 +13,7 @@ from openceres.extract.repeats.cells import PROSE, Cell, Row, leads_away
 from openceres.extract.repeats.discovery import Repeat
 from openceres.extract.repeats.headings import heading_part, heading_text
 from openceres.extract.repeats.kinds import CHANGE, is_money
-from openceres.extract.repeats.layout import LOOSE_TEXT, TABLE, Block, PageParts
+from openceres.extract.repeats.layout import LOOSE_TEXT, Block, PageParts
 from openceres.extract.template.sample import AlignedSample
 from openceres.page.appearance import Style
 from openceres.page.document import Page
@@ -84,6 +84,11 @@ class Setting:
         sells = min(pictures, self._prices[part.end] - self._prices[part.start]) >= _WARES
         shows = pictures >= _WARES and cues.roles_of(part).isdisjoint(("chrome", "overlay"))
         return 2 * (part.end - part.start) < len(self.pieces) and not sells and not shows
+
+    def has_sibling_at(self, link: str) -> bool:
+        """Whether the link seems to lead to another page of this one's template."""
+        is_own = "#" in link or self.page.resolve(link).startswith(self.page.base_url or "#")
+        return _path_shape(link) == self.own_path != () and not is_own
 
     def within(self, measure: str, spans: Iterable[tuple[int, int]]) -> int:
         sums = self.sums[measure]
@@ -162,7 +167,7 @@ def _on_page(setting: Setting, blocks: Sequence[Block], sample: AlignedSample) -
         "heading_recurs": bool(words and heading) and sample.share(pieces[heading.start].text) if heading else 0,
         "heading_others": bool(cues.RELATED.search(words) or cues.PROMOTED.search(words)),
         "heading_topic": cues.ABOUT_TOPIC.search(words) is not None,
-        "links_like_page": mean(_path_shape(link) == setting.own_path != () for link in links),
+        "links_like_page": 0 if blocks[0].header else mean(setting.has_sibling_at(link) for link in links),
         "links_outside": mean(_is_outside(link, setting.page) for link in links),
         "echoes_name": mean(any(w.casefold()[:5] in setting.name_words for w in _row_words(row)) for row in some),
         "names_topic": any(match_key(cell.text) == name for row in some for cell in row.cells),
@@ -193,9 +198,10 @@ def _of_rows(repeat: Repeat) -> dict[str, float]:
     links = [link for row in rows if (link := link_of(row))]
     hrefs = [Counter(cell.link for cell in row.cells if cell.link) for row in rows]
     sizes, layout = [len(own) for own in shown], repeat.layout
+    is_table = any(cell.label_part and cell.label_part.start < rows[0].start for cell in rows[0].cells)
     shapes = Counter(map(_path_shape, links))
     return {
-        "is_table": layout.tag == TABLE,
+        "is_table": is_table,
         "is_tr": layout.tag == "tr",
         "runs_on": bool(layout.followers),
         "runs_into_text": LOOSE_TEXT in layout.followers,
@@ -215,12 +221,17 @@ def _of_rows(repeat: Repeat) -> dict[str, float]:
         "figures": mean(digit_share(cell.text) > 0.4 for cell in cells),
         "with_figure": mean(any(has_digit(cell.text) for cell in own) for own in shown),
         "linked_cells": mean(cell.link is not None for cell in cells),
-        "labelled_cells": mean(bool(cell.label) for cell in cells) * (layout.tag != TABLE),
+        "labelled_cells": mean(bool(cell.label) for cell in cells) * (not is_table),
         "opens_with_label": mean(_is_label(own[0]) for own in shown),
         "opens_with_figure": mean(digit_share(own[0].text) > 0.3 for own in shown),
         "priced": mean(any(is_money(cell.text) for cell in own) for own in shown),
+        "wares": mean(_shows_ware(row, own) for row, own in zip(rows, shown, strict=True)),
+        "signed_prose": mean(
+            len(own) > 1 and _is_dated(own) and any(len(c.text) > PROSE for c in own) for own in shown
+        ),
+        "short_pairs": mean(len(own) < 4 and sum(len(cell.text) for cell in own) < 20 for own in shown),
         "many_prices": mean(sum(is_money(cell.text) for cell in own) > 4 for own in shown),
-        "dated": mean(any(len(cell.text) < 50 and _DATE.search(cell.text) for cell in own) for own in shown),
+        "dated": mean(map(_is_dated, shown)),
         "prose": mean(any(len(cell.text) > PROSE for cell in own) for own in shown),
         "changes": mean(any(CHANGE.search(cell.text) for cell in own) for own in shown),
         "first_varies": _variety([own[0] for own in shown]),
@@ -264,6 +275,15 @@ def link_of(row: Row) -> str | None:
     if lengths:
         return lengths.most_common(1)[0][0]
     return next(filter(None, (leads_away(link.get("href")) for link in row.parts[0].element.iter("a"))), None)
+
+
+def _shows_ware(row: Row, cells: Sequence[Cell]) -> bool:
+    is_priced = any(is_money(cell.text) for cell in cells)
+    return is_priced and row.parts[0].element.find(".//img") is not None and link_of(row) is not None
+
+
+def _is_dated(cells: Sequence[Cell]) -> bool:
+    return any(len(cell.text) < 70 and _DATE.search(cell.text) for cell in cells)
 
 
 def _is_label(cell: Cell) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from openceres.extract.repeats.cells import shown_pieces
+from openceres.extract.repeats.cells import leads_away, shown_pieces
 from openceres.extract.repeats.cues import RELATED, roles_of
 from openceres.extract.repeats.layout import Block
 from openceres.page.fields import HEADING_TAGS
@@ -18,8 +18,11 @@ def heading_of(pieces: Sequence[Piece], block: Block) -> str:
 
 
 def is_related_box(pieces: Sequence[Piece], block: Block) -> bool:
+    """A heading such as "Related searches" that has links of its own does not head the rows below those."""
     heading = heading_part(pieces, block)
-    return bool(heading and heading.tag != "h1" and RELATED.search(heading_text(pieces, heading)))
+    if not heading or heading.tag == "h1" or not RELATED.search(heading_text(pieces, heading)):
+        return False
+    return len({leads_away(piece.part.link) for piece in pieces[heading.end : block.start]} - {None}) < 2
 
 
 def heading_part(pieces: Sequence[Piece], block: Block) -> Part | None:

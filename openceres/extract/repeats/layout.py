@@ -9,6 +9,7 @@ from lxml.etree import _Element
 
 from openceres.extract.repeats.cells import CellReader, Row, class_names
 from openceres.extract.repeats.grid import read_grids
+from openceres.extract.repeats.headers import under_header
 from openceres.page.reader import PageText, Part
 
 TABLE = "table"
@@ -91,6 +92,7 @@ class Layout:
             for row in rows:
                 row.cells = self.reader.cells(page.pieces, row)
             if rows := [row for row in rows if self.fits(row)]:
+                rows = rows if self.followers else under_header(page.pieces, page.children, rows)
                 blocks.append(Block(container, rows))
         return blocks
 

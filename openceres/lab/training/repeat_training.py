@@ -27,7 +27,7 @@ LISTINGS = Recipe(
     true_weight=2,
     rising="""rows pieces_share text_share prices_share headings_share varying_share of_largest under_top declares_list
         paged counted sortable title_lists name_plural in_results in_card in_main linked distinct_links alike_links
-        repeated_link most_variety priced pictured titled regularity varying_columns""",
+        repeated_link most_variety priced wares pictured titled regularity varying_columns""",
     falling="""few_rows pieces_before text_before prose_before labels_before prices_before headings_before
         varying_before text_after prose_after labels_after varying_after above_top holds_top heading_others
         heading_topic names_topic pieces_lead text_lead hidden declares_article declares_thing in_chrome in_overlay
@@ -36,14 +36,14 @@ LISTINGS = Recipe(
 )
 RECORDS = Recipe(
     units=12,
-    dropout=0.2,
-    decay=2e-3,
+    dropout=0.3,
+    decay=1e-2,
     true_weight=2,
     rising="""is_table heading_topic in_voices in_data in_main regularity varying_columns variety most_variety dated
-        with_figure figures uneven_pages changes""",
+        with_figure figures uneven_pages changes signed_prose""",
     falling="""above_top holds_top heading_others links_like_page names_topic hidden in_chrome in_overlay in_aside
         in_filter in_others in_facts one_cell unevenness nested opens_with_label questions many_titles constant_rows
-        constant_labels constant_cells led_by_heading runs_into_text controls query_links""",
+        constant_labels constant_cells led_by_heading runs_into_text controls wares""",
 )
 NAMES = Recipe(
     units=8,
@@ -56,6 +56,10 @@ NAMES = Recipe(
         header_names_behind""",
 )
 
+# What the rest of a page is like tells a listing. For records it only lets the network learn the sites by heart.
+_OF_THE_PAGE = re.compile(
+    r"declares_.*|name_.*|.*_before|.*_after|paged|counted|sortable|title_lists|has_top|several_.*"
+)
 _MADE_UP_SITES = 300
 _JUDGED_ROWS = 60
 # A repeat that covers the right rows, but less of each than another does.
@@ -77,8 +81,14 @@ def fit_repeat_networks(examples: Sequence[RepeatExamples]) -> RepeatNetworks:
     return RepeatNetworks(
         fit_network([part for own in examples for part in own.listings], LISTINGS),
         fit_network([part for own in examples for part in own.names], NAMES),
-        fit_network([part for own in examples for part in own.records], RECORDS),
+        fit_network([_of_the_rows(part) for own in examples for part in own.records], RECORDS),
     )
+
+
+def _of_the_rows(examples: Examples) -> Examples:
+    names, rows = examples.table
+    kept = [at for at, name in enumerate(names) if not _OF_THE_PAGE.fullmatch(name)]
+    return examples._replace(table=FeatureTable([names[at] for at in kept], rows[:, kept]))
 
 
 def survey_of(sample: KnownSample) -> tuple[Survey, list[KnownPage]]:

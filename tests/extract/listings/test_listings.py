@@ -95,6 +95,19 @@ def test_a_page_with_facts_of_its_own_is_no_listing():
     assert ("Founded", "1951") in {(fact.predicate, fact.object) for fact in facts}
 
 
+def test_items_shown_in_two_views_are_given_once():
+    cards = "".join(map(card, range(6)))
+    page = html("All stools", f'<div><ul class="cards">{cards}</ul></div><div><ul class="cards">{cards}</ul></div>')
+    assert [item["price"] for item in items_of(page)] == list(map(price, range(6)))
+
+
+def test_related_searches_above_the_results_do_not_head_them():
+    searches = (
+        '<div><h2>Related searches</h2><a href="/q/a">benches</a> <a href="/q/b">chairs</a></div><ul class="cards">'
+    )
+    assert len(items_of(listing(map(card, range(6))).replace('<ul class="cards">', searches))) == 6
+
+
 def test_a_last_page_with_one_card_is_read_by_what_the_others_taught():
     first, last = parse([listing(map(card, range(6))), listing([card(7)])])
     assert [item["price"] for item in grouped(believed(learn([SamplePage(first)]), last), "item")] == [price(7)]

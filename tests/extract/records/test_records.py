@@ -36,6 +36,19 @@ def test_a_tables_cells_go_under_their_stacked_and_spanning_headers():
     assert plain(facts) == set(basics(1).items())
 
 
+def test_a_table_made_of_blocks_has_headers_too():
+    def line(css, *cells):
+        return f'<div class="{css}">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>'
+
+    def sales(n):
+        rows = (line("row", 2020 + k, maker(n + k), 100 * k + n) for k in range(4))
+        return f"<h2>Sales history</h2><div>{line('row head', 'Year', 'Dealer', 'Sold')}{''.join(rows)}</div>"
+
+    assert grouped(second_page(sales), "record") == [
+        {"Year": str(2020 + k), "Dealer": maker(1 + k), "Sold": str(100 * k + 1)} for k in range(4)
+    ]
+
+
 def test_reviews_are_records_without_their_buttons():
     def reviews(n):
         shown = (

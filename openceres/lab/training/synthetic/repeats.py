@@ -81,11 +81,11 @@ def _listing_page(writer: Writer, cards: Rows) -> Section:
 
 def _detail_page(writer: Writer, cards: Rows) -> Section:
     rng = writer.rng
-    rest: list[Section] = [*_some(writer, _CONTENT, 0, 2)]
+    rest: list[Section] = _some(writer, (*_CONTENT, _histogram, _selling_points, _selling_points), 0, 3)
     rest.extend(_records(writer) for _ in range(rng.choice((0, 1, 1, 2, 3))))
     rng.shuffle(rest)
     if rng.random() < 0.6:
-        title = _cued(writer, ("Related", "You may also like", "Similar", "Popular"), 0.75, writer.words(1, 2))
+        title = _cued(writer, ("Related", "You may also like", "Similar", "Popular"), 0.6, writer.words(1, 2))
         opening = f"<div{writer.css('related', 'similar', 'box', 'carousel')}>{writer.heading(0.6).format(title)}"
         pool, count = [writer.words(1, 5) for _ in range(rng.choice((8, 100)))], rng.randint(2, 8)
 
@@ -107,7 +107,8 @@ def _records(writer: Writer) -> Section:
         *[(table, ("Statistics", "Results", "Versions"), "stats")] * 4,
         (_reviews, ("Reviews", "Comments"), rng.choice(("reviews", "comments"))),
         (_reviews, ("Reviews", "Comments"), "reviews"),
-        (_people, ("Cast", "Crew", "Credits"), "cast"),
+        (_people, ("Cast", "Crew", "Credits"), rng.choice(("cast", "carousel"))),
+        (lambda writer: _without_header(table(writer)), ("Statistics", "Results", "Offers"), "stats"),
         (_events, ("History", "Career", "Offers", "Episodes"), "history"),
         (_events, ("History", "Versions", "Awards"), "timeline"),
         (_changes, ("Activity", "History"), "history"),
@@ -146,6 +147,23 @@ def _table(writer: Writer, linked: bool, named: bool) -> Rows:
         )
 
     return Rows(f"<table{writer.css('table', 'data')}><thead><tr>{head}</tr></thead><tbody>{{}}</tbody></table>", row)
+
+
+def _without_header(rows: Rows) -> Rows:
+    return rows._replace(frame="<table>{}</table>")
+
+
+def _histogram(writer: Writer) -> Section:
+    title, word = writer.heading(0.5).format(_cued(writer, ("Reviews",), 0.5, writer.words(1, 2))), writer.words(1, 1)
+    rows = _listed(writer, lambda rng, _, at: f"<span>{at} {word}</span> <span>{rng.randint(0, 99)}%</span>", "rating")
+    return lambda sheet: title + rows.frame.format("".join(rows.row(sheet.rng, "", at) for at in range(5, 0, -1)))
+
+
+def _selling_points(writer: Writer) -> Section:
+    picture, tag = "<img src=x>" * (writer.rng.random() < 0.6), writer.rng.choice(("h3", "b", "div"))
+    rows = _listed(writer, lambda _, name, at: f"{picture}<{tag}>{name}</{tag}><p>{writer.prose(1)}</p>", "feature")
+    count = writer.rng.randint(2, 6)
+    return lambda sheet: rows.frame.format("".join(rows.row(sheet.rng, writer.words(2, 4), at) for at in range(count)))
 
 
 def _cards(writer: Writer) -> Rows:
