@@ -90,7 +90,13 @@ def _claims_of(block: Block, confidence: float) -> Iterator[Claim]:
 
 
 def _are_labelled_facts(found: RecordList, claims: Sequence[Claim]) -> bool:
-    """Whether most rows are a label with its value, or one label's value. Labels that rows repeat are columns."""
+    """Whether most rows are a label with its value, or one label's value.
+
+    Rows under three headers or more never are, and labels that the rows repeat are their columns.
+    """
+    first = found.rows[0]
+    if len(found.rows) > 1 and sum(bool(c.label_part and c.label_part.start < first.start) for c in first.cells) > 2:
+        return False
     start, end = found.start, found.rows[-1].end
     inside = [claim for claim in claims if start <= claim.values[-1].pieces[0].index < end]
     if len({claim.slot.label for claim in inside}) < 0.7 * len(inside) or found.is_log:
