@@ -44,7 +44,7 @@ class Grid(NamedTuple):
 
 def read_grids(pieces: Sequence[Piece], table: Part, parts: Mapping[_Element, Part]) -> list[Grid]:
     """None for a table with no header. `parts` has those of the table's rows and cells."""
-    lines = [line for line in _lines(pieces, table, parts) if any(entry.text for entry in line[1])]
+    lines = [line for line in _lines(pieces, table, parts) if line[0] in parts and any(e.text for e in line[1])]
     width = max((len(entries) for _, entries in lines), default=0)
     caption = next((parts[own] for own in table.element.iterchildren("caption") if own in parts), None)
     title = _entry_text(pieces[caption.start : caption.end], table)[0] if caption else ""
@@ -57,7 +57,7 @@ def read_grids(pieces: Sequence[Piece], table: Part, parts: Mapping[_Element, Pa
             title, group = (title, text) if grids or stack else (title or text, "")
         elif _is_header(element, entries) or (not grids and not stack and _looks_like_header(entries, lines[at + 1 :])):
             stack.append(entries)
-        elif element in parts and (grids or stack):
+        elif grids or stack:
             if stack and not (grids and _repeats(stack[-1], grids[-1].headers)):
                 grids.append(Grid(_headers(stack), [], title))
             stack = []
@@ -67,7 +67,7 @@ def read_grids(pieces: Sequence[Piece], table: Part, parts: Mapping[_Element, Pa
                 grids[-1].rows.append(Row([row], row.start, row.end, cells, group if may_be_label(group) else ""))
         elif at > 1:
             break
-    return [grid for grid in grids if grid.rows]
+    return [grid for grid in grids if len(grid.rows) * len(grid.headers) > 1]
 
 
 def _lines(

@@ -15,7 +15,7 @@ from openceres.page.reader import PageText, Part
 TABLE = "table"
 LOOSE_TEXT = "#text"
 
-_TABLE_TAGS = frozenset({"tr", "td", "th", "caption"})
+_TABLE_TAGS = frozenset({"thead", "tr", "td", "th", "caption"})
 
 
 @dataclass(slots=True, eq=False)

@@ -23,13 +23,15 @@ def test_a_tables_cells_go_under_their_stacked_and_spanning_headers():
         return f"""<h2>Sales</h2><table><thead>
             <tr><th rowspan=2>Year<th rowspan=2>Region<th colspan=2>Units<tr><th>Sold<th>Returned</thead>
             <tr><td rowspan=2>2021<td>North<td>{100 + n}<td>{n}<tr><td>South<td>{200 + n}<td>{10 + n}
-            <tr><td>2022<td>North<td>{300 + n}<td></table>"""
+            <tr><td rowspan=2>2022<td>North<td>{300 + n}<td><tr><td><td><td>
+            <tr><td>2023<td>East<td>{400 + n}<td></table>"""
 
     facts = second_page(sales)
     assert grouped(facts, "record") == [
         {"Year": "2021", "Region": "North", "Sold": "101", "Returned": "1"},
         {"Year": "2021", "Region": "South", "Sold": "201", "Returned": "11"},
         {"Year": "2022", "Region": "North", "Sold": "301"},
+        {"Year": "2023", "Region": "East", "Sold": "401"},
     ]
     assert {fact.section for fact in facts if fact.predicate == "Sold"} == {("Sales", "Units")}
     assert {fact.subject for fact in facts} == {NAMES[1]}
