@@ -110,6 +110,7 @@ class MethodOptions:
 
     lexicon: Mapping[str, Sequence[str]] = field(default_factory=dict)
     embedding_model: str | None = None
+    expects_listings: bool = True
 
 
 class Extractor(Protocol):

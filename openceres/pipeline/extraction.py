@@ -12,6 +12,7 @@ import pyarrow as pa
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
 from openceres.extract.declared.merging import merge_witnesses
+from openceres.extract.learn.rows import read_listing
 from openceres.extract.program.running import ProgramRunner
 from openceres.extract.program.subject import Subject
 from openceres.extract.roundups.extractor import ListExtractor
@@ -88,7 +89,10 @@ class SiteExtractor:
         """The page's kind, and its facts at or above the threshold."""
         if self._lists and (items := self._lists.extract(page)):
             return "list", self._confident(items)
-        facts = self._confident(self.detail.extract(page)) if self.detail else []
+        if self._site.kind == "list" and self._site.extract.listings:
+            facts = self._confident(read_listing(page))
+        else:
+            facts = self._confident(self.detail.extract(page)) if self.detail else []
         facts = merge_witnesses([fact for fact in facts if is_wanted(fact, self._site.extract)], page.language)
         return "detail" if facts else "other", facts
 
@@ -96,7 +100,8 @@ class SiteExtractor:
         return [fact for fact in facts if fact.confidence >= self._site.threshold and fact.predicate and fact.object]
 
     def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact]) -> Iterator[tuple[object, ...]]:
-        model = self._lists and self._lists.model_id if kind == "list" else self._model and self._model.id
+        is_listed = "list" in (kind, self._site.kind)
+        model = self._lists and self._lists.model_id if is_listed else self._model and self._model.id
         record_names = _record_names(facts)
         places: set[tuple[object, ...]] = set()
         repeats: Counter[tuple[str, ...]] = Counter()

@@ -40,5 +40,6 @@ TRAITS: dict[MethodName, Traits] = {
 
 def load_method(site: Site) -> Method:
     module, _, name = TRAITS[site.method].path.partition(":")
-    method: Method = getattr(import_module(module), name)(MethodOptions(site.lexicon, site.embedding_model))
+    options = MethodOptions(site.lexicon, site.embedding_model, expects_listings=site.kind != "detail")
+    method: Method = getattr(import_module(module), name)(options)
     return method

@@ -75,7 +75,8 @@ class FullMethod:
 
     def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
         aligned = self._align_pages(sample)
-        return with_rows(find_candidates(aligned, self._prior or shipped_prior()), aligned)
+        found = find_candidates(aligned, self._prior or shipped_prior())
+        return with_rows(found, aligned, self._options.expects_listings)
 
     def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         return align_seeds(candidates, seeds, self._options.lexicon)

@@ -188,7 +188,7 @@ def _outcome(run: Run, db: Connection, notices: list[str], copies: int) -> Stage
     if counts["failed"]:
         example = scalar(db, "SELECT min(page || ': ' || reason) FROM failed")
         notices.append(f"{count(counts['failed'], 'page')} could not be read and keep their facts, such as {example}")
-    if run.site.kind == "list" and not counts["list_pages"]:
+    if run.site.kind == "list" and not counts["list_pages"] + counts["detail_pages"]:
         notices.append("No page is a product list. If that is wrong, give selectors under `lists` in the site file.")
     summary = (
         f"{count(counts['triples'], 'triple')} from {count(counts['detail_pages'] + counts['list_pages'], 'page')}"

@@ -1,6 +1,12 @@
+import pytest
+
+from openceres.extract.method import SamplePage
+from openceres.pipeline.extraction import SiteExtractor
+from openceres.pipeline.methods import load_method
+from openceres.site.file import make_site
 from tests.support import library
-from tests.support.full_method import NAMES
-from tests.support.shop import card, listing, product
+from tests.support.full_method import NAMES, parse
+from tests.support.shop import card, grouped, listing, product
 
 _ITEMS = "SELECT subject, id FROM current_triples WHERE item IS NOT NULL AND relation = 'price' ORDER BY subject"
 
@@ -36,3 +42,14 @@ def test_a_site_of_listings_is_followed_through_changes(home, tmp_path):
     (folder / "stools" / "2.html").unlink()
     library.run(home, folder)
     assert list(items(home)) == [NAMES[2], NAMES[9]]
+
+
+@pytest.mark.parametrize(("kind", "names"), [("list", NAMES[:6]), ("detail", [])])
+def test_the_sites_kind_decides_whether_a_page_may_be_a_listing(tmp_path, kind, names):
+    site = make_site("shop", {"source": str(tmp_path), "kind": kind})
+    [page] = parse([listing(map(card, range(6)))])
+    extractor = SiteExtractor(site, None, tmp_path)
+    if kind == "detail":
+        method, sample = load_method(site), [SamplePage(page)]
+        extractor.detail = method.extractor(method.candidates(sample).template["program"])
+    assert [item["name"].split()[0] for item in grouped(extractor.facts(page)[1], "item")] == names
