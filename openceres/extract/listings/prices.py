@@ -37,7 +37,7 @@ def settle_prices(values: Sequence[tuple[Cell, str]], is_table: bool) -> Iterato
 
 def _may_be_price(cell: Cell, name: str, is_table: bool) -> bool:
     if not cell.label:
-        return name == PRICE
+        return name == PRICE or (is_money(cell.text) and len(cell.text) < 30 and not _says(_SIDE, cell))
     return is_money(cell.text) and (_relation(cell) in (PRICE, LIST_PRICE) or not is_table)
 
 

@@ -51,8 +51,13 @@ def read_grids(pieces: Sequence[Piece], table: Part, parts: Mapping[_Element, Pa
     grids: list[Grid] = []
     stack: list[list[Entry]] = []
     group = ""
+    spanning = {at for at, (_, entries) in enumerate(lines) if width > 1 and _spans_table(entries, width)}
+    # A line across the table heads the rows below it, unless nearly every row has one after it, the last included.
+    runs_on = len(lines) - 1 in spanning and len(spanning) >= max(2, 0.4 * len(lines))
     for at, (element, entries) in enumerate(lines):
-        if width > 1 and _spans_table(entries, width):
+        if runs_on and at in spanning and at - 1 not in spanning and grids and grids[-1].rows and not stack:
+            _extend(grids[-1].rows[-1], parts[element], next(entry for entry in entries if entry.text))
+        elif at in spanning:
             text = next(entry.text for entry in entries if entry.text)
             title, group = (title, text) if grids or stack else (title or text, "")
         elif _is_header(element, entries) or (not grids and not stack and _looks_like_header(entries, lines[at + 1 :])):
@@ -68,6 +73,13 @@ def read_grids(pieces: Sequence[Piece], table: Part, parts: Mapping[_Element, Pa
         elif at > 1:
             break
     return [grid for grid in grids if len(grid.rows) * len(grid.headers) > 1]
+
+
+def _extend(row: Row, line: Part, entry: Entry) -> None:
+    row.parts.append(line)
+    row.end = line.end
+    if entry.part:
+        row.cells.append(Cell("below", entry.text, entry.part, entry.pieces, row_depth=entry.part.depth))
 
 
 def _lines(
@@ -167,6 +179,8 @@ def _header_text(entry: Entry) -> str:
         for piece in entry.pieces
         if not any("overlay" in roles_of(part) for part in piece.part.lineage() if part.depth > depth)
     }
+    if not entry.pieces and entry.element.tag == "th" and (entry.element.text or "").strip() == "#":
+        return "#"
     is_whole = len(own) in (0, len(entry.pieces))
     return (entry.text if is_whole else trim(join_pieces(list(own.values())))).strip(_SORT_MARKS)
 

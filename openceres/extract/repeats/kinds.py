@@ -10,7 +10,7 @@ ARROW = re.compile("→|⇒|->|=>")
 CHANGE = re.compile(rf"\S ?(?:{ARROW.pattern}) ?\S")
 
 _FIGURE = r"\d(?:[\d.,'’ ]*\d)?"
-_BESIDE_FIGURE = re.compile(rf"([^\d\s(:~+-]{{1,5}})? ?{_FIGURE}(?:[.,]-+)? ?([^\d\s/),*-]{{1,5}})?")
+_BESIDE_FIGURE = re.compile(rf"([^\d\s(:~+-]{{1,5}})? ?{_FIGURE}(?:[.,]-+)? ?([^\d\s/(（),*-]{{1,5}})?")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LONGEST_PRICE = 48
 
