@@ -20,11 +20,10 @@ def train_values(
     from fnmatch import fnmatchcase
 
     from openceres.lab.datasets.bare import find_bare_sites
-    from openceres.lab.training.bare_training import RECIPE, made_up_examples, site_examples
-    from openceres.lab.training.fitting import fit_network
+    from openceres.lab.training.bare_training import fit_bare_network, made_up_examples, site_examples
 
     if not out.parent.is_dir():
         raise InputError(f"Cannot write {out}: create the folder {out.parent} first.")
     sites = [site for site in find_bare_sites(folder) if not any(fnmatchcase(site.name, p) for p in without or ())]
-    network = fit_network([*(own for site in sites for own in site_examples(site)), *made_up_examples()], RECIPE)
+    network = fit_bare_network([*(own for site in sites for own in site_examples(site)), *made_up_examples()])
     out.write_text(json.dumps(network.weights, separators=(",", ":")) + "\n", encoding="utf-8")

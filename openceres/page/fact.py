@@ -8,11 +8,15 @@ Basis = Literal["label", "markup", "inferred", "taught"]
 
 
 class Stated(NamedTuple):
-    """A second witness to a fact: what it means, and its value in a form that is easier to type."""
+    """A second witness to a fact: what it means, and its value in a form that is easier to type.
+
+    One that only `confirms` gives no row where nothing else states the fact.
+    """
 
     relation: str | None
     value: str
     unit: str | None = None
+    confirms: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ _CUES = {
     "sku": r" sku| ref | reference|art(?:icle|ikel)? ?(?:n[or] |num)|(?:product|prod|prd|item) ?(?:code|id |n[or] |num)"
     r"| code | codigo| codice| kod ",
     "brand": r" brand|vendor|manufactur| marca | marque| marke ",
-    "author": r"author|byline|contributor| writer| autor| auteur|posted by| creator",
+    "author": r"author(?!i)|byline|contributor| writer| autor| auteur|posted by| creator",
     "date": r" date|publish|posted|updated|modified| time |timestamp|fecha|datum",
     "address": r"address| adr |adresse|street|direccion|endereco| location|locality",
     "telephone": r"phone| tel |telefon",
@@ -37,6 +37,12 @@ _CUES = {
 }
 CUES = tuple(_CUES)
 _PATTERNS = [(cue, re.compile(words)) for cue, words in _CUES.items()]
+_LINKS = [
+    ("telephone", re.compile(r"^tel:")),
+    ("author", re.compile(r"/(?:author|autor|auteur)")),
+    ("brand", re.compile(r"[/?&](?:brand|vendor|manufacturer|marca|marque)")),
+    ("category", re.compile(r"[/?&_-](?:genre|tags?\b|categor|kategor|keyword|interest)")),
+]
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NAMING = ("class", "id", "rel", "data-test", "data-qa", "data-hook")
 _TELLING_TAGS = {"address": "address", "time": "date", "ins": "current", "figure": "figure"}
@@ -49,7 +55,7 @@ def cues_of(element: _Element) -> frozenset[str]:
 
 def close_cues(part: Part) -> frozenset[str]:
     """Those of the part and of the small elements around it."""
-    found, outer = cues_of(part.element), part.parent
+    found, outer = cues_of(part.element) | _of_link(part.link), part.parent
     for _ in range(_NEAR_STEPS):
         if not outer or outer.end - outer.start > _NEAR_PIECES or outer.depth < 2:
             break
@@ -59,7 +65,7 @@ def close_cues(part: Part) -> frozenset[str]:
 
 def nearness_to_cues(part: Part, page_pieces: int) -> dict[str, float]:
     """For each cue, 1 where the part has it, and less the more other text the element that has it holds."""
-    found = dict.fromkeys(CUES, 0.0)
+    found = dict.fromkeys(CUES, 0.0) | dict.fromkeys(_of_link(part.link), 1.0)
     own = part.end - part.start
     for outer in part.lineage():
         more = outer.end - outer.start - own
@@ -68,6 +74,11 @@ def nearness_to_cues(part: Part, page_pieces: int) -> dict[str, float]:
         for cue in cues_of(outer.element):
             found[cue] = found[cue] or 6 / (6 + more)
     return found
+
+
+@lru_cache(maxsize=4096)
+def _of_link(address: str | None) -> frozenset[str]:
+    return frozenset(cue for cue, pattern in _LINKS if address and pattern.search(address))
 
 
 @lru_cache(maxsize=16384)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from math import log1p
 
 from openceres.extract.bare.cues import cues_of, nearness_to_cues
@@ -28,6 +29,7 @@ from openceres.page.vocabulary import is_word
 KINDS = (*SHAPES, "description", "image")
 
 _DESCRIBED_SIGHTINGS = 5
+_CELLS = frozenset({"td", "th", "dd", "dt"})
 _SEPARATOR = re.compile(r"[>›»→/\\|]")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp)\b", re.IGNORECASE)
 
@@ -98,6 +100,9 @@ class _PageView:
         self._headings = [part.start for part in parts if part.tag in HEADING_TAGS]
         small = (part for part in parts if part.start >= self._anchor.start and part.end - part.start < 4)
         self._buying = next((part for part in small if "buy" in cues_of(part.element)), None)
+        # Counts of the pieces before each one. A box of facts beside a text does not set the text far from the subject.
+        self._loose = [0, *accumulate(piece.block.tag not in _CELLS for piece in self._pieces)]
+        self._long = [0, *accumulate(len(p.text) > 60 and p.block.tag not in _CELLS for p in self._pieces)]
         self._title = match_key(sample.pages[page].title)
         self._address = match_key(sample.pages[page].base_url or "")
         self._distances: dict[str, set[float]] = defaultdict(set)
@@ -123,6 +128,10 @@ class _PageView:
         span = sighting.span
         cues = nearness_to_cues(span.part, len(self._pieces))
         is_price = span.kind in ("price", "listPrice")
+        if span.kind == "category":
+            cues["category"] = max(
+                cues["category"], nearness_to_cues(span.pieces[0].part, len(self._pieces))["category"]
+            )
         own_cue = cues["price" if is_price else "trail" if span.state == "trail" else span.kind]
         roles = nearness_to_roles(span.part, len(self._pieces))
         if span.kind == "category":
@@ -151,22 +160,32 @@ class _PageView:
     def _position(self, span: Span) -> Features:
         start, anchor, size = _start(span), self._anchor, len(self._pieces)
         common = next(part for part in span.part.lineage() if part in self._around_anchor)
+        buying = 8 / (8 + abs(self._buying.start - start)) if self._buying else 0
+        is_of_product = span.kind in ("price", "listPrice", "availability", "sku", "brand")
+        leads = span.state == "trail" or span.kind == "image"
         low, high = sorted((start, anchor.end))
         distance = self._distance(span)
         nearer = sum(other < distance for other in self._distances[span.kind])
         return {
             "after_subject": _scaled(start - anchor.end),
-            "before_subject": _scaled(anchor.start - start),
+            "before_subject": _scaled(anchor.start - start) * (not leads),
+            "leads_to_subject": _scaled(anchor.start - start) * leads,
+            "trail_after_subject": span.state == "trail" and start > anchor.start,
             "in_subject": common is anchor and anchor.depth > 0,
             "common_size": _scaled(common.end - common.start),
             "common_share": (common.end - common.start) / (size + 30),
             "steps_up": _scaled(anchor.depth - common.depth),
             "steps_down": _scaled(span.part.depth - common.depth),
             "headings_passed": _scaled(bisect_left(self._headings, high) - bisect_left(self._headings, low)),
+            "text_passed": _scaled(self._loose[high] - self._loose[low]),
+            "prose_passed": _scaled(self._long[high] - self._long[low]),
+            "first_prose": span.kind == "description" and start >= anchor.end and self._long[high] == self._long[low],
             "nearer": _scaled(nearer),
             "nearest": nearer == 0,
             "position": start / (size + 30),
-            "near_buying": 8 / (8 + abs(self._buying.start - start)) if self._buying else 0,
+            "near_buying": buying * is_of_product,
+            "odd_near_buying": buying * (span.kind in ("author", "date", "address", "telephone")),
+            "nothing_to_buy": is_of_product and self._buying is None,
         }
 
     def _neighbours(self, span: Span) -> Features:
@@ -208,7 +227,7 @@ class _PageView:
             "linked": is_elsewhere and span.kind not in ("author", "brand", "category", "image"),
             "linked_name": is_elsewhere and span.kind in ("author", "brand"),
             "in_control": span.kind != "image" and (not tags.isdisjoint(("button", "label")) or part.link in ("#", "")),
-            "in_cell": not tags.isdisjoint(("td", "th", "dd", "dt")),
+            "in_cell": not tags.isdisjoint(_CELLS),
             "in_item": "li" in tags,
             "in_heading": not tags.isdisjoint(HEADING_TAGS),
             "in_card": span.kind != "image" and self._is_in_card(part),
@@ -255,6 +274,7 @@ class _PageView:
             "prose_headings": _scaled(sum(piece.block.tag in HEADING_TAGS for piece in pieces)) * is_prose,
             "prose_labels": mean(piece.has_colon or piece.block.tag in ("td", "th") for piece in pieces) * is_prose,
             "prose_controls": _scaled(pieces[-1].controls - pieces[0].controls) if is_prose else 0,
+            "prose_is_short": is_prose and width(value) < 100,
             "prose_opens_short": is_prose and lengths[0] < 30 and len(pieces) > 1 and pieces[1].opens_line,
             "prose_names_subject": is_prose and match_key(self._subject.text)[:12] in key,
         }

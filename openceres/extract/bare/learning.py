@@ -21,7 +21,11 @@ from openceres.extract.seed_index import SeedIndex
 from openceres.extract.template.sample import AlignedSample
 
 # In log odds. Markup goes stale, so the page wins where the network is sure of it.
-_CONFIRMED, _CONTRADICTED = 3.0, -2.0
+_CONFIRMED = 3.0
+# A stock line is often about one size or one branch, or is hidden by a style sheet.
+_CONTRADICTED = {"availability": -5.0} | dict.fromkeys(
+    ("price", "ratingValue", "ratingCount", "brand", "telephone"), -2.0
+)
 # What was published stays so unless the evidence has turned clearly, or a close call would flip with every sample.
 _PUBLISHED = 1.5
 # One page may agree with a seed by chance, and three do not.
@@ -29,7 +33,6 @@ _SEEDED_PAGE, _MOST_SEEDED = 4.0, 12.0
 _LEAST_KEPT, _SUREST = 0.2, 0.99
 _COMPARED_SIGHTINGS, _OPENING = 20, 100
 _KINDS = {"reviewCount": "ratingCount", "datePublished": "date", "dateModified": "date", "keywords": "category"}
-_CAN_CONTRADICT = frozenset({"price", "availability", "ratingValue", "ratingCount", "brand", "telephone"})
 
 
 @cache
@@ -98,7 +101,7 @@ def _markup_support(found: BareSample, slot: BareSlot) -> float:
     if not (verdicts := [verdict for verdict in compared if verdict is not None]):
         return 0
     share = mean(verdicts)
-    return _CONFIRMED * share**2 + _CONTRADICTED * (1 - share) * (slot.kind in _CAN_CONTRADICT)
+    return _CONFIRMED * share**2 + _CONTRADICTED.get(slot.kind, 0) * (1 - share)
 
 
 def _winners(found: BareSample, rules: Sequence[BareRule]) -> list[BareRule]:
@@ -108,7 +111,7 @@ def _winners(found: BareSample, rules: Sequence[BareRule]) -> list[BareRule]:
     for page, text, subject, taken in zip(
         found.sample.pages, found.sample.texts, found.subjects, found.taken, strict=True
     ):
-        wins.update({id(rule) for rule, _ in reader.find(page, text, subject, set(taken))})
+        wins.update({id(rule) for rule, _, _ in reader.find(page, text, subject, set(taken))})
     return [rule for rule in rules if 2 * wins[id(rule)] >= rule.pages or (wins[id(rule)] and _is_steady(rule))]
 
 

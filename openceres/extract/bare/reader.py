@@ -21,8 +21,8 @@ from openceres.page.reader import PageText, Part
 from openceres.page.text import match_key
 from openceres.page.values import read_value
 
-# Under a label such a value is still read, and the two become one row that has both the label and the meaning.
-_ALSO_LABELLED = frozenset({"price", "listPrice", "availability", "ratingValue", "ratingCount", "sku"})
+# Where a label has such a value too, the two become one row. But they are worth a row where the label's is spoilt.
+_ALWAYS_GIVEN = frozenset({"price", "listPrice", "availability", "ratingValue", "ratingCount", "sku"})
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,11 @@ class BareRule:
 
 
 class Found(NamedTuple):
+    """A value that is `taken` by another fact only tells what that fact means."""
+
     rule: BareRule
     span: Span
+    taken: bool
 
 
 class BareReader:
@@ -81,13 +84,13 @@ class BareReader:
             if role in filled and rule.kind != "other" and not (rule.kind == "author" and filled[role] == rule.place):
                 continue
             for span in self._spans(rule, page, text, parts.get(rule.place, ()), subject):
-                is_free = rule.kind in _ALSO_LABELLED or not _is_mostly_in(span, taken)
+                is_taken = rule.kind not in _ALWAYS_GIVEN and _is_mostly_in(span, taken)
                 is_new = not _is_mostly_in(span, used) and not any(_repeats(span, own.span) for own in found)
-                if is_free and is_new and _is_value(rule, span, subject):
-                    found.append(Found(rule, span))
+                if is_new and (rule.relation or not is_taken) and _is_value(rule, span, subject):
+                    found.append(Found(rule, span, is_taken))
                     used.update(piece.index for piece in span.pieces)
                     filled[role] = rule.place
-        taken.update(piece.index for rule, span in found if rule.confidence >= ACCEPTED for piece in span.pieces)
+        taken.update(piece.index for rule, span, _ in found if rule.confidence >= ACCEPTED for piece in span.pieces)
         return _with_sound_prices(found)
 
     def _spans(self, rule: BareRule, page: Page, text: PageText, parts: Sequence[Part], subject: Subject) -> list[Span]:
@@ -141,7 +144,7 @@ def _with_sound_prices(found: list[Found]) -> list[Found]:
 
 
 def _facts(page: Page, found: Found, subject: str, subject_xpath: str | None) -> Iterator[Fact]:
-    rule, span = found
+    rule, span, is_taken = found
     for position, value in enumerate(span.values):
         part = span.pieces[position].part if rule.cut == "links" else span.part
         link = page.link_target(part.link) if part.link else None
@@ -155,7 +158,7 @@ def _facts(page: Page, found: Found, subject: str, subject_xpath: str | None) ->
             relation=rule.name if rule.seeded else rule.relation,
             subject_xpath=subject_xpath,
             basis="inferred",
-            stated=Stated(rule.relation, _plain(rule.kind, value, page.language)),
+            stated=Stated(rule.relation, _plain(rule.kind, value, page.language), confirms=is_taken),
         )
 
 

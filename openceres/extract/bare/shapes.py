@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from openceres.extract.template.wording import wording
 from openceres.page.locales import currency_codes
 from openceres.page.quantities import is_currency
 from openceres.page.relations import relation_of_value, standard_relation, suits
@@ -23,6 +24,7 @@ class Shape(NamedTuple):
 
 
 _AMOUNT = re.compile(r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*(?:[.,]\s?[-–—]{1,2}|:-)?")
+_BARE_AMOUNT = re.compile(rf"{_AMOUNT.pattern}(?: ?[^\W\d\u2e80-\uffff]{{1,5}}\.?)?")
 _WORD_BEFORE = re.compile(r"(?:(?<![^\W\d_])[A-Z]{0,3} ?[^\w\s(:/*~+,-]|[^\W\d_]{1,4}\.?) ?$")
 _WORD_AFTER = re.compile(r" ?(?:[^\w\s]|[円元원]|[^\W\d_]{1,7})")
 _SCORE = re.compile(r"(?<![\d.,/-])(\d\d?(?:[.,]\d\d?)?)(?: ?(/|[^\W\d_]{1,4}(?: of)?) ?(?:5|10)(?:[.,]0+)?(?![\d/]))?")
@@ -39,8 +41,8 @@ def _price(text: str, cues: Collection[str]) -> Shape | None:
     amounts, figures = _amounts(text)
     if len(amounts) == 1 and len(text) <= 60:
         return Shape(amounts[0], True)
-    is_figure = not amounts and figures == 1 and "price" in cues and _AMOUNT.match(text) and len(text) < 20
-    return Shape(text, False) if is_figure and "%" not in text and text.strip("0., ") else None
+    is_figure = not amounts and figures == 1 and "price" in cues and _BARE_AMOUNT.fullmatch(text)
+    return Shape(text, False) if is_figure and text.strip("0., ") and len(text) < 20 else None
 
 
 @lru_cache(maxsize=8192)
@@ -64,10 +66,14 @@ def _amounts(text: str) -> tuple[tuple[str, ...], int]:
 
 
 def _availability(text: str, cues: Collection[str]) -> Shape | None:
-    """Much else than a product can be available or not, such as its picture."""
-    term = read_term(text)
-    is_of_stock = term and (term.sure or text.count(" ") <= (4 if "availability" in cues else 0))
-    return Shape(text, term.sure) if term and is_of_stock and term.name in (IN_STOCK, OUT_OF_STOCK) else None
+    """Much else than a product can be unavailable, such as its picture or a service, so that claim must be brief."""
+    if not (term := read_term(text)) or term.name not in (IN_STOCK, OUT_OF_STOCK):
+        return None
+    if term.name == IN_STOCK:
+        most_words = 9 if term.sure else 4 if "availability" in cues else 1
+    else:
+        most_words = (6 if "availability" in cues else 4) if term.sure else 1
+    return Shape(text, term.sure) if text.count(" ") < most_words else None
 
 
 def _rating(text: str, cues: Collection[str]) -> Shape | None:
@@ -108,11 +114,16 @@ def _name(kind: str) -> Callable[[str, Collection[str]], Shape | None]:
         is_credit = kind != "category" and rest[:1].isupper() and is_word(first, "by")
         name = rest if is_credit else text
         if (kind in cues or is_credit) and len(name) < 50 and name.count(" ") < 5 and has_letter(name):
-            is_no_name = is_word(name, "by") or standard_relation(name) or (kind == "author" and has_digit(name))
+            is_no_name = is_word(name, "by") or standard_relation(name) or (kind == "author" and not _is_personal(name))
             return None if is_no_name else Shape(name, is_credit)
         return None
 
     return shape
+
+
+def _is_personal(name: str) -> bool:
+    is_plain = not has_digit(name) and ":" not in name and not wording(name).furniture
+    return is_plain and 2 * sum(word.islower() for word in name.split()) <= name.count(" ") + (" " not in name) * 2
 
 
 def _date(text: str, cues: Collection[str]) -> Shape | None:
@@ -148,7 +159,7 @@ def _telephone(text: str, cues: Collection[str]) -> Shape | None:
 
 
 def _other(text: str, cues: Collection[str]) -> Shape | None:
-    return Shape(trim(text), False) if len(text) <= 80 and trim(text) else None
+    return Shape(trim(text), False) if len(text) <= 80 and len(trim(text)) > 2 * text.isdigit() else None
 
 
 SHAPES: Mapping[str, Callable[[str, Collection[str]], Shape | None]] = {

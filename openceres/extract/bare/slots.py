@@ -69,14 +69,16 @@ def find_bare_slots(sample: AlignedSample, subjects: Sequence[Subject]) -> dict[
 
 
 def covers(span: Span, subject: Subject) -> bool:
-    """A description or a value of no known kind lies beside the topic's name, or beside it within its heading."""
-    if span.kind not in ("description", "other") or subject.part is None:
+    """A name may begin with its brand and end a breadcrumb, but other values lie beside it."""
+    if span.kind in ("brand", "category", "image") or subject.part is None:
         return False
     return span.pieces[0].index <= subject.part.start <= span.pieces[-1].index
 
 
 def _varies(sightings: Sequence[Sighting]) -> bool:
     """Nothing else tells a value of no known kind from the template's own words."""
+    if any(span.part.link and alike > 1 for _, span, alike in sightings):
+        return False  # A list of links leads to other topics.
     values = defaultdict(list)
     for sighting in sightings:
         values[sighting.page].append(sighting.span.values[0])

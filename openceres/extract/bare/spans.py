@@ -16,6 +16,7 @@ from openceres.page.reader import Part, Piece, join_pieces
 from openceres.page.relations import standard_relation
 from openceres.page.strings import has_letter, trim, width
 from openceres.page.text import match_key
+from openceres.page.vocabulary import is_word
 
 # `whole` is all of a small element's text, and `own` a text node of a larger one. `paragraphs` go on past the element.
 Cut = Literal["whole", "own", "prose", "paragraphs", "links", "picture"]
@@ -24,7 +25,7 @@ MOST_PIECES, MOST_PROSE_PIECES, MOST_LINKS = 8, 150, 14
 _LONGEST, _SHORTEST_PROSE, _WIDEST_STEP = 160, 20, 90
 _HIDDEN, _STRUCK = int(Style.HIDDEN), int(Style.STRUCK)
 _CENTS = re.compile(r"\d\d(?: ?\D{1,3})?")
-_STEP_MARK = re.compile(r"[>›»→/\\]")
+_ARROW = re.compile("[>›»→]")
 _WHOLE = re.compile(r"\D{0,4}\d[\d.,' ]*")
 
 
@@ -61,10 +62,6 @@ def _short(page: Sequence[Piece], pieces: Sequence[Piece], part: Part, kind: str
     if len(text) > _LONGEST or pieces[-1].has_colon or (part.tag == "tr" and len(pieces) > 1):
         return
     cues = close_cues(part)
-    if (part.link or "").startswith("tel:"):
-        cues |= {"telephone"}
-    elif "/author" in (part.link or ""):
-        cues |= {"author"}
     if first.index and len(text) < 30 and standard_relation(page[first.index - 1].text[:40]) == "sku":
         cues |= {"sku"}
     state = "hidden" if first.part.style & _HIDDEN else "struck" if first.part.style & _STRUCK else ""
@@ -80,6 +77,8 @@ def _short(page: Sequence[Piece], pieces: Sequence[Piece], part: Part, kind: str
 def _may_be(kind: str, page: Sequence[Piece], pieces: Sequence[Piece]) -> bool:
     if kind == "other":
         return _stands_out(page, pieces)
+    if kind == "availability":
+        return not pieces[0].part.style & _HIDDEN  # Templates hold every stock line, for a script to choose from.
     if kind == "category" and any(piece.part.link for piece in pieces):
         return False  # It is read with the list that it is in.
     return kind not in ("author", "category") or not pieces[0].described
@@ -123,7 +122,10 @@ def _joined(pieces: Sequence[Piece]) -> str:
     """Cents that a style sheet sets off get the decimal mark that a reader imagines."""
     for position, piece in enumerate(pieces[1:], 1):
         whole = join_pieces(pieces[:position]) if _CENTS.fullmatch(piece.text) else ""
-        if _WHOLE.fullmatch(whole) and not re.search(r"[.,]\d\d$", whole) and "price" in close_cues(piece.part):
+        if not _WHOLE.fullmatch(whole) or re.search(r"[.,]\d\d$", whole):
+            continue
+        signs = re.sub(r"[\d.,' ]", "", whole + join_pieces(pieces[position:]))
+        if "price" in close_cues(piece.part) or (" " not in piece.lead and is_currency(signs)):
             mark = whole[-1] if whole[-1] in ".," else "," if "." in whole or "," in piece.lead else "."
             return whole.rstrip(".,") + mark + join_pieces(pieces[position:]).lstrip(".,")
     return join_pieces(pieces)
@@ -171,10 +173,12 @@ def _links(pieces: Sequence[Piece], part: Part, subject: str) -> Iterator[Span]:
     ]
     if not (kept and any(map(_leads_away, steps))):
         return
-    cues = close_cues(part) | close_cues(kept[0].part)
-    is_separated = any(_STEP_MARK.search(piece.trail) for piece in shown[:-1])
+    cues = close_cues(part) | (close_cues(kept[0].part) & close_cues(kept[-1].part))
+    # A slash also parts the members of a menu or any other list.
+    marks = "".join(piece.trail for piece in shown[:-1])
+    is_separated = _ARROW.search(marks) or ("/" in marks and is_word(steps[0].text, "home"))
     ends_in_subject = len(steps) > 2 and match_key(steps[-1].text) == match_key(subject)
-    is_trail = "trail" in cues or ends_in_subject or (is_separated and steps[0].part.link is not None)
+    is_trail = "trail" in cues or ends_in_subject or bool(is_separated and _leads_away(steps[0]))
     if is_trail or "category" in cues:
         kept = list({trim(piece.text): piece for piece in kept if is_trail or _leads_away(piece)}.values())
         yield from [Span("category", "trail" * is_trail, part, kept, [trim(p.text) for p in kept])] if kept else ()

@@ -14,7 +14,8 @@ _DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:0S)?")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _WORD = re.compile(r"\w+")
 _SIZE_SUFFIX = re.compile(r"(?:[_-](?:\d+x\d*|x\d+|small|medium|large|grande|thumb))?(?:@\dx)?(?:\.\w{3,4})+$")
-_TRUTHS = {"true": IN_STOCK, "false": OUT_OF_STOCK, "limitedavailability": IN_STOCK, "discontinued": OUT_OF_STOCK}
+_TRUTHS = dict.fromkeys(("true", "limitedavailability", "instoreonly", "onlineonly"), IN_STOCK)
+_TRUTHS |= dict.fromkeys(("false", "discontinued", "oos"), OUT_OF_STOCK)
 _OPENING = 60
 
 _key = lru_cache(maxsize=4096)(match_key)

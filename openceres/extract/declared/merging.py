@@ -36,12 +36,13 @@ def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
 def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], language: str | None) -> None:
     meaning, name = _meaning(fact), match_key(fact.predicate)
     rivals = [n for n, own in shown if (own and own == meaning) or match_key(rows[n].predicate) == name]
-    akin = [n for n, own in shown if _may_mean(own, meaning) and not _is_common(rows[n].object)]
+    is_disputed = meaning not in _MANY and any(_contradicts(rows[n], meaning) for n in rivals)
+    akin = [n for n, own in shown if not is_disputed and _may_mean(own, meaning) and not _is_common(rows[n].object)]
     value = fact.stated.value if fact.stated else fact.object
     same = next((n for n in (*rivals, *akin) if agree(meaning, rows[n].object, value, language)), None)
     if same is not None:
         rows[same] = _joined(rows[same], fact)
-    elif meaning in _MANY or not any(_contradicts(rows[n], meaning) for n in rivals):
+    elif not is_disputed and not (fact.stated and fact.stated.confirms):
         rows.append(fact)
 
 

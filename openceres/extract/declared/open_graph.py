@@ -41,6 +41,7 @@ _NAMES = {
         "upc": "gtin",
     }.items()
 }
+_OTHER_PICTURES = ("twitter:image", "twitter:image:src", "image_src")
 _CURRENCIES = ("product:price:currency", "og:price:currency", "og:product:price:currency")
 
 
@@ -56,6 +57,10 @@ def open_graph_statements(page: Page, subject: str) -> Iterator[Statement]:
         value = plain_text(element.get("content", "")) if name else ""
         if name and (name == "image" or not value.startswith("http") or "schema.org" in value):
             found += stated(name, value, element, currency if name.lower().endswith("price") else None)
+    if not any(statement.name == "image" for statement in found):
+        for element in page.root.iter("meta", "link"):
+            if (element.get("name") or element.get("rel")) in _OTHER_PICTURES:
+                found += stated("image", (element.get("content") or element.get("href", "")).strip(), element)
     on_sale = any(statement.name == "salePrice" for statement in found)
     for statement in found:
         name = {"salePrice": "price", "price": "listPrice"}.get(statement.name) if on_sale else None

@@ -77,9 +77,14 @@ def _by_gold(kind: str, values: Sequence[str], gold: BareGold) -> float | None:
     """None for a value that is a fact of another sort, which counts neither way."""
     wanted = gold.values[kind]
     if right := sum(any(_says(kind, value, own) for own in wanted) for value in values):
-        return right / max(len(values), len(wanted) if kind == "category" and len(values) > 1 else 0)
+        return right / len(values)
     if kind in ("price", "listPrice") and gold.values.get("price"):
         return 0
+    if kind == "description":
+        # A text under a heading such as "Overview" is a labelled fact, and still a description.
+        key = score_key(values[0])
+        if any(len(own) > 40 and own[:40] in key and 2 * len(own) > len(key) for own in gold.labelled):
+            return None
     others = {score_key(value) for own in gold.values.values() for value in own}
     return None if all(key in gold.labelled or key in others for key in map(score_key, values)) else 0
 

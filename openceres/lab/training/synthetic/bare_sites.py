@@ -63,6 +63,7 @@ def _template(writer: Writer) -> list[Block]:
     draws = [(kind, _draw(writer, kind)) for kind in kinds]
     own = [_price(writer, draw) if kind == "price" else _value(writer, kind, draw) for kind, draw in draws]
     own += [fact_blocks.pairs(writer)] * (rng.random() < 0.7) + [rng.choice(_FURNITURE)(writer)] * (rng.random() < 0.3)
+    own += [_chips(writer)] * (rng.random() < 0.3) + [_tags(writer)] * (rng.random() < 0.3)
     own.sort(key=lambda _: rng.random())
     own.insert(rng.choice((0, 0, 0, 1)), lambda draft: f"<h1>{draft.subject}</h1>")
     content = [_boxed(writer, own)] if rng.random() < 0.6 else own
@@ -71,6 +72,7 @@ def _template(writer: Writer) -> list[Block]:
     short = [(kind, draw) for kind, draw in draws if kind != "description"]
     short += [("price", _draw(writer, "price"))] * ("price" not in kinds and rng.random() < 0.4)
     after = [_others(writer, short) for _ in range(rng.randint(0, 2))]
+    after += [furniture.article(writer)] * (rng.random() < 0.3 and "description" in kinds)
     after += [rng.choice(_FURNITURE)(writer) for _ in range(rng.randint(0, 2))]
     header = [rng.choice(_FURNITURE)(writer) for _ in range(rng.randint(1, 3))] + [_publisher(writer)]
     footer = [rng.choice(_FURNITURE)(writer) for _ in range(rng.randint(0, 3))] + [_publisher(writer)]
@@ -110,7 +112,7 @@ def _wrapper(writer: Writer, kind: str) -> str:
     css = writer.css(*_CLASSES[kind])
     inner = link("{}") if kind in ("brand", "author") and writer.rng.random() < 0.6 else "{}"
     if kind == "description":
-        return f"<div{css}><p>{{}}</p></div>"
+        return writer.rng.choice((f"<div{css}><p>{{}}</p></div>", f"<div{css}><p>{{}}</p></div>", "<p>{}</p>"))
     return writer.rng.choice(
         (f"<p{css}>{inner}</p>", f"<div{css}>{inner}</div>", f"<div><span{css}>{inner}</span></div>")
     )
@@ -145,6 +147,31 @@ def _price(writer: Writer, draw: Draw) -> Block:
             return wrapper.format(low)
         draft.state("listPrice", [high])
         return wrapper.format(sale.format(former.format(high), low)) + saving.format(least)
+
+    return block
+
+
+def _chips(writer: Writer) -> Block:
+    """Several values side by side in like elements."""
+    draws = [_draw(writer, "other") for _ in range(writer.rng.randint(2, 4))]
+    outer, inner = writer.rng.choice((("ul", "li"), ("div", "span"), ("div", "div")))
+    css = writer.css("meta", "facts")
+
+    def block(draft: Draft) -> str:
+        draft.state("other", own := [draw(draft.rng) for draw in draws])
+        return f"<{outer}{css}>{' '.join(f'<{inner}>{text}</{inner}>' for text in own)}</{outer}>"
+
+    return block
+
+
+def _tags(writer: Writer) -> Block:
+    words, css = [writer.words(1, 2) for _ in range(12)], writer.css("tags", "chips")
+    separator = writer.rng.choice((" ", ", ", None))
+
+    def block(draft: Draft) -> str:
+        draft.state("category", own := draft.rng.sample(words, draft.rng.randint(1, 4)))
+        links = [link(word, "/tag/x") for word in own]
+        return f"<div{css}>{separator.join(links) if separator else listed(links)}</div>"
 
     return block
 
