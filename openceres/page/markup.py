@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -98,12 +98,20 @@ class Entity:
                 yield from value.walk()
 
 
-def read_entities(page: Page) -> list[Entity]:
-    """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it."""
+def scope_attributes(page: Page) -> list[str]:
+    """Which of `itemscope` and `typeof` the page has."""
+    return [syntax.scope for syntax in _SYNTAXES if _SCOPES[syntax](page.root)]
+
+
+def read_entities(page: Page, scopes: Collection[str] | None = None) -> list[Entity]:
+    """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it.
+
+    A search for one of the `scope_attributes` takes a fifth of a parse, so `scopes` may name those worth it.
+    """
     scripts = (script for script in page.root.iter("script") if "ld+json" in script.get("type", "").lower())
     entities = list(_JsonLd([(script, read_json(script.text or "")) for script in scripts]).entities())
     for syntax in _SYNTAXES:
-        entities += _Attributes(page, syntax).entities()
+        entities += _Attributes(page, syntax).entities() if scopes is None or syntax.scope in scopes else ()
     return [entity for entity in entities if entity.properties]
 
 

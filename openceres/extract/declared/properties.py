@@ -22,7 +22,7 @@ _LEFT_OUT = frozenset(
 )
 _OF_THE_PAGE = ("datePublished", "dateModified", "description", "image", "author")
 _PUBLISHED_WORKS = frozenset({"Book", "VideoGame", "MusicAlbum", "Dataset", "ScholarlyArticle", "Periodical"})
-_RELATIONS = {f"gtin{digits}": "gtin" for digits in (8, 12, 13, 14)} | {"lowPrice": "price", "actors": "actor"}
+RELATIONS = {f"gtin{digits}": "gtin" for digits in (8, 12, 13, 14)} | {"lowPrice": "price", "actors": "actor"}
 _ADDRESS_ORDER = ("streetAddress", "addressLocality", "addressRegion", "postalCode", "addressCountry")
 _UNITS = {"KGM": "kg", "GRM": "g", "LBR": "lb", "ONZ": "oz", "MTR": "m", "CMT": "cm", "MMT": "mm", "INH": "in"}
 _UNITS |= {"LTR": "l", "MLT": "ml", "MTK": "m²", "FTK": "ft²", "KMT": "km", "SMI": "mi"}
@@ -75,7 +75,7 @@ def stated(
     """The statement, unless its value stands for none."""
     value = _ENUMERATION.sub("", value)
     if not _NO_VALUE.fullmatch(value) and (name not in _NEVER_ZERO or value.strip("0.,$€£ ")):
-        yield Statement(name, value, source, None if section else _RELATIONS.get(name, name), unit, section)
+        yield Statement(name, value, source, None if section else RELATIONS.get(name, name), unit, section)
 
 
 def _flatten(name: str, value: str | Entity, source: _Element, section: tuple[str, ...]) -> Iterator[Statement]:

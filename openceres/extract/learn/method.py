@@ -114,9 +114,8 @@ def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) ->
             readers[name] = reader.to_data()
             for facts, *view in zip(found, sample.pages, sample.texts, lesson.subjects, lesson.taken, strict=True):
                 facts += [f for f in reader.facts(*view) if f.confidence >= ACCEPTED]  # type: ignore[arg-type]
-    return replace(program, readers=readers, left_out=find_left_out(sample, found)), [
-        f for facts in found for f in facts
-    ]
+    program = replace(program, readers=readers, left_out=find_left_out(sample, found))
+    return program, [fact for facts in found for fact in facts]
 
 
 def _try_out(sample: AlignedSample, candidates: Candidates, labels: Sequence[Example]) -> Trial:

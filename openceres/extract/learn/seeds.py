@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from openceres.extract.declared.properties import RELATIONS
 from openceres.extract.method import Alignment, Candidates, Example, Topic
 from openceres.extract.program.program import ACCEPTED
 from openceres.extract.program.subject import Subject
@@ -32,7 +33,7 @@ def describe_topic(page: Page, text: PageText, subject: Subject) -> dict[str, An
     for entity in read_entities(page):
         own = match_key(entity.name or entity.text("headline") or "")
         if own and any(key in own or own in key for key in keys):
-            declared += [fact for fact in entity.facts() if fact[0] not in _NOT_FACTS]
+            declared += [(RELATIONS.get(name, name), value) for name, value in entity.facts() if name not in _NOT_FACTS]
     return {"page": page.name, "names": names, "start": start, "language": page.language, "declared": declared}
 
 
