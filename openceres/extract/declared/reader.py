@@ -34,7 +34,7 @@ _MOST_OF_A_NAME = 100
 class DeclaredReader:
     """`site_wide` are the values that describe the publisher. `scripts` names the embedded JSON that has the topic.
 
-    `scopes` are the sample's `scope_attributes`, and `relations` has the seeds' predicates for some of the declared names.
+    `scopes` are the sample's `scope_attributes`, and `relations` has the seeds' predicates for declared names.
     """
 
     site_wide: Sequence[str] = ()

@@ -1,0 +1,131 @@
+import json
+
+import pytest
+
+from openceres.extract.declared.merging import merge_witnesses
+from openceres.extract.declared.reader import learn_declared, read_statements
+from openceres.extract.seed_index import SeedIndex
+from openceres.page.document import parse_page
+from openceres.page.fact import Fact, Stated
+from openceres.pipeline.evidence import evidence_of
+
+NAME = "Alder Stool"
+
+
+def json_ld(*things):
+    return "".join(f'<script type="application/ld+json">{json.dumps(thing)}</script>' for thing in things)
+
+
+def product(name=NAME, **properties):
+    return {"@type": "Product", "name": name, **properties}
+
+
+def offer(price, stock="InStock"):
+    return {"@type": "Offer", "price": price, "priceCurrency": "EUR", "availability": f"https://schema.org/{stock}"}
+
+
+def page_of(html, name=NAME):
+    return parse_page(f"<title>{name} | Stools</title><h1>{name}</h1>{html}".encode(), url="https://shop.example/a")
+
+
+def declared(html, scripts=()):
+    return {(statement.name, statement.value) for statement in read_statements(page_of(html), NAME, scripts)}
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        json_ld(product(sku="A-1", offers=offer("9.50"))),
+        json_ld({"@graph": [{"@type": "WebPage", "mainEntity": product(sku="A-1", offers=[offer("9.50")] * 2)}]}),
+        f"""<div itemscope itemtype="https://schema.org/Product"><b itemprop="name">{NAME}</b><i itemprop="sku">A-1</i>
+        <p itemprop="offers" itemscope itemtype="https://schema.org/Offer"><meta itemprop="price" content="9.50">
+        <link itemprop="availability" href="https://schema.org/InStock"></p></div>""",
+        f"""<div typeof="schema:Product"><b property="schema:name">{NAME}</b><i property="schema:sku">A-1</i>
+        <p property="offers" typeof="Offer"><i property="price">9.50</i><i property="availability">InStock</i></div>""",
+        """<meta property="product:price:amount" content="9.50"><meta property="og:availability" content="InStock">
+        <meta property="product:retailer_item_id" content="A-1">""",
+    ],
+    ids=["JSON-LD", "a graph", "microdata", "RDFa", "Open Graph"],
+)
+def test_every_syntax_gives_the_same(html):
+    assert declared(html) == {("sku", "A-1"), ("price", "9.50"), ("availability", "InStock")}
+
+
+def test_the_publisher_the_navigation_and_other_things_are_left_out():
+    steps = [("Home", "/"), ("Seating", "/seating"), (NAME, "/a")]
+    html = json_ld(
+        {"@type": "Organization", "name": "Stools", "telephone": "+44 20 7946 0000"},
+        {"@type": "BreadcrumbList", "itemListElement": [{"name": name, "item": link} for name, link in steps]},
+        product("Birch Stool", offers=offer("99")),
+        product(color="Red", review={"author": "Ben"}, isRelatedTo=product("Elm Stool", color="Blue")),
+    )
+    assert declared(html) == {("color", "Red"), ("category", "Seating")}
+
+
+def test_several_offers_give_their_range_and_are_in_stock_if_one_is():
+    html = json_ld(product(offers=[offer("12.00", "OutOfStock"), offer("9.50")]))
+    assert declared(html) == {("lowPrice", "9.50"), ("highPrice", "12.00"), ("availability", "InStock")}
+
+
+def test_what_stands_for_no_value_is_none():
+    empty = product(sku="{{sku}}", color="null", aggregateRating={"ratingValue": 0, "reviewCount": 0})
+    assert declared(json_ld(empty | {"offers": {"price": "0.00"}})) == set()
+
+
+def test_embedded_json_gives_named_values_and_no_internal_state():
+    own = {
+        "name": NAME,
+        "id": "77",
+        "slug": "alder",
+        "material": "Oak",
+        "price": "9.50",
+        "csrfToken": "x",
+        "isNew": True,
+    }
+    state = {"props": {"product": own, "related": [{"name": "Elm Stool", "price": "5.00"}], "user": {"city": "Leeds"}}}
+    html = f'<script id="__NEXT_DATA__" type="application/json">{json.dumps(state)}</script>'
+    assert declared(html, ["__NEXT_DATA__"]) == {("material", "Oak"), ("price", "9.50")}
+
+
+def test_a_price_that_may_be_in_cents_is_not_given():
+    html = f"<script>var item = {json.dumps({'title': NAME, 'handle': 'alder', 'price': 950})};</script>"
+    assert declared(html, ["item"]) == set()
+
+
+def test_a_description_on_every_page_is_the_publishers():
+    names = ["Alder Stool", "Birch Stool", "Cedar Stool"]
+    pages = [page_of('<meta property="og:description" content="The best stools in town">', name) for name in names]
+    assert learn_declared(pages, names, SeedIndex()).site_wide == ["The best stools in town"]
+
+
+def fact(basis, predicate, value, relation=None):
+    stated = None if basis == "label" else Stated(relation, value)
+    return Fact(NAME, predicate, value, 0.8, "/html", relation=relation, basis=basis, stated=stated)
+
+
+@pytest.mark.parametrize(
+    ("shown", "rows"),
+    [
+        (fact("label", "Kostet", "1.299,00 €"), [("label", "Kostet", "1.299,00 €")]),
+        (fact("inferred", "price", "1.299,00 €", "price"), [("markup", "price", "1.299,00 €")]),
+        (fact("label", "Preis", "999 €"), [("label", "Preis", "999 €")]),
+        (fact("inferred", "price", "999 €", "price"), [("inferred", "price", "999 €")]),
+        (fact("label", "Versand", "5 €"), [("label", "Versand", "5 €"), ("markup", "price", "1299.00")]),
+    ],
+    ids=["labelled", "bare", "label wins", "page wins", "unrelated"],
+)
+def test_a_fact_that_is_shown_and_declared_is_one_row_with_the_shown_text(shown, rows):
+    merged = merge_witnesses([shown, fact("markup", "price", "1299.00", "price")], "de")
+    assert [(row.basis, row.predicate, row.object) for row in merged] == rows
+
+
+def test_a_no_under_another_label_is_not_the_stock():
+    facts = [fact("label", "Batteries", "No"), fact("markup", "availability", "OutOfStock", "availability")]
+    assert merge_witnesses(facts, "en") == facts
+
+
+@pytest.mark.parametrize(
+    ("value", "stated", "number"), [("1.299", "1.299", 1.299), ("$1.299", "1299.00", 1299), ("12 paar", "12", 12)]
+)
+def test_markup_has_a_decimal_point_in_any_language_and_settles_the_shown_value(value, stated, number):
+    assert evidence_of("price", value, "de", "price", Stated("price", stated)).number == number
