@@ -77,6 +77,7 @@ def _across_pages(sample: AlignedSample, slot: BareSlot, sightings: Sequence[Sig
         "constant_may_be": trust * (len(values) == 1 and may_repeat),
         "sold_out": sold_out,
         "always_sold_out": trust * (sold_out == 1) * pages / (others + 1),
+        "uneven": len({sighting.alike for sighting in sightings}) > 1 and slot.kind == "other",
         "rank": slot.rank,
         "links": slot.cut == "links",
         "trail": slot.state == "trail",
@@ -219,6 +220,8 @@ class _PageView:
             if piece.line in (span.pieces[0].line, span.pieces[-1].line) and piece not in span.pieces
         ]
         is_elsewhere = bool(part.link) and not (part.link or "").startswith(("#", "javascript", "tel:"))
+        # A link that searches for its own text, as a status does, leads to no other topic.
+        is_elsewhere &= match_key(span.values[0][:40]) not in match_key((part.link or "").partition("?")[2])
         return {
             "label_of_kind": label == span.kind,
             "label_of_another": label not in (None, span.kind),

@@ -114,7 +114,12 @@ def _name(kind: str) -> Callable[[str, Collection[str]], Shape | None]:
         is_credit = kind != "category" and rest[:1].isupper() and is_word(first, "by")
         name = rest if is_credit else text
         if (kind in cues or is_credit) and len(name) < 50 and name.count(" ") < 5 and has_letter(name):
-            is_no_name = is_word(name, "by") or standard_relation(name) or (kind == "author" and not _is_personal(name))
+            is_no_name = (
+                is_word(name, "by")
+                or standard_relation(name)
+                or name[0] == "#"
+                or (kind == "author" and not _is_personal(name))
+            )
             return None if is_no_name else Shape(name, is_credit)
         return None
 

@@ -70,13 +70,14 @@ def _short(page: Sequence[Piece], pieces: Sequence[Piece], part: Part, kind: str
         if own in ("price", "listPrice"):
             if not _is_cut_short(page, pieces) and (state != "struck" or own == "listPrice"):
                 yield Span(own, state or "former" * ("former" in cues), part, pieces, [shape.value], shape.plain)
-        elif own == "address" or (is_one_line and state != "struck" and _may_be(own, page, pieces)):
+        elif own == "address" or (is_one_line and state != "struck" and _may_be(own, page, pieces, part)):
             yield Span(own, state, part, pieces, [shape.value], shape.plain, shape.relation)
 
 
-def _may_be(kind: str, page: Sequence[Piece], pieces: Sequence[Piece]) -> bool:
+def _may_be(kind: str, page: Sequence[Piece], pieces: Sequence[Piece], part: Part) -> bool:
     if kind == "other":
-        return _stands_out(page, pieces)
+        # Elements side by side, with no words of their parent's between them, are several values.
+        return (len(pieces) == 1 or any(piece.part is part for piece in pieces)) and _stands_out(page, pieces)
     if kind == "availability":
         return not pieces[0].part.style & _HIDDEN  # Templates hold every stock line, for a script to choose from.
     if kind == "category" and any(piece.part.link for piece in pieces):

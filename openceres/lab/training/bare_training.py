@@ -42,7 +42,7 @@ RECIPE = Recipe(
         steps_up headings_passed nearer position role_chrome role_others role_voices cue_side cue_small has_a_kind alike
         label_of_another after_colon rest_of_line linked in_control in_card surplus is_subject site_wide furniture
         prose_links prose_headings prose_labels prose_controls prose_goes_on prose_has_values
-        price_above_its_neighbour list_unlinked list_is_partial
+        price_above_its_neighbour uneven list_unlinked list_is_partial
         picture_small picture_of_site picture_links""",
 )
 

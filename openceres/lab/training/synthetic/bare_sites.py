@@ -111,6 +111,8 @@ def _draw(writer: Writer, kind: str) -> Draw:
 def _wrapper(writer: Writer, kind: str) -> str:
     css = writer.css(*_CLASSES[kind])
     inner = link("{}") if kind in ("brand", "author") and writer.rng.random() < 0.6 else "{}"
+    if kind == "other" and writer.rng.random() < 0.25:
+        return f"<h2><span{css}>{{}}</span></h2>"
     if kind == "description":
         return writer.rng.choice((f"<div{css}><p>{{}}</p></div>", f"<div{css}><p>{{}}</p></div>", "<p>{}</p>"))
     return writer.rng.choice(
@@ -206,8 +208,9 @@ def _others(writer: Writer, draws: list[tuple[str, Draw]]) -> Block:
     rng = writer.rng
     fields = [(_wrapper(writer, kind), draw) for kind, draw in draws if rng.random() < 0.5]
     head = rng.choice(('<img src="/media/{1:x}.jpg" alt="">{0}', "{0}"))
+    head = rng.choice((link(head, OTHER_TOPIC), link(head, OTHER_TOPIC), "<h4>{0}</h4>"))
     title, css = writer.heading(0.5).format(writer.furniture_label()), writer.css("related", "comments", "box")
-    card, most = f"<div{writer.css('item', 'card')}>{link(head, OTHER_TOPIC)}{{2}}</div>", rng.choice((2, 4, 8))
+    card, most = f"<div{writer.css('item', 'card')}>{head}{{2}}</div>", rng.choice((1, 2, 4, 8))
 
     def block(draft: Draft) -> str:
         r = draft.rng
