@@ -33,13 +33,14 @@ def name_slot(slot: BareSlot, sightings: Sequence[Sighting]) -> tuple[str, str |
 
 
 def _names_near(part: Part) -> list[str]:
-    """The classes and id of the nearest element that has any, followed by the tags from there down to the part."""
+    """The classes and id of the nearest element that has any, followed by the tags from there, if it holds more."""
     below: list[str] = []
     for outer in part.lineage():
         names = [*outer.classes.split(), outer.element.get("id", "")]
         chosen = [name for name in names if _CHOSEN.fullmatch(name) and not _STYLING.fullmatch(name)]
         if chosen or outer.tag in ("h1", "main", "body"):
             words = (re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]+", "_", name).lower() for name in chosen or [outer.tag])
-            return ["_".join([own, *below[:2]]) for own in words]
+            is_wrapper = (outer.start, outer.end) == (part.start, part.end)
+            return ["_".join([own, *([] if is_wrapper else below[:2])]) for own in words]
         below.insert(0, outer.tag)
     return []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml.etree import _Element
 
@@ -18,6 +19,9 @@ _STAND_IN = re.compile(
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
 _PLAIN_TAG = re.compile(r"[a-z][a-z\d-]*")
 _NAMED_STEPS = 2
+# An XPath cannot have many more steps than this.
+_DEEPEST = 100
+_MOST_PICTURES = 500
 
 
 def address_of(picture: _Element) -> str | None:
@@ -46,9 +50,9 @@ def path_of(picture: _Element) -> str:
 def picture_spans(page: Page, text: PageText) -> Iterator[tuple[str, Span]]:
     """Each with its path. Its part stands where the picture does among the pieces."""
     parts = {part.element: part for part in text.parts}
-    for picture in page.root.iter("img"):
-        if address := address_of(picture):
-            lineage = [picture, *picture.iterancestors()]
+    for picture in islice(page.root.iter("img"), _MOST_PICTURES):
+        lineage = [picture, *picture.iterancestors()]
+        if len(lineage) <= _DEEPEST and (address := address_of(picture)):
             outer = next(steps for steps, element in enumerate(lineage) if element in parts)
             part = parts[lineage[outer]]
             earlier = (parts[e].end for e in lineage[outer - 1].itersiblings(preceding=True) if e in parts)

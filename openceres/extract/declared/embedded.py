@@ -55,7 +55,8 @@ def _scripts(page: Page) -> Iterator[tuple[str, _Element, int]]:
 
 
 def _named(document: Any, key: str) -> Iterator[dict[str, Any]]:
-    pending, budget = [document], MAX_VALUES
+    pending: list[Any] = [[document]]
+    budget = MAX_VALUES
     while pending and (budget := budget - 1):
         node = pending.pop()
         if isinstance(node, dict):
@@ -63,7 +64,7 @@ def _named(document: Any, key: str) -> Iterator[dict[str, Any]]:
             if any(match_key(name) == key for name in names):
                 yield node
             node = node.values()
-        pending += [inner for inner in node if isinstance(inner, dict | list)] if node is not None else ()
+        pending += [inner for inner in node if isinstance(inner, dict | list)]
 
 
 def _statements(thing: dict[str, Any], script: _Element) -> Iterator[Statement]:

@@ -118,3 +118,8 @@ def test_what_a_text_alone_can_be(kind, text, value):
 def test_a_price_in_several_elements_is_read_whole_or_not_at_all(markup, price):
     pieces, parts = read_text(parse_page(f"<body><div>{markup}</div>".encode()).root)
     assert {span.values[0] for part in parts for span in spans_of(pieces, part, "whole", "", "price")} == {price}
+
+
+def test_odd_pages_do_not_stop_a_site():
+    odd = '<script type="application/json">true</script>' + "<div>" * 1500 + '<img src="/deep.jpg"><p>' + "9." * 500
+    assert ("price", "$41.50") in unlabelled([shop_page(0) + odd, shop_page(1), "", "<img src=a.jpg>"])[1]
