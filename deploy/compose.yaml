@@ -65,6 +65,11 @@ services:
       <<: *migrated
       api-server: {condition: service_healthy}
 
+  triggerer:
+    <<: *openceres
+    command: [airflow, triggerer, --skip-serve-logs]
+    depends_on: *serving
+
   worker:
     <<: *openceres
     command: [airflow, celery, worker, --skip-serve-logs]

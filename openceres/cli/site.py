@@ -42,36 +42,31 @@ def list_sites(home: HomeOption = None) -> None:
     from rich.filesize import decimal
 
     from openceres.cli.terminal import print_table
-    from openceres.site.file import load_sites
+    from openceres.orchestration.dag_states import dag_states_of
+    from openceres.report.sites import site_statuses
     from openceres.site.home import Home
-    from openceres.site.settings import public_source
-    from openceres.store.base import DamagedFileError
-    from openceres.store.runs import list_runs
     from openceres.store.sites import site_entries
-    from openceres.store.versions import current_numbers, current_version
 
     located = Home.locate(home)
-    store, (sites, broken) = located.store, load_sites(located)
-    store.check_format()
-    sources = {site.name: public_source(site.source) for site in sites}
-    without_file = sorted(current_numbers(store).keys() - sources.keys() - {path.stem for path in broken})
-    sources |= {name: f"add its file again, or `openceres site remove {name}`" for name in without_file}
-    if not sources and not broken:
+    located.store.check_format()
+    if not (sites := site_statuses(located, lambda _: True, dag_states_of(located))):
         print(f"There is no site in {located.sites_dir}. Add one with `openceres site add NAME SOURCE`.")
         return
     rows: list[tuple[object, ...]] = []
-    for name, source in sources.items():
-        disk = decimal(sum(entry.size for entry in site_entries(store, name)))
-        try:
-            runs, version = list_runs(store, name, 1), current_version(store, name)
-        except DamagedFileError:
-            rows.append((name, "damaged", None, None, None, f"see `openceres site versions {name}`", disk))
-            continue
-        status, last_run = (runs[0].status, f"{runs[0].started_at:%Y-%m-%d %H:%M}") if runs else ("never run", None)
-        size = (version.pages, version.facts) if version else (None, None)
-        rows.append((name, "no site file" if name in without_file else status, last_run, *size, source, disk))
-    rows += [(path.stem, "broken file", None, None, None, "see `openceres site check`", None) for path in broken]
-    print_table(["site", "status", "last run (UTC)", "pages", "facts", "source", "disk"], rows)
+    for site in sorted(sites, key=lambda site: site.name):
+        name, started = site.name, site.last_run and site.last_run.started_at
+        status, source = {
+            "new": ("never run", site.source),
+            "damaged": ("damaged", f"see `openceres site versions {name}`"),
+            "broken": ("broken file", "see `openceres site check`"),
+            "orphaned": ("orphaned", f"no site file: add it again, or `openceres site remove {name}`"),
+        }.get(site.status, (site.status, site.source))
+        size = (site.versions[0].pages, site.versions[0].facts) if site.versions else (None, None)
+        entries = [] if site.status == "broken" else site_entries(located.store, name)
+        disk = decimal(sum(entry.size for entry in entries)) if site.status != "broken" else None
+        last, due = (f"{moment:%Y-%m-%d %H:%M}" if moment else None for moment in (started, site.next_run))
+        rows.append((name, status, last, *size, source, disk, due))
+    print_table(["site", "status", "last run (UTC)", "pages", "facts", "source", "disk", "next run (UTC)"], rows)
 
 
 @app.command()
@@ -83,6 +78,7 @@ def check(
     from openceres.pipeline.request import check_inputs
     from openceres.site.file import load_site, load_sites
     from openceres.site.home import Home
+    from openceres.site.schedule import schedule_of
 
     located = Home.locate(home)
     sites, broken = ([load_site(located, name)], {}) if name else load_sites(located)
@@ -90,8 +86,10 @@ def check(
     for site in sites:
         try:
             check_inputs(located, site)
+            schedule_of(located, site)
         except InputError as error:
-            problems.append(f"{located.site_path(site.name)}: {error}")
+            path = f"{located.site_path(site.name)}: "
+            problems.append(path + str(error).removeprefix(path))
         else:
             print(f"{site.name}: ok")
     if problems:

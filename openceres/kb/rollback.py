@@ -20,7 +20,7 @@ def roll_back(home: Home, site: str, number: int | None = None) -> Version:
     """
     store = home.store
     store.check_format()
-    target = _before_last_change(home, site) if number is None else read_version(store, site, number)
+    target = before_last_change(home, site) if number is None else read_version(store, site, number)
     store.check_format(writing=True)
     model_json = store.read(target.model_key) if target.model else None
     release = Release(site, "rollback", "", target.approach, target.model, model_json, target.pages_read)
@@ -40,7 +40,7 @@ def roll_back(home: Home, site: str, number: int | None = None) -> Version:
         store.delete_folder(version.folder)
 
 
-def _before_last_change(home: Home, site: str) -> Version:
+def before_last_change(home: Home, site: str) -> Version:
     versions = list_versions(home.store, site)
     if not versions:
         raise InputError(f"{site} has never been published. `openceres site list` shows the sites.")

@@ -1,10 +1,15 @@
 """Puts the views behind Airflow's login and DAG permissions. A plugin's app has neither by default."""
 
+import hashlib
+import hmac
+from typing import Annotated, Literal
+
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.auth.managers.models.resource_details import DagDetails
 from airflow.api_fastapi.core_api.security import bearer_scheme, get_user
+from airflow.configuration import conf
 from airflow.models.dag import DagModel
-from fastapi import HTTPException, Request, Response
+from fastapi import Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.middleware.base import RequestResponseEndpoint
 
@@ -18,13 +23,39 @@ async def require_login(request: Request, call_next: RequestResponseEndpoint) ->
         request.state.viewer = await get_user(request, None, await bearer_scheme(request))
     except HTTPException as refusal:
         login = get_auth_manager().get_url_login()
-        page = render_message("Log in first", "These views need your Airflow login.", login, "Log in")
+        page = render_message(
+            "Log in first", "These views need your Airflow login.", login, "Log in", leaves_frame=True
+        )
         return HTMLResponse(page, refusal.status_code, {"WWW-Authenticate": "Bearer"})
     return await call_next(request)
 
 
 def may_read(request: Request, site: str) -> bool:
     """A site's pages and facts are open to whoever may read its DAG."""
+    return _is_authorized(request, "GET", site)
+
+
+def may_edit(request: Request, site: str) -> bool:
+    return _is_authorized(request, "PUT", site)
+
+
+def user_name(request: Request) -> str:
+    return str(request.state.viewer.get_name())
+
+
+def form_token(request: Request) -> str:
+    """What another site can neither read nor work out, and so cannot put into a form that it makes the browser send."""
+    message = f"openceres form of {request.state.viewer.get_id()}".encode()
+    return hmac.new(conf.get("api", "secret_key").encode(), message, hashlib.sha256).hexdigest()
+
+
+def require_own_form(request: Request, token: Annotated[str, Form()] = "") -> None:
+    is_from_here = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+    if not (is_from_here and hmac.compare_digest(token.encode(), form_token(request).encode())):
+        raise HTTPException(403, "This request did not come from one of these views. Reload the view, and try again.")
+
+
+def _is_authorized(request: Request, method: Literal["GET", "PUT"], site: str) -> bool:
     dag_id = dag_id_of(site)
     details = DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id))
-    return get_auth_manager().is_authorized_dag(method="GET", details=details, user=request.state.viewer)
+    return get_auth_manager().is_authorized_dag(method=method, details=details, user=request.state.viewer)

@@ -152,6 +152,12 @@ class AirflowHome:
                 raise OpenCeresError(f"Airflow's database could not be prepared. {ending_of(log)}")
             self._prepared.write_text(self._fingerprint())
 
+    def database_address(self) -> str | None:
+        """None where the home has no database yet, or only Airflow can tell its address."""
+        if self._uses_database_server() or self.setting("database", "sql_alchemy_conn"):
+            return self.setting("database", "sql_alchemy_conn")
+        return f"sqlite:///{self.folder / 'airflow.db'}" if (self.folder / "airflow.db").exists() else None
+
     def _uses_database_server(self) -> bool:
         address = self.setting("database", "sql_alchemy_conn") or "sqlite"
         indirect = any(self.setting("database", f"sql_alchemy_conn_{kind}") for kind in ("cmd", "secret"))

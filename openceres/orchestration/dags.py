@@ -1,11 +1,9 @@
 """Builds a DAG for each site file. Airflow does this every half minute, so nothing heavy may be imported here."""
 
-import zlib
 from datetime import datetime
 from pathlib import Path
 
 from airflow.sdk import DAG, Param, chain, get_parsing_context
-from croniter import croniter
 
 from openceres._logs import get_logger
 from openceres.errors import InputError
@@ -14,13 +12,13 @@ from openceres.orchestration.operators import SiteFileOperator
 from openceres.orchestration.tasks import site_tasks
 from openceres.site.file import load_site, load_sites
 from openceres.site.home import Home
+from openceres.site.schedule import schedule_of
 from openceres.site.settings import Site
 
 log = get_logger(__name__)
 
 # Airflow runs nothing before a DAG's start date, and a backfill may reach back to the first web page.
 _START = datetime(1991, 1, 1)
-_NIGHT_MINUTES = 5 * 60
 _ABOUT = """\
 Keeps the facts of the site `{name}` current. Each stage is followed by its gate, and a failed gate leaves the
 published facts as they were. The learning tasks are skipped while the stored model fits.
@@ -47,12 +45,6 @@ def build_dags(home: Home | None = None) -> dict[str, DAG]:
     return dags
 
 
-def nightly(site: str) -> str:
-    """A time between midnight and five that depends on the name alone, so adding a site moves no other."""
-    hour, minute = divmod(zlib.crc32(site.encode(errors="replace")) % _NIGHT_MINUTES, 60)
-    return f"{minute} {hour} * * *"
-
-
 def _sites_to_build(home: Home) -> tuple[list[Site], dict[Path, InputError]]:
     """A worker needs only the DAG of its task."""
     if wanted := get_parsing_context().dag_id:
@@ -64,7 +56,7 @@ def _sites_to_build(home: Home) -> tuple[list[Site], dict[Path, InputError]]:
 
 
 def _site_dag(home: Home, site: Site) -> DAG:
-    dag = _dag(site.name, _schedule(home, site), ["openceres"], _parameters())
+    dag = _dag(site.name, schedule_of(home, site), ["openceres"], _parameters())
     dag.doc_md = _ABOUT.format(name=site.name)
     tasks = site_tasks(home, site)
     # A task that is given its DAG when it is made copies the DAG's parameters, which is half the cost of parsing.
@@ -93,19 +85,6 @@ def _dag(name: str, schedule: str | None, tags: list[str], params: dict[str, Par
         params=params,
         auto_register=False,
     )
-
-
-def _schedule(home: Home, site: Site) -> str | None:
-    if site.schedule == "nightly":
-        return nightly(site.name)
-    # Airflow would report a bad cron line against the DAG file, and stop every site in it.
-    if site.schedule and not site.schedule.startswith("@"):
-        try:
-            croniter(site.schedule).get_next()
-        except ValueError:
-            problem = f"{site.schedule!r} is not a cron line that ever comes due, such as '30 2 * * *'"
-            raise InputError(f"{home.site_path(site.name)}: schedule: {problem}") from None
-    return site.schedule
 
 
 def _parameters() -> dict[str, Param]:

@@ -12,7 +12,7 @@ from openceres._logs import get_logger
 from openceres.errors import InputError, OpenCeresError
 from openceres.orchestration.names import run_id_of
 from openceres.site.home import Home
-from openceres.site.settings import Notifier, Site
+from openceres.site.settings import Notifier, Site, public_source
 from openceres.store.runs import fail_run
 
 if TYPE_CHECKING:
@@ -29,8 +29,10 @@ class FailureHandler:
     def __call__(self, context: Context) -> None:
         task = context["ti"]
         reason = str(context.get("exception") or f"The task {task.task_id} was stopped, or its worker was lost.")
+        run_id = run_id_of(self.site.name, task.dag_id, task.run_id)
+        source = public_source(self.site.source) if self.home.site_path(self.site.name).exists() else None
         try:
-            fail_run(self.home.store, self.site.name, run_id_of(self.site.name, task.dag_id, task.run_id), reason)
+            fail_run(self.home.store, self.site.name, run_id, reason, source)
         except OpenCeresError as error:
             log.warning("The failure could not be recorded. %s", error)
         for settings in self.site.notify:

@@ -43,6 +43,8 @@ class Services:
             self._await_health("metadatabase", "dag_processor")
             self._start(stack, "scheduler", "--skip-serve-logs")
             self._await_health("scheduler")
+            # No task of a site needs it, but users' own DAGs may, and Airflow's home page is red without it.
+            self._start(stack, "triggerer", "--skip-serve-logs")
             yield
 
     def watch(self) -> None:

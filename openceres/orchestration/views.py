@@ -1,9 +1,10 @@
-"""The plugin's routes. They only read, and each reads from the store or from this host's copy of the KB."""
+"""The plugin's app, and its routes that only read: from the store or from this host's copy of the KB."""
 
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
@@ -11,23 +12,35 @@ from starlette.middleware.base import RequestResponseEndpoint
 
 from openceres.errors import InputError, OpenCeresError
 from openceres.kb.reading import open_kb
-from openceres.orchestration.access import may_read, require_login
+from openceres.orchestration import actions, correcting
+from openceres.orchestration.access import may_edit, may_read, require_login
+from openceres.orchestration.dag_runs import dag_states, state_of_run
 from openceres.orchestration.names import DAG_PREFIX
+from openceres.orchestration.serving import (
+    ChosenRun,
+    ReadableSite,
+    links_of,
+    readable_site,
+    respond,
+    respond_for_run,
+    served_home,
+)
+from openceres.report.corrections import yaml_to_paste
 from openceres.report.entity import describe_entity
 from openceres.report.inspection import RunView
 from openceres.report.inspector import inspect_page, inspect_source
-from openceres.report.links import ServedLinks
+from openceres.report.offer import offer_for, published_run
 from openceres.report.paging import Slice
-from openceres.report.rendering import content_policy, render, render_message
+from openceres.report.rendering import content_policy, render_message
 from openceres.report.run import Offsets, open_run, summarize
 from openceres.report.search import Search, SearchField, fact_history, find_facts
 from openceres.report.sites import site_statuses
-from openceres.site.home import Home
-from openceres.store.runs import list_runs
+from openceres.store.keys import check_site_name
 
+# No site has this name, so only a right to all DAGs covers it.
+_ANY_NEW_SITE = "-"
 _LIST_ROWS = 50
 _RUN_TABLE_ROWS = 10
-_RUNS_TO_CHOOSE = 30
 
 Offset = Annotated[int, Query(ge=0, lt=2**53)]
 
@@ -36,7 +49,8 @@ _routes = APIRouter()
 
 def create_app() -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.include_router(_routes)
+    for routes in (_routes, correcting.routes, actions.routes):
+        app.include_router(routes)
     app.middleware("http")(require_login)
     app.middleware("http")(_confine)
     for kind in (OpenCeresError, HTTPException, RequestValidationError):
@@ -44,30 +58,10 @@ def create_app() -> FastAPI:
     return app
 
 
-@cache
-def _home() -> Home:
-    return Home.locate()
-
-
-def _readable_site(request: Request, site: str) -> str:
-    if not may_read(request, site):
-        raise HTTPException(403, "You may see a site only if you may read its DAG.")
-    return site
-
-
-ReadableSite = Annotated[str, Depends(_readable_site)]
-
-
-def _chosen_run(site: ReadableSite, run: str | None = None) -> RunView:
-    return open_run(_home(), site, run)
-
-
-ChosenRun = Annotated[RunView, Depends(_chosen_run)]
-
-
 @_routes.get("/")
 def _sites(request: Request) -> Response:
-    return _page(request, "sites.html", sites=site_statuses(_home(), partial(may_read, request)))
+    sites = site_statuses(served_home(), partial(may_read, request), dag_states())
+    return respond(request, "sites.html", sites=sites, may_add=may_edit(request, _ANY_NEW_SITE))
 
 
 @_routes.get("/dags/{dag_id}")
@@ -75,73 +69,107 @@ def _from_airflow(request: Request, dag_id: str, run: str | None = None) -> Resp
     """Airflow shows the plugin's tab on every DAG, and knows only its own ids."""
     if not dag_id.startswith(DAG_PREFIX):
         raise HTTPException(404, "This DAG is not an OpenCeres site. A site's tasks in it each link to their run.")
-    return RedirectResponse(_links(request).run(_readable_site(request, dag_id.removeprefix(DAG_PREFIX)), run))
+    return RedirectResponse(links_of(request).run(readable_site(request, dag_id.removeprefix(DAG_PREFIX)), run))
 
 
 @_routes.get("/sites/{site}")
 def _run(
-    request: Request, run: ChosenRun, left_out: Offset = 0, added: Offset = 0, retired: Offset = 0, changes: Offset = 0
+    request: Request,
+    site: ReadableSite,
+    run: str | None = None,
+    past: Offset = 0,
+    left_out: Offset = 0,
+    added: Offset = 0,
+    retired: Offset = 0,
+    changes: Offset = 0,
 ) -> Response:
-    summary = summarize(run, _RUN_TABLE_ROWS, Offsets(left_out, added, retired, changes))
-    return _run_page(request, "run.html", run, summary=summary)
+    home = served_home()
+    try:
+        view = open_run(home, site, run)
+    except InputError:
+        if waiting := _before_it_began(request, check_site_name(site), run):
+            return waiting
+        raise
+    summary = summarize(view, _RUN_TABLE_ROWS, Offsets(left_out, added, retired, changes, past))
+    offer, to_paste = offer_for(home, view.record), yaml_to_paste(home, site)
+    return respond_for_run(request, "run.html", view, summary=summary, offer=offer, to_paste=to_paste)
 
 
 @_routes.get("/sites/{site}/predicates")
-def _predicates(request: Request, run: ChosenRun) -> Response:
-    return _run_page(request, "predicates.html", run, predicates=run.predicates())
+def _predicates(request: Request, run: ChosenRun, own: bool = False) -> Response:
+    return _published_or_own(request, "predicates.html", run, own, predicates=RunView.predicates)
 
 
 @_routes.get("/sites/{site}/pages")
-def _pages(request: Request, run: ChosenRun, q: str = "", offset: Offset = 0) -> Response:
-    pages = Slice.fetch(partial(run.pages, matching=q.strip()), _LIST_ROWS, offset)
-    return _run_page(request, "pages.html", run, pages=pages, matching=q)
+def _pages(request: Request, run: ChosenRun, q: str = "", offset: Offset = 0, own: bool = False) -> Response:
+    def pages(shown: RunView) -> Slice:
+        return Slice.fetch(partial(shown.pages, matching=q.strip()), _LIST_ROWS, offset)
+
+    return _published_or_own(request, "pages.html", run, own, pages=pages, matching=lambda _: q)
 
 
 @_routes.get("/sites/{site}/page")
 def _inspector(request: Request, run: ChosenRun, page: str, fact: str | None = None) -> Response:
-    return _run_page(request, "inspector.html", run, inspection=inspect_page(run, page), chosen=fact)
+    return respond_for_run(request, "inspector.html", run, inspection=inspect_page(run, page), chosen=fact)
 
 
 @_routes.get("/sites/{site}/facts/{fact_id}")
 def _fact(request: Request, site: ReadableSite, fact_id: str) -> Response:
-    with open_kb(_home()) as kb:
+    with open_kb(served_home()) as kb:
         history = fact_history(kb, site, fact_id)
-    return _page(request, "fact.html", history=history, inspection=inspect_source(_home(), history.fact))
+    return respond(request, "fact.html", history=history, inspection=inspect_source(served_home(), history.fact))
 
 
 @_routes.get("/entities/{entity}")
 def _entity(request: Request, entity: str) -> Response:
-    with open_kb(_home()) as kb:
-        return _page(request, "entity.html", entity=describe_entity(kb, entity, partial(may_read, request)))
+    with open_kb(served_home()) as kb:
+        return respond(request, "entity.html", entity=describe_entity(kb, entity, partial(may_read, request)))
 
 
 @_routes.get("/search")
 def _search(
-    request: Request, q: str = "", field: SearchField = "any", site: str = "", retired: bool = False, offset: Offset = 0
+    request: Request,
+    q: str = "",
+    field: SearchField = "any",
+    site: str = "",
+    predicate: str = "",
+    retired: bool = False,
+    offset: Offset = 0,
 ) -> Response:
-    search = Search(q, field, retired)
-    with open_kb(_home()) as kb:
+    search = Search(q, field, retired, predicate)
+    with open_kb(served_home()) as kb:
         sites = [
             name for (name,) in kb.execute("SELECT site FROM sites ORDER BY 1").fetchall() if may_read(request, name)
         ]
-        within = [_readable_site(request, site)] if site else sites
+        within = [readable_site(request, site)] if site else sites
         found = find_facts(kb, search, within, _LIST_ROWS, offset)
-    return _page(request, "search.html", search=search, site=site, sites=sites, found=found)
+    return respond(request, "search.html", search=search, site=site, sites=sites, found=found)
 
 
-def _run_page(request: Request, template: str, run: RunView, **values: Any) -> Response:
-    runs = list_runs(_home().store, run.record.site, _RUNS_TO_CHOOSE)
-    if all(other.run_id != run.record.run_id for other in runs):
-        runs.append(run.record)
-    return _page(request, template, record=run.record, runs=runs, **values)
+def _before_it_began(request: Request, site: str, run_id: str | None) -> Response | None:
+    """For a run that Airflow knows, and that has no record in the store yet."""
+    dag = dag_states().get(site)
+    run_id = run_id or (dag.last_run.run_id if dag and dag.last_run else None)
+    if run_id is None:
+        state = "new" if served_home().site_path(site).exists() else None
+    else:
+        state = state_of_run(site, run_id)
+    if state in (None, "success") or (state == "failed" and dag and dag.last_run and dag.last_run.run_id != run_id):
+        return None
+    values = {"site": site, "state": state, "paused": bool(dag and dag.paused), "may_edit": may_edit(request, site)}
+    return respond(request, "waiting.html", to_paste=yaml_to_paste(served_home(), site), **values)
 
 
-def _page(request: Request, template: str, **values: Any) -> Response:
-    return HTMLResponse(render(template, links=_links(request), **values))
-
-
-def _links(request: Request) -> ServedLinks:
-    return ServedLinks(request.scope["root_path"], request.query_params)
+def _published_or_own(
+    request: Request, template: str, run: RunView, own: bool, **tables: Callable[..., Any]
+) -> Response:
+    """A run that did not publish shows what is published, unless its `own` is asked for."""
+    published = published_run(served_home(), run.record)
+    shown = run if own or published is None else published
+    values = {name: table(shown) for name, table in tables.items()}
+    return respond_for_run(
+        request, template, run, shown=shown.record, published=published and published.record, **values
+    )
 
 
 def _explain(request: Request, error: Exception) -> Response:
@@ -152,7 +180,9 @@ def _explain(request: Request, error: Exception) -> Response:
     else:
         status, text = 404 if isinstance(error, InputError) else 503, str(error)
     title = "Nothing to show" if status == 404 else "This cannot be shown"
-    return HTMLResponse(render_message(title, text, _links(request).sites(), "All sites"), status)
+    if request.method == "POST":
+        status, title = 409 if isinstance(error, InputError) else status, "This could not be done"
+    return HTMLResponse(render_message(title, text, links_of(request).sites(), "All sites"), status)
 
 
 async def _confine(request: Request, call_next: RequestResponseEndpoint) -> Response:

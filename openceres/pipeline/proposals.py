@@ -33,12 +33,11 @@ class Effect(NamedTuple):
 
 @dataclass(frozen=True)
 class Choice:
-    """One slot that an example may mean. The examples of `pointer` mean no other. `xpaths` lead to the first."""
+    """One slot that an example may mean. The examples of `pointer` mean no other."""
 
     pointer: Pointer
     where: str
     effects: Sequence[Effect]
-    xpaths: Sequence[str] = ()
 
     @property
     def filled(self) -> int:
@@ -59,8 +58,11 @@ def open_tutor(home: Home, site: Site, run_id: str | None = None) -> Iterator[Tu
         yield Tutor(run, db)
 
 
-def choices(tutor: Tutor, site: Site, name: str, pointer: Pointer) -> list[Choice]:
-    """The likeliest first. Examples are added to those that the site has under the name, where they fit together."""
+def choices(tutor: Tutor, site: Site, name: str, pointer: Pointer, at: int | None = None) -> list[Choice]:
+    """The likeliest first. Examples are added to those that the site has under the name, where they fit together.
+
+    With `at`, the number of the element that was clicked on the example's page, there is no choice to make.
+    """
     if name != SUBJECT and Rules(site.predicates).predicate(name) is None:
         raise InputError(f'"{name}" is under predicates.drop, so it would not be published. Choose another name.')
     if pointer.selector:
@@ -71,18 +73,19 @@ def choices(tutor: Tutor, site: Site, name: str, pointer: Pointer) -> list[Choic
         return [Choice(pointer, pointer.selector, _effects(name, sample, found))]
     given = {tutor.page_named(page): shown for page, shown in pointer.examples.items()}
     pointer = pointer.model_copy(update={"examples": given})
-    sample, readings = tutor.readings(name, pointer)
+    sample, readings = tutor.readings(name, pointer, at)
     if (earlier := site.pointers.get(name)) and earlier.examples and earlier.attribute == pointer.attribute:
-        both = pointer.model_copy(update={"examples": tutor.brought_up_to_date(name, earlier).examples | given})
+        both = pointer.model_copy(update={"examples": given | tutor.brought_up_to_date(name, earlier).examples | given})
         try:
-            wider = tutor.readings(name, both)
+            wider = tutor.readings(name, both, at)
         except InputError:
             wider = None
         if wider and wider[1][0].agreed == len(both.examples):
             pointer, (sample, readings) = both, wider
     if name == SUBJECT and readings[0].rule.ways[0].scope == "record":
         raise InputError("That text is a cell of a record, so it cannot be the page's subject.")
-    return [_choice(name, pointer, sample, reading, readings) for reading in readings]
+    offered = readings[:1] if readings[0].is_pointed_at else readings
+    return [_choice(name, pointer, sample, reading, readings) for reading in offered]
 
 
 def with_pointer(site: Site, name: str, pointer: Pointer | None) -> Sections:
@@ -98,12 +101,27 @@ def with_pointer(site: Site, name: str, pointer: Pointer | None) -> Sections:
 
 def with_drop(site: Site, label: str, section: str = "", value: str = "") -> Sections:
     sections = sections_of(site)
-    literal = re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", value)
-    rule = {key: text for key, text in (("label", label), ("section", section), ("value", literal)) if text}
     rules = sections.setdefault("predicates", {}).setdefault("drop", [])
-    if (written := rule if section or value else label) not in rules:
-        rules.append(written)
+    if (rule := drop_rule(label, section, value)) not in rules:
+        rules.append(rule)
     return sections
+
+
+def without_drop(site: Site, label: str, section: str, pattern: str) -> Sections:
+    sections = sections_of(site)
+    rules = sections.setdefault("predicates", {})
+    rules["drop"] = [rule for rule in rules.get("drop", ()) if rule != _written(label, section, pattern)]
+    return sections
+
+
+def drop_rule(label: str, section: str, value: str) -> str | dict[str, str]:
+    """For just that value, whatever its characters mean in a regular expression."""
+    return _written(label, section, re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", value))
+
+
+def _written(label: str, section: str, pattern: str) -> str | dict[str, str]:
+    rule = {key: text for key, text in (("label", label), ("section", section), ("value", pattern)) if text}
+    return rule if section or pattern else label
 
 
 def with_name(site: Site, label: str, name: str) -> Sections:
@@ -126,10 +144,8 @@ def _choice(
     found: list[list[str]] = [[] for _ in sample]
     for (page, _), hits in reading.hits.items():
         found[page] += (hit.value for hit in hits)
-    first = sample[0].page
-    xpaths = [first.xpath(hit.source.element) for (page, _), hits in reading.hits.items() if not page for hit in hits]
     pointer = pointer.model_copy(update={"examples": examples})
-    return Choice(pointer, reading.rule.ways[0].describe(), _effects(name, sample, found), xpaths)
+    return Choice(pointer, reading.rule.ways[0].describe(), _effects(name, sample, found))
 
 
 def _effects(name: str, sample: Sequence[ShownPage], found: Sequence[list[str]]) -> list[Effect]:

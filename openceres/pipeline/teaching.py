@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -72,19 +73,24 @@ class Tutor:
         others = alternate({name for name in names if _folder(name) in folders}, names)
         return self._shown([*first, *others[:_SAMPLE_PAGES]], len(first) + _FEWEST_PAGES)
 
-    def readings(self, name: str, pointer: Pointer) -> tuple[list[ShownPage], list[Reading]]:
-        """The sample, and the slots that the examples may mean in it. There is one at least."""
+    def readings(self, name: str, pointer: Pointer, at: int | None = None) -> tuple[list[ShownPage], list[Reading]]:
+        """The sample, and the slots that the examples may mean in it. There is one at least.
+
+        `at` counts the elements of the first example's page up to the one that was clicked.
+        """
         given = {self.page_named(page): shown for page, shown in pointer.examples.items()}
         sample = self.sample(list(given))
         positions = {shown.page.name: n for n, shown in enumerate(sample)}
         is_list = not all(isinstance(shown, str) for shown in given.values())
-        examples = []
+        examples: list[Example] = []
         for page, shown in given.items():
             if page not in positions:
                 raise InputError(f"{page} is too large to be read. Take the example from another page.")
             for value in values_of(shown):
                 _require_shown(sample[positions[page]], value, pointer.attribute)
-            examples.append(Example(positions[page], values_of(shown), is_list, name))
+            elements = sample[positions[page]].page.root.iter()
+            clicked = None if at is None or examples else next(islice(elements, at, None), None)
+            examples.append(Example(positions[page], values_of(shown), is_list, name, clicked))
         readings = FieldLearner(sample).readings(examples, pointer.attribute)
         if not readings or not readings[0].agreed:
             raise InputError("The examples are on their pages, but not in one slot. Give a CSS selector instead.")

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from openceres.errors import InputError
 from openceres.page.document import Page
 from openceres.site.home import Home
-from openceres.store.database import Connection, attach, connect, dicts, run_script, script
+from openceres.store.database import Connection, attach, connect, dicts, has_table, run_script, script
 from openceres.store.packs import parse_stored, read_frame, unpack
 from openceres.store.runs import read_run
 from openceres.store.version_views import follow_moves, view_version
@@ -41,11 +41,25 @@ class RunView:
         return self._rows(stages or ["crawl"], query, limit, offset)
 
     def delta(self, change: Literal["added", "retired"], limit: int | None = None, offset: int = 0) -> Rows:
-        """What the run changed or, when the extract gate held it back, what it would have."""
+        """What the run changed or, when a gate held it back, what it would have."""
         if self.record.ran("publish"):
             query = "SELECT *, count(*) OVER () AS total FROM publish.delta WHERE change = ? ORDER BY rowid"
             return self._rows(["publish"], f"{query} LIMIT ? OFFSET ?", change, limit, offset)
         return self._rows(["crawl", "extract"], script("inspect/held_delta"), change, limit, offset, with_base=True)
+
+    def past(self, limit: int | None = None, offset: int = 0) -> Rows:
+        """What a replay changed in history alone. `change` is backdated or ended."""
+        query = "SELECT *, count(*) OVER () AS total FROM publish.delta WHERE change IN ('backdated', 'ended')"
+        return self._rows(["publish"], f"{query} ORDER BY rowid LIMIT ? OFFSET ?", limit, offset)
+
+    def answers(self) -> Rows:
+        """For each reason that pages failed or were gone: how many `pages`, and the `body` that came for one `page`."""
+        if not self.record.ran("crawl"):
+            return []
+        counted = "SELECT reason, count(*) AS pages FROM left_out WHERE outcome <> 'skipped' GROUP BY reason"
+        with self.connect("crawl") as db:
+            query = f"FROM answers JOIN ({counted}) USING (reason) ORDER BY pages DESC, reason"
+            return dicts(db, query) if has_table(db, "answers") else []
 
     def predicates(self) -> Rows:
         """A row per predicate, with the columns of sql/inspect/predicates.sql."""
@@ -54,7 +68,7 @@ class RunView:
     def pages(self, limit: int | None = None, offset: int = 0, matching: str = "") -> Rows:
         """`page`, `url`, `snapshot`, `change`, `kind`, `subject` and `facts`, searched by page or subject."""
         stages, rows = ["crawl", "extract"], script("inspect/pages")
-        if not self.record.ran("extract"):
+        if not self.record.has_file("extract"):
             stages = ["crawl"]
             rows = (
                 "SELECT page, url, snapshot, change, NULL AS kind, NULL::TEXT AS subject, 0 AS facts FROM crawl.pages"
@@ -89,7 +103,7 @@ class RunView:
         return None
 
     def _rows(self, stages: list[str], query: str, *parameters: object, with_base: bool = False) -> Rows:
-        if not all(map(self.record.ran, stages)):
+        if not all(map(self.record.has_file, stages)):
             return []
         with self.attached(stages, with_base) as db:
             return dicts(db, query, parameters)

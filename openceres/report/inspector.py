@@ -28,15 +28,15 @@ class Inspection:
     fact_count: int
 
 
-def inspect_page(run: RunView, name: str) -> Inspection:
-    """A page as the run read it."""
+def inspect_page(run: RunView, name: str, numbered: bool = False) -> Inspection:
+    """A page as the run read it. `numbered` is for pointing at its elements."""
     found = []
     if run.record.ran("crawl"):
         with run.connect("crawl") as crawl:
             found = dicts(crawl, "SELECT snapshot FROM pages WHERE page = ?", [name])
     if not found:
         raise InputError(f"Run {run.record.run_id} of {run.record.site} read no page {name}.")
-    return _inspection(name, run.stored_page(found[0]["snapshot"]), run.facts(name), run.style_sheets(name))
+    return _inspection(name, run.stored_page(found[0]["snapshot"]), run.facts(name), run.style_sheets(name), numbered)
 
 
 def inspect_source(home: Home, fact: Row) -> Inspection:
@@ -53,10 +53,12 @@ def inspect_source(home: Home, fact: Row) -> Inspection:
     return _inspection(name, stored_page(home, site, snapshot), facts, style_sheets)
 
 
-def _inspection(name: str, page: Page, rows: Sequence[Row], style_sheets: Iterable[tuple[str, bytes]]) -> Inspection:
+def _inspection(
+    name: str, page: Page, rows: Sequence[Row], style_sheets: Iterable[tuple[str, bytes]], numbered: bool = False
+) -> Inspection:
     shown = rows[:_MOST_FACTS]
     css = {href: sheet.decode("utf-8-sig", "replace") for href, sheet in style_sheets}
-    return Inspection(name, outlined(page, [_as_fact(row) for row in shown], css), shown, len(rows))
+    return Inspection(name, outlined(page, [_as_fact(row) for row in shown], css, numbered), shown, len(rows))
 
 
 def _as_fact(row: Row) -> Fact:

@@ -5,9 +5,13 @@ from urllib.parse import quote, urlencode
 
 
 class ServedLinks:
-    """`root` is the path that the views are served under, and `query` the present request's parameters."""
+    """`root` is the path that the views are served under, and `query` the present request's parameters.
 
-    def __init__(self, root: str, query: Mapping[str, str]) -> None:
+    `dag` gives the address of a site's DAG in Airflow.
+    """
+
+    def __init__(self, root: str, query: Mapping[str, str], dag: Callable[[str], str]) -> None:
+        self.dag = dag
         self._root = root
         self._query = query
 
@@ -17,8 +21,8 @@ class ServedLinks:
     def search(self, **parameters: str) -> str:
         return _address(f"{self._root}/search", parameters)
 
-    def run(self, site: str, run_id: str | None = None, view: str = "") -> str:
-        return _address(f"{self._root}/sites/{quote(site, safe='')}{view and '/'}{view}", {"run": run_id})
+    def run(self, site: str, run_id: str | None = None, view: str = "", **parameters: str) -> str:
+        return _address(f"{self._root}/sites/{quote(site, safe='')}{view and '/'}{view}", {"run": run_id, **parameters})
 
     def page(self, site: str, run_id: str, page: str, fact: str | None = None) -> str:
         return _address(self.run(site, view="page"), {"run": run_id, "page": page, "fact": fact})

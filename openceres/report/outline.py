@@ -26,6 +26,10 @@ _STYLE = "\n".join(
             if role != "item"
         ),
         f'[{MARK_ATTRIBUTE}~="item"] {{ outline: 2px dashed {COLOURS["item"]} !important; outline-offset: 3px }}',
+        f"[{MARK_ATTRIBUTE}-at] {{ cursor: crosshair !important; user-select: text !important }}",
+        f"[{MARK_ATTRIBUTE}-at]:hover:not(:has([{MARK_ATTRIBUTE}-at]:hover)) {{ outline: 2px dashed #2563eb }}",
+        "::selection { color: black; background: #fde047 }",
+        f"[{MARK_ATTRIBUTE}-chosen] {{ outline: 3px solid #eab308 !important; outline-offset: 1px }}",
         f"{_ANCHOR_TAG} {{ scroll-margin: 35vh }}",
         f"{_ANCHOR_TAG}[title]::before {{ content: attr(title); margin-inline-end: 6px; padding: 1px 7px; color: white;"
         f" font: 600 12px system-ui, sans-serif; border-radius: 9px; vertical-align: middle;"
@@ -36,10 +40,16 @@ _STYLE = "\n".join(
 )
 
 
-def outlined(page: Page, facts: Sequence[Fact], style_sheets: Mapping[str, str]) -> str:
-    """The page as inert HTML. The fragment `openceres-N` leads to the value of `facts[N]`."""
+def outlined(page: Page, facts: Sequence[Fact], style_sheets: Mapping[str, str], numbered: bool = False) -> str:
+    """The page as inert HTML. The fragment `openceres-N` leads to the value of `facts[N]`.
+
+    Where it is `numbered`, each element tells its position in the stored page.
+    """
     document, copies = inert_copy(page.root, style_sheets)
     add_style(document, _STYLE)
+    for number, element in enumerate(page.root.iter() if numbered else ()):
+        if element in copies:
+            copies[element].set(f"{MARK_ATTRIBUTE}-at", str(number))
     marked: dict[tuple[str | None, str], _Element | None] = {}
 
     def mark(role: str, xpath: str | None, text: str) -> _Element | None:

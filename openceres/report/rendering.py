@@ -20,8 +20,8 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
-def render_message(title: str, text: str, href: str | None = None, action: str = "") -> str:
-    return render("message.html", title=title, text=text, href=href, action=action)
+def render_message(title: str, text: str, href: str | None = None, action: str = "", leaves_frame: bool = False) -> str:
+    return render("message.html", title=title, text=text, href=href, action=action, leaves_frame=leaves_frame)
 
 
 @cache
@@ -79,7 +79,8 @@ def _moment(moment: datetime) -> str:
 
 def _ago(moment: datetime) -> str:
     age = utc_now() - moment
-    return next((f"{_plural(age // span, unit)} ago" for unit, span in _UNITS if age >= span), "just now")
+    length = next((_plural(abs(age) // span, unit) for unit, span in _UNITS if abs(age) >= span), None)
+    return "just now" if length is None else f"{length} ago" if age > timedelta() else f"in {length}"
 
 
 def _trend_points(values: Sequence[int], width: int, height: int) -> list[tuple[float, float]]:

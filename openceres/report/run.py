@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from openceres.errors import InputError
+from openceres.page.document import UnreadablePageError, parse_page
+from openceres.pipeline.gates.reasons import Reason, reasons_for_hold
 from openceres.report.changes import RunChanges, changes_of
 from openceres.report.inspection import RunView
-from openceres.report.paging import Slice
+from openceres.report.outline import outlined
+from openceres.report.paging import Row, Slice
 from openceres.site.home import Home
 from openceres.store.runs import STAGES, RunRecord, list_runs
 
+_ANSWERS_SHOWN = 4
 # A step's label, its stage, and the counts of that stage that add up to it.
 _FUNNEL = (
     ("Pages read", "crawl", ["pages"]),
@@ -33,6 +37,7 @@ class Offsets:
     added: int = 0
     retired: int = 0
     changes: int = 0
+    past: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,12 @@ class RunSummary:
     added: Slice
     retired: Slice
     changes: RunChanges | None
+    past: Slice
+    rejected: list[Row]
+
+    @property
+    def reasons(self) -> list[Reason]:
+        return reasons_for_hold(self.record) if self.record.status == "held" else []
 
     @property
     def funnel(self) -> list[tuple[str, int, float]]:
@@ -95,4 +106,13 @@ def summarize(run: RunView, size: int, offsets: Offsets) -> RunSummary:
         Slice.fetch(partial(run.delta, "added"), size, offsets.added),
         Slice.fetch(partial(run.delta, "retired"), size, offsets.retired),
         changes_of(run, size, offsets.changes),
+        Slice.fetch(run.past, size, offsets.past),
+        [answer | {"html": _inert(answer)} for answer in run.answers()[:_ANSWERS_SHOWN]],
     )
+
+
+def _inert(answer: Row) -> str:
+    try:
+        return outlined(parse_page(answer["body"], charset=answer["charset"]), [], {})
+    except UnreadablePageError:
+        return ""

@@ -1,9 +1,10 @@
 """Finding facts in the KB, and telling a fact's history."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from openceres.errors import InputError
 from openceres.report.paging import Row, Slice
@@ -21,34 +22,48 @@ _COLUMNS: dict[SearchField, tuple[str, ...]] = {
 _FACTS = """(
     SELECT *, NULL AS record, rowid AS row FROM triples UNION ALL SELECT *, rowid + (1::BIGINT << 40) FROM records
 )"""
+_TERM = re.compile(r'["“„«]([^"“”»]+)["“”»]|(\S+)')
 _MOST_WORDS = 12
 _MOST_SIBLINGS = 100
 
 
 @dataclass(frozen=True)
 class Search:
-    """Every word of `text` has to occur in `field`, in any case."""
+    """Every word or "quoted phrase" of `text` has to occur in `field`, whatever its case and accents.
+
+    `predicate` is matched exactly.
+    """
 
     text: str = ""
     field: SearchField = "any"
     retired: bool = False
+    predicate: str = ""
+
+
+class Period(NamedTuple):
+    start: datetime
+    end: datetime | None
+    fact: Row
 
 
 @dataclass(frozen=True)
 class History:
-    """`periods` are when the fact was on its page. `siblings` are the values that its predicate has had there."""
+    """`timeline` has, oldest first, each stretch of time in which the fact or another value of its predicate held."""
 
     fact: Row
-    periods: list[tuple[datetime, datetime | None]]
-    siblings: list[Row]
+    timeline: list[Period]
 
 
 def find_facts(kb: Connection, search: Search, sites: Sequence[str], size: int, offset: int) -> Slice:
     conditions = ["site IN (SELECT unnest($sites::VARCHAR[]))", "true" if search.retired else "retired_at IS NULL"]
     parameters: dict[str, Any] = {"sites": list(sites)}
-    for position, word in enumerate(search.text.split()[:_MOST_WORDS]):
-        parameters[f"word{position}"] = word
-        anywhere = (f"contains(lower({column}), lower($word{position}))" for column in _COLUMNS[search.field])
+    if search.predicate:
+        parameters["predicate"] = search.predicate
+        conditions.append("predicate = $predicate")
+    for position, (phrase, word) in enumerate(_TERM.findall(search.text)[:_MOST_WORDS]):
+        parameters[f"word{position}"] = " ".join(phrase.split()) or word
+        wanted = f"strip_accents(lower($word{position}))"
+        anywhere = (f"contains(strip_accents(lower({column})), {wanted})" for column in _COLUMNS[search.field])
         conditions.append(f"({' OR '.join(anywhere)})")
     # One pass finds the row numbers. Only the rows that are shown are read in full.
     kb.execute(
@@ -67,17 +82,20 @@ def fact_history(kb: Connection, site: str, fact_id: str) -> History:
     if not found:
         raise InputError(f"Site {site} has never published a fact with the id {fact_id}.")
     fact = found[0]
-    absences = kb.execute(
-        "SELECT retired_at, returned_at FROM absences WHERE site = ? AND id = ? ORDER BY 1", [site, fact_id]
-    ).fetchall()
-    starts = [fact["first_seen"], *(returned for _, returned in absences)]
-    ends = [*(retired for retired, _ in absences), fact["retired_at"]]
     siblings = dicts(
         kb,
         f"""
         FROM {_FACTS} WHERE site = ? AND page = ? AND subject = ? AND predicate = ? AND record IS NOT DISTINCT FROM ?
-        ORDER BY retired_at DESC NULLS FIRST, first_seen DESC, row LIMIT ?
+        ORDER BY id = ? DESC, retired_at DESC NULLS FIRST, first_seen DESC, row LIMIT ?
         """,
-        [site, fact["page"], fact["subject"], fact["predicate"], fact["record"], _MOST_SIBLINGS],
+        [site, fact["page"], fact["subject"], fact["predicate"], fact["record"], fact_id, _MOST_SIBLINGS],
     )
-    return History(fact, list(zip(starts, ends, strict=True)), siblings)
+    query = "FROM absences WHERE site = ? AND id IN (SELECT unnest(?)) ORDER BY retired_at"
+    absences = dicts(kb, query, [site, [sibling["id"] for sibling in siblings]])
+    timeline = []
+    for sibling in siblings:
+        gaps = [gap for gap in absences if gap["id"] == sibling["id"]]
+        starts = [sibling["first_seen"], *(gap["returned_at"] for gap in gaps)]
+        ends = [*(gap["retired_at"] for gap in gaps), sibling["retired_at"]]
+        timeline += [Period(start, end, sibling) for start, end in zip(starts, ends, strict=True)]
+    return History(fact, sorted(timeline, key=lambda period: (period.start, period.fact["row"])))

@@ -41,7 +41,7 @@ def _sample(run: RunView) -> list[Inspection]:
 
 def _varied_pages(run: RunView) -> list[str]:
     """One page for each set of predicates before a second of any, the commonest sets first."""
-    if not run.record.ran("extract"):
+    if not run.record.has_file("extract"):
         return []
     query = """
         SELECT page FROM (SELECT page, list_sort(list(DISTINCT predicate)) AS shape FROM facts GROUP BY page)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from openceres.errors import InputError
 from openceres.site.editing import write_sections
 from openceres.site.file import load_site, make_site
 from openceres.site.home import Home
@@ -48,14 +49,20 @@ def with_sections(site: Site, sections: Sections) -> Site:
     return make_site(site.name, site.model_dump(exclude_unset=True, exclude={"name", *SECTIONS}) | sections)
 
 
-def as_yaml(sections: Sections) -> str:
-    return yaml.safe_dump(sections, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+def as_yaml(sections: Sections, flow: bool | None = None) -> str:
+    return yaml.safe_dump(sections, sort_keys=False, allow_unicode=True, default_flow_style=flow, width=110)
 
 
 def shared_corrections(home: Home, site: Site) -> SharedCorrections | None:
     """Those that this host's site file still lacks."""
     shared = _read(home, site.name)
     return shared if shared and shared.written_in != _name_of(home) and sections_of(site) in shared.replace else None
+
+
+def pending_corrections(home: Home, site: Site) -> SharedCorrections | None:
+    """Those that this or another host's site file may still lack."""
+    shared = _read(home, site.name)
+    return shared if shared and not _is_overtaken(shared, home, site) else None
 
 
 def corrected(home: Home, site: Site) -> Site:
@@ -66,9 +73,9 @@ def corrected(home: Home, site: Site) -> Site:
 def forget_if_overtaken(home: Home, name: str) -> None:
     """A site file that was edited since, to take the corrections or otherwise, has the last word from then on."""
     if (shared := _read(home, name)) and home.site_path(name).exists():
-        expected = [shared.sections] if shared.written_in == _name_of(home) else shared.replace
-        if sections_of(load_site(home, name)) not in expected:
-            home.store.delete(_key(name))
+        with suppress(InputError):
+            if _is_overtaken(shared, home, load_site(home, name)):
+                home.store.delete(_key(name))
 
 
 def save_corrections(home: Home, name: str, sections: Sections, by: str, may_write: bool = True) -> Saved:
@@ -92,6 +99,10 @@ def save_corrections(home: Home, name: str, sections: Sections, by: str, may_wri
 def to_paste(site: Site, sections: Sections) -> str:
     """With an empty key for each section that is to go."""
     return as_yaml(dict.fromkeys(sections_of(site)) | sections)
+
+
+def _is_overtaken(shared: SharedCorrections, home: Home, site: Site) -> bool:
+    return sections_of(site) not in ([shared.sections] if shared.written_in == _name_of(home) else shared.replace)
 
 
 def _read(home: Home, site: str) -> SharedCorrections | None:

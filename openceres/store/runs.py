@@ -194,13 +194,21 @@ def read_run(store: Store, site: str, run_id: str) -> RunRecord:
         raise InputError(f"Site {site} has no run {run_id} in the store {store}. It may have been pruned.") from None
 
 
-def fail_run(store: Store, site: str, run_id: str, reason: str) -> None:
-    """For a run that could not record its own end, as when its worker died."""
-    with suppress(InputError, DamagedFileError):
+def fail_run(store: Store, site: str, run_id: str, reason: str, source: str | None = None) -> None:
+    """For a run that could not record its own end, as when its worker died. With `source`, also for one not begun."""
+    try:
         record = read_run(store, site, run_id)
-        if record.status == "running":
-            record.status, record.error = "failed", reason
-            record.save(store)
+    except DamagedFileError:
+        return
+    except InputError:
+        if source is None:
+            return
+        store.check_format(writing=True)
+        begun = {"options": RunOptions(), "settings": {"source": source}, "base": None, "started_at": utc_now()}
+        record = RunRecord.model_validate({"site": site, "run_id": run_id, "updated_at": utc_now(), **begun})
+    if record.status == "running":
+        record.status, record.error = "failed", reason
+        record.save(store)
 
 
 def list_runs(store: Store, site: str, limit: int | None = None) -> list[RunRecord]:

@@ -2,6 +2,7 @@
 
 SELECT
     predicate,
+    mode(label) AS label,
     max(relation) AS relation,
     list_sort(list(DISTINCT basis)) AS bases,
     record IS NOT NULL AS in_records,

@@ -3,7 +3,7 @@
 UPDATE facts
 SET origin = labelled.origin
 FROM (
-    SELECT page, value, max(CASE WHEN origin IN ('layout', 'propagation') THEN origin ELSE 'seed' END) AS origin
+    SELECT page, value, max(CASE WHEN origin IN ('layout', 'markup', 'propagation') THEN origin ELSE 'seed' END) AS origin
     FROM propagate.labels
     GROUP BY page, value
 ) AS labelled

@@ -1,127 +1,42 @@
 """`openceres up` with the real scheduler, and the plugin in a logged-in Chromium. One Airflow serves all the tests."""
 
-import json
-import os
 import re
-import signal
 import sqlite3
 import subprocess
 import time
 from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlencode
 
 import psutil
 import pytest
 
-from openceres.site.home import Home
+from openceres.store.actions import list_actions
 from openceres.store.runs import LEARNING_STAGES
 from tests.support import library
-from tests.support.airflow import OPENCERES, Api, with_stand_ins, write_site_file
-from tests.support.chromium import chromium, eventually, find, follow, texts
-from tests.support.crawling import wait_until_ended
-from tests.support.hostile import MARKUP_AS_TEXT, hostile_page
+from tests.support.airflow import OPENCERES, Api, wait_for
+from tests.support.chromium import chromium, eventually, find, follow, press, texts
+from tests.support.hostile import MARKUP_AS_TEXT
 from tests.support.s3 import free_port
-from tests.support.web import WebServer
+from tests.support.up import form_token_of, log_in, open_view, running_airflow
 
 pytestmark = pytest.mark.airflow
 
-_USERS_DAG = """
-from datetime import datetime
-
-from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG, Asset
-
-with DAG("downstream", schedule=[Asset("openceres://sites/books")], is_paused_upon_creation=False):
-    EmptyOperator(task_id="use_the_facts")
-
-with DAG("paused", schedule="@daily", start_date=datetime(2020, 1, 1)):
-    EmptyOperator(task_id="never_runs")
-"""
 _ROUTES = ["", "search", "dags/openceres_trap", "sites/trap", "sites/trap/predicates", "sites/trap/pages"]
 _ROUTES += ["sites/trap/page?page=0.html", "sites/trap/facts/0"]
 
 
-@dataclass
-class Airflow:
-    home: Home
-    url: str
-    password: str
-    process: subprocess.Popen
-    api: Api
-    beacon: WebServer
-    notifications: Path
-
-
 @pytest.fixture(scope="module")
 def airflow(tmp_path_factory):
-    """`books` is new, a gate holds `held` back, `typo` has a broken file, and `trap` was published before.
-
-    Their first runs have ended when this yields. Afterwards it checks that Ctrl-C stops everything.
-    """
-    folder = tmp_path_factory.mktemp("up")
-    home, notifications = Home(folder / "home"), folder / "notifications"
-    books = library.write_pages(folder / "books", range(12))
-    write_site_file(home, "books", books)
-    notify = [{"notifier": "no.such.Notifier"}]
-    notify += [
-        {"notifier": "stand_ins.FileNotifier", "options": {"path": str(notifications), "text": "{{ exception }}"}}
-    ]
-    write_site_file(home, "held", books, gates={"min_pages": 50}, notify=notify)
-    write_site_file(home, "typo", books, shedule="nightly")
-    (home.airflow_dir / "dags").mkdir(parents=True)
-    (home.airflow_dir / "dags" / "downstream.py").write_text(_USERS_DAG)
-    environment = with_stand_ins(os.environ) | {
-        "AIRFLOW__CORE__AUTH_MANAGER": "stand_ins.GuestAuthManager",
-        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin,guest:viewer",
-        "AIRFLOW__CORE__PARALLELISM": "2",
-        "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.3",
-    }
-    command = [*OPENCERES, "up", "--home", home.root, "--port", str(free_port())]
-    with (
-        WebServer() as beacon,
-        subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process,
-    ):
-        try:
-            trap = library.write_pages(folder / "trap", range(20, 80))
-            (trap / "0.html").write_text(hostile_page(0, beacon.url("")))
-            library.run(home, trap, "trap", method="colon")
-            banner = ""
-            for line in process.stdout:
-                banner += line
-                if "Ctrl-C" in line:
-                    break
-            url, login, password = re.search(r"URL: +(\S+)\s+Login: +(\S+)\s+Password: +(\S+)", banner).groups()
-            with Api(url) as api:
-                api.log_in(login, password)
-                for dag_id in ("openceres_books", "openceres_held", "openceres_typo", "downstream"):
-                    api.ended_runs(dag_id)
-                yield Airflow(home, url, password, process, api, beacon, notifications)
-            family = psutil.Process(process.pid).children(recursive=True)
-            process.send_signal(signal.SIGINT)
-            assert process.wait(120) == 0
-            assert wait_until_ended(family) == []
-        finally:
-            process.terminate()
+    with running_airflow(tmp_path_factory.mktemp("up")) as airflow:
+        yield airflow
 
 
 @pytest.fixture(scope="module")
 def browser(airflow):
     with chromium() as browser:
         browser.get(airflow.url)
-        find(browser, "[name=username]").send_keys("admin")
-        find(browser, "[name=password]").send_keys(airflow.password + "\n")
-        find(browser, "a[href$='/plugin/openceres']")
+        log_in(browser, airflow)
         yield browser
-
-
-def open_view(browser, url):
-    """Goes to one of Airflow's own pages, and into the plugin's frame on it."""
-    browser.switch_to.default_content()
-    browser.get(url)
-    browser.switch_to.frame(find(browser, "iframe[title=OpenCeres]"))
-    find(browser, "main h1")
 
 
 def test_everything_listens_on_loopback(airflow):
@@ -145,9 +60,8 @@ def test_anonymous_requests_get_401(airflow, route):
 
 
 def test_a_site_is_open_only_to_those_who_may_read_its_dag(airflow):
-    passwords = json.loads(next(airflow.home.airflow_dir.glob("*passwords*")).read_text())
     with Api(airflow.url) as guest:
-        guest.log_in("guest", passwords["guest"])
+        guest.log_in("guest", airflow.password_of("guest"))
         for route in [*_ROUTES[2:], "search?site=trap"]:
             assert guest.get(f"/openceres/{route}").status_code == 403
         assert re.findall(r'data-site="(\w+)"', guest.get("/openceres/").text) == ["books"]
@@ -179,7 +93,9 @@ def test_a_failed_gate_is_red_notifies_and_ends_its_log_with_the_reason(airflow)
     [run] = airflow.api.ended_runs("openceres_held")
     gate = airflow.api.tasks(run)["check_crawl"]
     assert (run["state"], gate["state"], gate["try_number"]) == ("failed", "failed", 1)
-    reason = airflow.notifications.read_text()
+    [mail] = airflow.mails
+    assert (mail["To"], mail["Subject"]) == ("ada@stacks.test", "openceres_held failed")
+    reason = "\n".join(mail.get_body().get_content().splitlines())
     assert "expected at least 50, saw 12" in reason
     log = airflow.api.read(f"dags/openceres_held/dagRuns/{run['dag_run_id']}/taskInstances/check_crawl/logs/1")
     lines = [line["event"] for line in log["content"] if not line["event"].startswith("::")]
@@ -208,8 +124,8 @@ def test_a_new_site_runs_at_once_and_its_asset_starts_a_users_dag(airflow):
 
 def test_the_views_lead_from_the_sites_to_a_facts_history(airflow, browser):
     open_view(browser, f"{airflow.url}/plugin/openceres")
-    assert texts(browser, "[data-site] th")[:2] == ["typo", "held"]
-    assert "expected at least 50, saw 12" in find(browser, "[data-site=held]").text
+    assert texts(browser, "[data-site] th")[:3] == ["typo", "locked", "held"]
+    assert "Only 12 of the 50 pages that the site needs were read" in find(browser, "[data-site=held]").text
     follow(browser, "trap")
     assert "Facts published 305" in find(browser, "#funnel").text.replace("\n", " ")
     follow(browser, "Next")
@@ -261,6 +177,10 @@ def test_a_crawled_page_runs_no_script_and_makes_no_request(airflow, browser):
         assert "HACKED" not in find(browser, "body").text
         assert browser.execute_script("return origin") == "null"
         browser.switch_to.parent_frame()
+    follow(browser, "Teach a value")
+    browser.switch_to.frame(find(browser, "iframe"))
+    find(browser, "#bait").click()
+    assert "HACKED" not in find(browser, "body").text
     assert "hacked" not in browser.title
     assert airflow.beacon.paths() == []
 
@@ -286,3 +206,134 @@ def test_a_backfill_is_created_while_others_write_to_the_database(airflow):
                 time.sleep(0.02)
             time.sleep(0.02)
     assert (backfill.returncode, len(airflow.api.runs("paused"))) == (0, 20)
+
+
+def listed(airflow):
+    """Each site's status in `openceres site list`."""
+    table = subprocess.check_output([*OPENCERES, "site", "list", "--home", airflow.home.root], text=True)
+    return dict(re.findall(r"^(\w+) +(\w+)", table, re.MULTILINE)[1:])
+
+
+def actions(airflow, site):
+    return [(action.by, action.what) for action in reversed(list_actions(airflow.home.store, site, 9))]
+
+
+def test_sites_and_site_list_show_what_airflow_knows(airflow, browser):
+    airflow.api.patch("/api/v2/dags/openceres_books", json={"is_paused": True}).raise_for_status()
+    browser.get(f"{airflow.url}/openceres/")
+    shown = dict(zip(texts(browser, "[data-site] th"), texts(browser, "[data-site] .pill:first-child"), strict=True))
+    expected = {"typo": "broken", "locked": "failed", "held": "held", "trap": "orphaned", "books": "paused"}
+    assert {site: status.split()[0].lower() for site, status in shown.items()} == listed(airflow) == expected
+    assert "names the connection absent" in find(browser, "[data-site=locked]").text
+    next_run = find(browser, "[data-site=locked] td:nth-child(4) time").get_attribute("datetime")
+    assert next_run == airflow.api.read("dags/openceres_locked")["next_dagrun_run_after"]
+    assert wait_for(lambda: airflow.api.read("monitor/health")["triggerer"]["status"], "the triggerer") == "healthy"
+
+
+def test_a_field_is_taught_by_pointing_and_a_predicate_dropped(airflow, browser):
+    airflow.api.patch("/api/v2/dags/openceres_books", json={"is_paused": True}).raise_for_status()
+    inspector = "openceres/sites/books/page?page=1.html"
+    open_view(browser, f"{airflow.url}/plugin/openceres/{inspector}")
+    follow(browser, "Teach a value")
+    browser.switch_to.frame(find(browser, "iframe"))
+    browser.find_element("xpath", "//td[contains(., 'Tern House')]").click()
+    browser.switch_to.parent_frame()
+    assert find(browser, "[name=value]").get_property("value") == "Tern House"
+    find(browser, "[name=name]").send_keys("Imprint")
+    press(browser, "Show the effect")
+    assert "Found on 12 of 12 pages" in (effect := find(browser, ".effect").text) and "Heron Books" in effect
+    press(browser, "Save and re-extract")
+    assert "waits, as the DAG is paused" in find(browser, "[role=status]").text
+    # One run does for both corrections.
+    [waiting] = [run["dag_run_id"] for run in airflow.api.runs("openceres_books") if run["state"] == "queued"]
+    airflow.api.delete(f"/api/v2/dags/openceres_books/dagRuns/{waiting}").raise_for_status()
+
+    browser.get(f"{airflow.url}/{inspector}")
+    browser.find_element("xpath", "//div[@class='fact'][contains(., 'Publisher')]//a[.='Edit']").click()
+    assert "12 facts on 12 pages would retire" in find(browser, "#drop").text
+    press(browser, "Drop and re-extract")
+    ended = len(airflow.api.ended_runs("openceres_books"))
+    airflow.api.patch("/api/v2/dags/openceres_books", json={"is_paused": False}).raise_for_status()
+    assert airflow.api.ended_runs("openceres_books", ended + 1)[-1]["state"] == "success"
+    expected = {(s, p.replace("Publisher", "Imprint"), o) for s, p, o in library.expected_facts(range(12))}
+    assert library.current_facts(airflow.home, "books") == expected
+    assert actions(airflow, "books") == [("admin", 'Taught the field "Imprint"'), ("admin", 'Dropped "Publisher"')]
+    assert airflow.api.read("eventLogs", event="openceres", owner="admin")["total_entries"] == 2
+
+    browser.get(f"{airflow.url}/openceres/sites/books")
+    browser.find_element("xpath", "//button[.='Roll back']").click()
+    press(browser, find(browser, "#rollback .primary").text)
+    assert "rolled back to version" in find(browser, "[data-site=books]").text
+    assert library.current_facts(airflow.home, "books") == library.expected_facts(range(12))
+
+
+def test_a_held_run_is_previewed_and_accepted_once(airflow, browser):
+    browser.get(f"{airflow.url}/openceres/sites/held")
+    assert find(browser, "main").text.count("Only 12 of the 50 pages") == 1
+    assert "60 facts that would be added" in find(browser, "#added").text
+    form = browser.execute_script("return Object.fromEntries(new FormData(document.querySelector('#verdict form')))")
+    press(browser, "Accept")
+    assert airflow.api.post("/openceres/sites/held/accept", data=form).status_code == 303
+    assert airflow.api.post("/openceres/sites/held/accept", data=form | {"run": "another"}).status_code == 409
+    assert [run["state"] for run in airflow.api.ended_runs("openceres_held", 2)] == ["failed", "success"]
+    assert len(airflow.api.runs("openceres_held")) == len(actions(airflow, "held")) + 1 == 2
+    assert library.current_facts(airflow.home, "held") == library.expected_facts(range(12))
+    browser.get(f"{airflow.url}/openceres/")
+    assert "Published" in find(browser, "[data-site=held]").text
+
+
+def test_a_site_is_added_from_the_views_but_not_from_any_path(airflow, browser):
+    for source, words in [
+        ("/etc", "a path below inputs/"),
+        ("inputs/../airflow", "inputs/"),
+        ("http://127.0.0.1:9/", ""),
+    ]:
+        browser.get(f"{airflow.url}/openceres/")
+        browser.find_element("xpath", "//button[.='Add a site']").click()
+        for name, text in {"source": source, "name": "added", "schedule": "manual"}.items():
+            find(browser, f"#add [name={name}]").send_keys(text)
+        press(browser, "Add")
+        assert words in find(browser, "main").text
+        assert airflow.home.site_path("added").exists() == (not words)
+    assert "Not run yet" in find(browser, "[data-site=added]").text
+
+
+def test_an_action_needs_a_form_of_the_views_own(airflow):
+    token = re.search(r'name="token" value="(\w+)"', airflow.api.get("/openceres/").text)[1]
+    runs = airflow.api.runs("openceres_books")
+    for given, site in [("", "same-origin"), ("0" * 64, "same-origin"), (token, "cross-site"), (token, "same-site")]:
+        form, headers = {"token": given, "once": "1"}, {"Sec-Fetch-Site": site}
+        assert airflow.api.post("/openceres/sites/books/run", data=form, headers=headers).status_code == 403
+    assert airflow.api.runs("openceres_books") == runs
+
+
+def test_after_a_lost_session_a_viewer_logs_in_outside_the_frame_and_can_change_nothing(airflow, browser):
+    open_view(browser, f"{airflow.url}/plugin/openceres/openceres/sites/books/pages")
+    browser.delete_all_cookies()
+    browser.execute_script("localStorage.clear()")
+    follow(browser, "Predicates")
+    browser.find_element("link text", "Log in").click()
+    browser.switch_to.default_content()
+    log_in(browser, airflow, "guest")
+    for route in (
+        "",
+        "sites/books",
+        "sites/books/predicates",
+        "sites/books/page?page=1.html",
+        "sites/books/corrections",
+    ):
+        browser.get(f"{airflow.url}/openceres/{route}")
+        assert "books" in find(browser, "main").text
+        assert (
+            browser.find_elements("css selector", "form[method=post], [href*='/point?'], [href*='/predicate?']") == []
+        )
+    before = airflow.home.site_path("books").read_text(), airflow.api.runs("openceres_books")
+    with Api(airflow.url) as guest:
+        guest.log_in("guest", airflow.password_of("guest"))
+        form = {"token": form_token_of(airflow, "guest"), "once": "1", "run": "x", "current": 1, "to": 1}
+        form |= {"change": "drop", "label": "Price", "source": "http://127.0.0.1:9/"}
+        for route in ("sites", *(f"sites/books/{action}" for action in ("run", "accept", "rollback", "corrections"))):
+            reply = guest.post(f"/openceres/{route}", data=form)
+            assert (reply.status_code, "may edit its DAG" in reply.text) == (403, True)
+        assert guest.get("/openceres/sites/books/point?page=1.html").status_code == 403
+    assert before == (airflow.home.site_path("books").read_text(), airflow.api.runs("openceres_books"))

@@ -21,6 +21,11 @@ def kb(home):
         (Search("price", "object"), 0),
         (Search("gull", "object"), 3),
         (Search("gull", "subject"), 0),
+        (Search("GÜLL prèss", "object"), 3),
+        (Search('"gull press" publisher'), 3),
+        (Search("“press gull”"), 0),
+        (Search("publishe", "predicate"), 24),
+        (Search(predicate="Publisher"), 12),
         (Search("%"), 0),
         (Search("' OR true --"), 0),
     ],
@@ -41,11 +46,11 @@ def test_no_readable_site_gives_no_fact(kb):
 def test_history_shows_the_gap_and_the_value_that_filled_it(kb):
     [fact] = find_facts(kb, Search("$12.50"), ["books"], 10, 0).rows
     history = fact_history(kb, "books", fact["id"])
-    (_, retired), (returned, end) = history.periods
-    assert end is None
-    assert [(row["object"], row["first_seen"], row["retired_at"]) for row in history.siblings[1:]] == [
-        ("$99.00", retired, returned)
-    ]
+    first, between, last = history.timeline
+    assert [period.fact["object"] for period in history.timeline] == ["$12.50", "$99.00", "$12.50"]
+    assert (first.end, between.end, last.end) == (between.start, last.start, None)
+    other = fact_history(kb, "books", between.fact["id"])
+    assert [period[:2] for period in other.timeline] == [period[:2] for period in history.timeline]
 
 
 def test_a_retired_fact_leads_to_the_page_as_it_was(home, kb):

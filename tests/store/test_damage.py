@@ -83,7 +83,7 @@ def test_the_lists_of_sites_outlast_a_damaged_manifest(home, folder, first_run):
         add_site(home, make_site(name, {"source": str(folder)}))
     cut(stored(home, current_version(home.store, "books").key))
     books, other = site_statuses(home, lambda _: True)
-    assert (books.status, "00000001.json is damaged" in books.problem, other.status) == ("broken", True, "new")
+    assert (books.status, "00000001.json is damaged" in books.problem, other.status) == ("damaged", True, "new")
     listed = CliRunner().invoke(app, ["site", "list", "--home", str(home.root)]).output
     assert re.search(r"books\W+damaged.*other\W+never run", listed, re.DOTALL)
 

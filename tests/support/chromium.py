@@ -54,7 +54,15 @@ def texts(browser, selector):
 
 def follow(browser, link_text):
     """Clicks a link, and returns when the page that had it is gone."""
-    link = eventually(browser, lambda: browser.find_element(By.LINK_TEXT, link_text))
+    _leave_by(browser, eventually(browser, lambda: browser.find_element(By.LINK_TEXT, link_text)))
+
+
+def press(browser, button_text):
+    """The same for a form's button."""
+    _leave_by(browser, eventually(browser, lambda: browser.find_element(By.XPATH, f"//button[.='{button_text}']")))
+
+
+def _leave_by(browser, link):
     browser.execute_script("window.isOldPage = true")
     link.click()
     eventually(browser, lambda: browser.execute_script("return !window.isOldPage && document.readyState == 'complete'"))

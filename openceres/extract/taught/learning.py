@@ -16,7 +16,7 @@ from openceres.extract.taught.owners import THE_PAGE, Owner
 from openceres.extract.taught.paths import NameCensus, Step
 from openceres.extract.taught.rules import FieldRule, Hit, Way
 from openceres.extract.taught.shown import ShownPage, Text
-from openceres.extract.taught.spotting import Spot, find_spots
+from openceres.extract.taught.spotting import Spot, find_spots, is_near
 from openceres.page.strings import has_digit, trim
 
 _EXAMPLES_SEARCHED = 3
@@ -25,10 +25,12 @@ _FARTHEST_PICK = 12
 _MOST_ALIKE = 150
 # The values of one field look this much alike, and more says little.
 _ALIKE = 0.65
+_CLOSELY_ALIKE = 0.75
 # What a second way's values must be worth.
 _LEAST_GAIN = 0.65
 # Slots this close in merit are both plausible.
 _DOUBT = 0.2
+_SELDOM = 0.2
 
 # A page, by its position in the sample, or one of its items or records.
 Thing = tuple[int, Owner]
@@ -42,6 +44,7 @@ class Example:
     values: Sequence[str]
     is_list: bool = False
     name: str = ""
+    clicked: _Element | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Reading:
     spot: Text
     agreed: int
     merit: float
+    is_pointed_at: bool = False
 
     def differs_on(self, other: "Reading") -> list[Thing]:
         return [thing for thing, hits in self.hits.items() if _keys(other.hits.get(thing, hits)) != _keys(hits)]
@@ -77,7 +81,7 @@ class _Kind(NamedTuple):
 
     def resembles(self, others: Iterable["_Kind"]) -> bool:
         return any(
-            (self.label and self.label == other.label)
+            (self.marked and self.label == other.label)
             or (self.tags, self.names[0][:1]) == (other.tags, other.names[0][:1])
             for other in others
         )
@@ -102,7 +106,10 @@ class FieldLearner:
 
     def readings(self, examples: Sequence[Example], attribute: str | None = None) -> list[Reading]:
         """The best, then those that are nearly as good and give other values. None where no page shows its example."""
-        shown = ((example, find_spots(self.sample[example.page], example.values[0], attribute)) for example in examples)
+        shown = (
+            (example, find_spots(self.sample[example.page], example.values[0], attribute, example.clicked))
+            for example in examples
+        )
         spots = [(e, spot) for e, found in [pair for pair in shown if pair[1]][:_EXAMPLES_SEARCHED] for spot in found]
         attempts = [list(self._attempts(example, spot)) for example, spot in spots]
         everything = [attempt for own in attempts for attempt in own]
@@ -112,10 +119,14 @@ class FieldLearner:
             if own
         ]
         distinct: list[Reading] = []
-        for reading in sorted(_corroborated(found), key=lambda reading: (-reading.agreed, -reading.merit)):
+        for reading in sorted(
+            _corroborated(found), key=lambda reading: (-reading.agreed, not reading.is_pointed_at, -reading.merit)
+        ):
             best = distinct[0] if distinct else reading
             is_close = reading.agreed == best.agreed and reading.merit >= best.merit - _DOUBT
-            if is_close and all(5 * len(reading.differs_on(other)) > len(other.hits) for other in distinct):
+            # What was clicked must be told from any other reading, however seldom they differ.
+            seldom = 0 if best.is_pointed_at else _SELDOM
+            if is_close and all(len(reading.differs_on(other)) > seldom * len(other.hits) for other in distinct):
                 distinct.append(reading)
         return distinct
 
@@ -193,7 +204,7 @@ class FieldLearner:
             gains += self._gains(more, hits, first)
             hits = {**more.hits, **hits}
         merit = fmean(gains) + 0.3 * len(hits) / things - best.cost - self._oddness(hits, first, at)
-        return Reading(FieldRule(ways), hits, at, _agreed(hits, examples), merit)
+        return Reading(FieldRule(ways), hits, at, _agreed(hits, examples), merit, is_near(at.element, first.clicked))
 
     def _twin(self, best: _Attempt) -> _Attempt | None:
         """Other markup that stands in the field's very spot on the pages without it, as "in stock" for "sold out"."""
@@ -283,7 +294,10 @@ class FieldLearner:
             # A cut can make anything look like the example, so what it cuts from must do so too.
             if attempt.way.cut and sources:
                 like = min(like, likeness(hit.source.text, sources[0]))
-            return 0.85 * min(like / _ALIKE, 1) + 0.15 * like if kind.resembles(own) else like**3
+            if kind.resembles(own):
+                return 0.85 * min(like / _ALIKE, 1) + 0.15 * like
+            # In other markup, only a close likeness tells the field from what stands there when it is absent.
+            return like**3 if like >= _CLOSELY_ALIKE else -0.3
 
         added = ((thing, found) for thing, found in attempt.hits.items() if thing not in settled)
         return [fmean(gain(thing, hit) for hit in found[:20]) for thing, found in added]
@@ -295,8 +309,9 @@ class FieldLearner:
 
     def _kind(self, page: int, text: Text, of_list: bool) -> _Kind:
         if (id(text), of_list) not in self._kinds:
-            holder = text.pieces[0].block.holding(text.pieces[-1].index).element if text.pieces else text.element
-            inner = holder if text.element in holder.iterancestors() else text.element
+            inner = text.element
+            if text.pieces and text.text != self.sample[page].texts(inner, "element")[0].text:
+                inner = text.pieces[0].part.holding(text.pieces[-1].index).element
             line = [inner, *inner.iterancestors()]
             tags, names = tuple(str(each.tag) for each in line), tuple(map(self._names.recurring, line[:4]))
             words = self._recurring(stock_text(trim(text.text))) if has_digit(text.text) and not of_list else ""
@@ -323,10 +338,11 @@ class FieldLearner:
         is_unseen = bool(at.style) or any(piece.described for piece in at.pieces)
         start = page.heading.pieces[0].index if page.heading else 0
         distance = abs(at.pieces[0].index - start) / len(page.pieces) if at.pieces else 0
-        is_owned = page.owner(at.element) != THE_PAGE
+        is_listing = bool(page.facts) and all(fact.item is not None for fact in page.facts)
+        is_aside = (page.owner(at.element) == THE_PAGE) == is_listing
         labelled = (fact for fact in page.facts if fact.basis == "label" and fact.predicate != example.name)
         has_label = any(f.object in at.text and f.xpath.startswith(page.page.xpath(at.element)) for f in labelled)
-        return 0.6 * _is_constant(hits) + 0.2 * (is_part + is_unseen + has_label + distance) + 0.15 * is_owned
+        return 0.6 * _is_constant(hits) + 0.2 * (is_part + is_unseen + has_label + distance) + 0.15 * is_aside
 
 
 def _corroborated(readings: Sequence[Reading]) -> Iterator[Reading]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import accumulate, islice
 
+from lxml.etree import _Element
+
 from openceres.extract.taught.cuts import cuts_for, shown_key
 from openceres.extract.taught.shown import GRAINS, ShownPage, Text
 from openceres.extract.template.regions import in_sight
@@ -19,11 +21,20 @@ _LEVELS = 3
 Spot = list[tuple[Text, str]]
 
 
-def find_spots(page: ShownPage, value: str, attribute: str | None = None) -> list[Spot]:
-    """Those that show nothing but the value first. Attributes count only where no text shows it."""
+def find_spots(
+    page: ShownPage, value: str, attribute: str | None = None, clicked: _Element | None = None
+) -> list[Spot]:
+    """What was clicked first, then the value alone. Attributes count only where no text shows it."""
     found = [] if attribute else [spot for part in _holders(page, value) if (spot := _around(page, part, value))]
-    found.sort(key=lambda spot: len(shown_key(spot[0][0].text)) - len(shown_key(value)))
+    found.sort(key=lambda spot: (not is_near(spot[0][0].element, clicked), len(shown_key(spot[0][0].text))))
     return (found or list(islice(_in_attributes(page, value, attribute), _MOST_SPOTS)))[:_MOST_SPOTS]
+
+
+def is_near(element: _Element, clicked: _Element | None) -> bool:
+    """A value may span more than the element that was clicked, or lie in one that a drag passed over."""
+    return clicked is not None and (
+        element is clicked or element in clicked.iterancestors() or clicked in element.iterancestors()
+    )
 
 
 def similar_texts(page: ShownPage, value: str) -> list[str]:

@@ -92,6 +92,10 @@ def waivers(held: RunRecord) -> list[str]:
     return [check.key for gate in held.gates.values() for check in gate.checks if not check.passed and _waivable(check)]
 
 
+def can_be_accepted(held: RunRecord) -> bool:
+    return all(check.passed or _waivable(check) for gate in held.gates.values() for check in gate.checks)
+
+
 def explain_hold(record: RunRecord, stage: str) -> str:
     failed = [check for check in record.gates[stage].checks if not check.passed]
     lines = [f"{record.site} was held back by the {stage} gate."]

@@ -22,7 +22,57 @@ function showSpot(fact) {
   fact.setAttribute("aria-current", "true");
 }
 
+// Airflow's frame may not load another page around itself, so the link is followed from that page's own document.
+function leaveFrame(link) {
+  const host = window.frameElement.ownerDocument;
+  const outer = host.createElement("a");
+  const address = new URL(link.href);
+  if (link.dataset.top === "and back") address.searchParams.set("next", host.location.href);
+  outer.href = address;
+  host.body.append(outer);
+  outer.click();
+  outer.remove();
+}
+
+// A click takes the text under it, and a drag what it covers. The stored page itself still runs nothing.
+function listenForPointing(frame, form) {
+  const page = frame.contentDocument;
+  const mark = (element) => {
+    page.querySelector("[data-openceres-chosen]")?.removeAttribute("data-openceres-chosen");
+    element?.setAttribute("data-openceres-chosen", "");
+    return element;
+  };
+  mark(page.querySelector(`[data-openceres-at="${Number(form.elements.at.value) || -1}"]`))?.scrollIntoView({ block: "center" });
+  page.addEventListener("click", (event) => {
+    const element = event.target.closest("[data-openceres-at]");
+    if (!element || event.target.closest("summary")) return;
+    event.preventDefault();
+    const selection = page.getSelection();
+    const isOneLine = !element.innerText.trim().includes("\n");
+    const clicked = isOneLine ? element.innerText : selection.anchorNode?.nodeValue;
+    const text = (selection.toString() || clicked || element.alt || "").replace(/\s+/g, " ").trim();
+    if (!text) return;
+    mark(element);
+    form.elements.value.value = text;
+    form.elements.at.value = element.dataset.openceresAt;
+    for (const stale of document.querySelectorAll(".effect")) stale.remove();
+    form.elements.name.focus({ preventScroll: true });
+  });
+}
+
 followAirflowTheme();
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest?.("a[data-top]");
+  if (!link || !window.frameElement || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  leaveFrame(link);
+});
+
+// What is on screen would no longer be what gets saved.
+document.addEventListener("input", (event) => {
+  if (event.target.closest("#pointer")) for (const stale of document.querySelectorAll(".effect")) stale.remove();
+});
 
 for (const type of ["click", "keydown"]) {
   document.addEventListener(type, (event) => {
@@ -36,8 +86,11 @@ document.addEventListener("change", (event) => {
 });
 
 window.addEventListener("load", () => {
+  const pointer = document.getElementById("pointer");
+  if (pointer) listenForPointing(document.querySelector(".pointing iframe"), pointer);
   const chosen = document.querySelector("[data-spot][aria-current]");
   if (!chosen) return;
-  chosen.scrollIntoView({ block: "nearest" });
+  const list = chosen.parentElement;
+  list.scrollTop = chosen.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 3;
   showSpot(chosen);
 });

@@ -1,22 +1,6 @@
 """What a user would plug into Airflow. This folder goes on the path of the Airflow under test."""
 
-from pathlib import Path
-
 from airflow.api_fastapi.auth.managers.simple.simple_auth_manager import SimpleAuthManager
-from airflow.sdk import BaseNotifier
-
-
-class FileNotifier(BaseNotifier):
-    template_fields = ("text",)
-
-    def __init__(self, path, text):
-        super().__init__()
-        self.path = path
-        self.text = text
-
-    def notify(self, context):
-        with Path(self.path).open("a") as file:
-            file.write(self.text)
 
 
 class GuestAuthManager(SimpleAuthManager):
