@@ -23,6 +23,7 @@ _CELL_WIDTH = 70
 
 def teach(
     site: SiteOption,
+    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The same as --value.")] = None,
     page: Annotated[str | None, typer.Option(metavar="NAME", help="A stored page, by its name or URL.")] = None,
     field: Annotated[str | None, typer.Option(metavar="NAME", help="The predicate to publish it under.")] = None,
     subject: Annotated[bool, typer.Option("--subject", help="Teach the subject, not a field.")] = False,
@@ -44,6 +45,7 @@ def teach(
     from openceres.site.home import Home
     from openceres.store.actions import record_action
 
+    value = [text, *(value or ())] if text else value
     if subject == bool(field and field.strip()):
         raise InputError("Give either --field NAME or --subject.")
     if sum(map(bool, (page or value, css, xpath))) != 1 or bool(page) != bool(value):

@@ -47,7 +47,7 @@ CREATE TABLE changed_predicates (
 CREATE TABLE subjects (page VARCHAR, of_item BOOLEAN, old_subject VARCHAR, subject VARCHAR);
 
 -- The site file's fields, and with a blank `name` its subject. `entry` has the rule, as JSON. Of `pages_then` that were
--- parsed and had a value before, `pages_lost` have none now.
+-- read and had a value before, `pages_lost` have none now.
 CREATE TABLE taught (
     name VARCHAR, selector VARCHAR, entry VARCHAR, is_new BOOLEAN, pages_then BIGINT, pages_lost BIGINT
 );

@@ -5,11 +5,19 @@ CREATE TEMP TABLE parsed AS SELECT page FROM pages WHERE NOT reused;
 CREATE TEMP TABLE taught_before AS
 SELECT DISTINCT label AS name, page FROM old_spans WHERE until IS NULL AND basis = 'taught';
 
+-- An unchanged page keeps what it had.
+CREATE TEMP TABLE taught_now AS
+SELECT name, page FROM taught_pages
+UNION
+SELECT name, page FROM taught_before ANTI JOIN parsed USING (page) SEMI JOIN pages USING (page)
+UNION
+SELECT '', page FROM pages WHERE reused AND kind <> 'other';
+
 -- No fact says that its subject was taught. Where it is not found, the learned one takes its place.
 CREATE TEMP TABLE taught_then AS
-FROM taught_before SEMI JOIN parsed USING (page)
+FROM taught_before SEMI JOIN pages USING (page)
 UNION
-SELECT '', page FROM taught_pages WHERE name = ''
+FROM taught_now WHERE name = ''
 UNION
 SELECT '', page FROM old_spans SEMI JOIN parsed USING (page) ANTI JOIN facts USING (page, subject)
 WHERE until IS NULL AND item IS NULL;
@@ -18,7 +26,7 @@ UPDATE taught
 SET pages_then = counted.pages, pages_lost = counted.lost
 FROM (
     SELECT name, count(*) AS pages, count(*) FILTER (found.page IS NULL) AS lost
-    FROM taught_then LEFT JOIN taught_pages AS found USING (name, page)
+    FROM taught_then LEFT JOIN taught_now AS found USING (name, page)
     GROUP BY name
 ) AS counted
 WHERE taught.name = counted.name AND NOT is_new;

@@ -61,7 +61,7 @@ def books(_published, home):
 def test_teach_shows_the_effect_saves_it_and_it_outlives_a_redesign(books):
     shown = cli(books, "teach", "--site", "books", "--page", "1.html", "--field", "Copies", "--value", "4")
     assert "found on 8 of 8 pages" in shown and "10" in shown
-    cli(books, "teach", "--site", "books", "--page", "2.html", "--subject", "--value", "room 2b")
+    cli(books, "teach", "--site", "books", "--page", "2.html", "--subject", "room 2b")
     assert books.site_path("books").read_text().startswith("# Our library.\nsource: pages  # saved by hand\n")
     assert [action.what for action in list_actions(books.store, "books", 9)][1] == 'Taught the field "Copies"'
     assert not rerun(books, reextract=True).ran("train")
@@ -104,7 +104,11 @@ def test_rules_are_no_loss_to_the_gate_but_a_selector_that_stops_matching_is(boo
     facts = library.current_facts(books)
     assert {(p, o) for _, p, o in facts if p in ("Author", "Price")} == {("Price", "$19.50")}
     assert {o for _, p, o in facts if p == "Pages"} == {f"Room {n}B" for n in BOOKS}
-    for page in (books.root / "pages").iterdir():
+    pages = sorted((books.root / "pages").iterdir())
+    for page in pages[:3]:
+        page.write_text(page.read_text().replace("<p class='shelf'>Room", "<p>Lent"))
+    assert rerun(books).status == "published"
+    for page in pages[3:]:
         page.write_text(page.read_text().replace("'shelf'", "'room'"))
-    with pytest.raises(HeldBackError, match=r'"Pages" has the selector p\.shelf, which matches nothing on 8 of 8'):
+    with pytest.raises(HeldBackError, match=r'"Pages" has the selector p\.shelf, which matches nothing on 5 of 5'):
         rerun(books)

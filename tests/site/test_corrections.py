@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from openceres.errors import InputError
+from openceres.pipeline import steps
 from openceres.pipeline.predicate_rules import Rules
 from openceres.site.corrections import corrected, forget_if_overtaken, save_corrections, sections_of
 from openceres.site.editing import is_in_git
@@ -49,6 +50,7 @@ def test_a_correction_reaches_a_host_with_its_own_files_until_a_file_is_edited(t
     before = in_force(worker)
     save_corrections(server, "pots", SECTIONS, "ada")
     assert in_force(worker) == in_force(server) == SECTIONS
+    assert sections_of(steps.begin(worker, load_site(worker, "pots"), "run", None).site) == SECTIONS
     server.site_path("pots").write_text(WRITTEN)
     assert in_force(server) == in_force(worker) == before
 

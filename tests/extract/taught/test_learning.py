@@ -101,6 +101,13 @@ def test_a_value_in_two_slots_has_two_readings_unless_they_agree_everywhere():
     assert readings(lambda n: f"<p>{n + 14}</p>", "4") == []
 
 
+def test_a_click_says_which_slot_is_meant():
+    sample = [ShownPage(page_of(n, f"<p class=likes>{n + 4}</p><p>Seen {n * 9 + 4} times</p>")) for n in PAGES]
+    for clicked, expected in zip(sample[0].page.root.iter("p"), ("5", "13"), strict=True):
+        best, *_ = FieldLearner(sample).readings([Example(0, ["4"], clicked=clicked)])
+        assert [hit.value for hits in best.rule.hits(sample[1]).values() for hit in hits] == [expected]
+
+
 @pytest.mark.parametrize(
     ("pointer", "expected"),
     [
