@@ -11,10 +11,12 @@ from minio import Minio, MinioAdmin
 from minio.credentials import AssumeRoleProvider, StaticProvider
 
 from openceres.errors import InputError
+from openceres.pipeline.upkeep import remove_site, rename_site
 from openceres.site.home import Home
 from openceres.store.base import MissingObjectError, StoreError
 from openceres.store.versions import list_versions
 from tests.support import library
+from tests.support.catalogues import publish
 from tests.support.s3_proxy import FaultyProxy, LoopbackService, error_reply
 
 IN_PARTS = bytes(range(256)) * 21_000
@@ -176,3 +178,13 @@ def test_a_machine_without_its_role_says_so(accounts, home, monkeypatch):
 def test_without_keys_or_a_role_the_settings_are_named(accounts, home):
     with pytest.raises(InputError, match="needs credentials"):
         home.store.check_format()
+
+
+def test_a_site_can_be_renamed_and_removed(on_s3, tmp_path):
+    here, there = Home(tmp_path / "here"), Home(tmp_path / "there")
+    publish(here, "old", {"k": ("Kettle", {"Price": "$4"})})
+    before = library.rows(there)
+    rename_site(here, "old", "new")
+    assert library.rows(there) == [row | {"site": "new"} for row in before]
+    remove_site(here, "new")
+    assert library.rows(there) == here.store.entries("sites") == here.store.entries("published") == []
