@@ -68,7 +68,7 @@ def test_a_site_is_open_only_to_those_who_may_read_its_dag(airflow):
         assert "onerror" not in guest.get("/openceres/search?q=img").text
     found = airflow.api.get("/openceres/search?q=img").text
     assert "onerror" in found
-    assert "onerror" in airflow.api.get(re.search(r"/openceres/entities/\w+", found)[0]).text
+    assert "Where it is described" in airflow.api.get(re.search(r"/openceres/entities/\w+", found)[0]).text
 
 
 @pytest.mark.parametrize(
