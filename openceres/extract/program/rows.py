@@ -24,6 +24,8 @@ from openceres.page.reader import PageText, Piece, join_pieces
 from openceres.page.strings import has_letter, trim
 
 _SURE, _FACTS_OF_A_TOPIC = 0.9, 4
+# Rows that are this much of a page are a listing whatever stands beside them.
+_WHOLE_PAGE = 0.8
 
 
 class PageRows(NamedTuple):
@@ -73,6 +75,8 @@ class RowRules:
 def _has_own_topic(pieces: Sequence[Piece], rows: Sequence[Row], claims: Sequence[Claim]) -> bool:
     """Several sure facts stand beside the rows. A listing's filters may look like facts, and do not count."""
     listed = range(rows[0].start, rows[-1].end)
+    if len(listed) > _WHOLE_PAGE * len(pieces):
+        return False
     sure = (claim for claim in claims if claim.confidence >= _SURE and claim.label.start not in listed)
     labels = {
         claim.slot.label

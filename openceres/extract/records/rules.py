@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, Self
 from openceres.extract.learn.network import Network
 from openceres.extract.repeats.cells import Row
 from openceres.extract.repeats.columns import RELATIONS, Columns, learn_columns
+from openceres.extract.repeats.cues import ABOUT_TOPIC, PROMOTED, THIS_ONE
 from openceres.extract.repeats.discovery import Repeat
+from openceres.extract.repeats.features import link_of
 from openceres.extract.repeats.headings import heading_of, is_related_box
 from openceres.extract.repeats.kinds import CHANGE
 from openceres.extract.repeats.layout import TABLE, Block, Layout, PageParts
@@ -62,7 +64,7 @@ class RecordRules:
             for block in rule.layout.blocks(parts):
                 heading = heading_of(parts.pieces, block)
                 verdict = rule.verdicts.get(_variant(block.header, heading), rule.verdicts.get(_ANY))
-                if verdict and not _compares(block, subject) and not is_related_box(parts.pieces, block):
+                if verdict and not (_compares(block, subject) or _is_promotion(parts, block, heading)):
                     section = block.caption or ("" if heading == subject else heading)
                     found.append(RecordList(block.start, block.rows, section, verdict.columns, verdict.confidence))
         return found
@@ -122,12 +124,18 @@ def _variant(header: Sequence[str], heading: str) -> str:
     return " | ".join(header) or heading
 
 
+def _is_promotion(parts: PageParts, block: Block, heading: str) -> bool:
+    is_promoted = not block.header and PROMOTED.search(heading) and not ABOUT_TOPIC.search(heading)
+    return bool(is_promoted and link_of(block.rows[0])) or is_related_box(parts.pieces, block)
+
+
 def _compares(block: Block, subject: str) -> bool:
     """Whether the topic is one column or one row among others. Their values are not about it."""
     name = match_key(subject)
     if not block.header or len(name) < 3:
         return False
-    if sum(name in match_key(key) for key in block.header[1:]) == 1 and len(block.header) > 2:
+    own_columns = sum(name in match_key(key) or bool(THIS_ONE.search(key)) for key in block.header[1:])
+    if own_columns == 1 and len(block.header) > 2:
         return True
     own = [cell for row in block.rows for cell in row.cells[:2] if match_key(cell.text) == name]
     return len(own) == 1 and len(block.rows) > 1

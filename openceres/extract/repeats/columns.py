@@ -68,11 +68,8 @@ def learn_columns(repeat: Repeat, language: str | None) -> Columns:
         if not is_table and mean(is_control(cell) for cell in cells) > 0.5:
             continue
         first = key.partition("#")[0]
-        if (
-            first != key
-            and first in names
-            and (f"{first}#5" in repeat.columns or _is_list(cells, repeat.columns[first]))
-        ):
+        is_bulleted = cells[0].part.tag == "li" and f"{first}#5" in repeat.columns
+        if first != key and first in names and (is_bulleted or _is_list(cells, repeat.columns[first])):
             names[key] = names[first]
             continue
         name = key if is_table and key.startswith("column ") and not _kind(cells, language) else _name(cells, language)

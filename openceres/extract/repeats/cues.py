@@ -69,6 +69,10 @@ COUNTED = _pattern(
     \d+ (?:produits|annonces|resultados|productos|produtos|risultati|prodotti|товар|результат), showing \d, sort by,
     sortier, trier, ordenar, ordina, сортир, per page, pro seite, par page, load more, 排序, 並び"""
 )
+THIS_ONE = _pattern(
+    """this item, this product, current product, currently viewing, dieser artikel, dieses produkt, cet article,
+    ce produit, este producto, este artículo, questo articolo, questo prodotto, этот товар, 本商品, この商品"""
+)
 NAME_HEADER = _pattern(
     r"""name, title, nom\b, titre, nombre, título, nome\b, titolo, titel, naam, nazwa, název, bezeichnung, summary,
     subject, назван, наимен, имя, 名, 标题, 標題, タイトル, 이름, 제목"""

@@ -11,7 +11,7 @@ from openceres.extract.repeats.cells import Cell, Row, shown_pieces
 from openceres.extract.repeats.cues import roles_of
 from openceres.extract.template.tables import CELL_TAGS, span_of
 from openceres.page.reader import Part, Piece, join_pieces
-from openceres.page.strings import has_digit, may_be_label, trim
+from openceres.page.strings import digit_share, has_digit, may_be_label, trim
 
 _MOST_COLUMNS = 200
 _HEADER_CLASS = re.compile(r"head|hdr|title|label", re.IGNORECASE)
@@ -145,7 +145,7 @@ def _looks_like_header(entries: Sequence[Entry], below: Sequence[tuple[_Element,
     filled = [entry for entry in entries if entry.text]
     if len(filled) < max(2, len(entries) - 2) or not below or any(entry.pieces[-1].has_colon for entry in filled):
         return False
-    if not all(len(entry.text) < 40 for entry in filled) or 2 * sum(may_be_label(e.text) for e in filled) < len(filled):
+    if not all(len(entry.text) < 40 for entry in filled) or 2 * sum(_is_worded(e.text) for e in filled) < len(filled):
         return False
     sample = [line for _, line in below[:8] if len(line) == len(entries)]
     if all(map(_is_stressed, filled)) and sample and not all(_is_stressed(entry) for entry in sample[0] if entry.text):
@@ -156,6 +156,10 @@ def _looks_like_header(entries: Sequence[Entry], below: Sequence[tuple[_Element,
         entry.text and not has_digit(entry.text) and all(has_digit(line[column].text) for line in sample)
         for column, entry in enumerate(entries)
     )
+
+
+def _is_worded(text: str) -> bool:
+    return may_be_label(text) and digit_share(text) < 0.3
 
 
 def _is_stressed(entry: Entry) -> bool:
