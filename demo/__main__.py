@@ -33,7 +33,7 @@ _VIEWS = {
         WHERE page LIKE '%best-toasters%' AND item <= 2 ORDER BY item, predicate, xpath""",
     "The shop's prices, which have no label. Those with an `item` are from its listing": """
         SELECT subject, object, number, basis, item FROM current_triples
-        WHERE relation = 'price' AND page LIKE '%/shop/%' ORDER BY item NULLS FIRST, subject LIMIT 8""",
+        WHERE relation = 'price' AND page LIKE '%shop/%' ORDER BY item NULLS FIRST, subject LIMIT 8""",
     "One of its tables, from `current_records`": """
         PIVOT (SELECT subject, record, predicate, object FROM current_records WHERE subject = 'Corvane Hush 1.5')
         ON predicate USING first(object) ORDER BY record""",

@@ -140,6 +140,9 @@ class CellReader:
         for step in part.lineage():
             if step.depth < depth or step is row.parts[0]:
                 break
+            # A heading is the same column whether it links or not.
+            if step.tag == "a" and step.parent and step.parent.tag in HEADING_TAGS and step.parent.depth > depth:
+                continue
             if mark := self.mark_of(step):
                 steps.append(f".{mark}")
                 break

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from openceres.extract.method import SamplePage
@@ -103,6 +105,13 @@ def test_a_page_with_facts_of_its_own_is_no_listing():
     facts = all_facts(list(map(maker_page, range(4))))[1]
     assert {fact.subject for fact in facts} == {NAMES[1]}
     assert ("Founded", "1951") in {(fact.predicate, fact.object) for fact in facts}
+
+
+def test_a_card_without_a_link_is_an_item_too():
+    cards = [re.sub("</?a\\b[^>]*>", "", card(n)) if n % 3 == 1 else card(n) for n in range(9)]
+    assert [(item["name"], "url" in item) for item in items_of(listing(cards))] == [
+        (f"{NAMES[n]} Stool", n % 3 != 1) for n in range(9)
+    ]
 
 
 def test_items_shown_in_two_views_are_given_once():
