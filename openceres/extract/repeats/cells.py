@@ -144,7 +144,7 @@ class CellReader:
             if step.tag == "a" and step.parent and step.parent.tag in HEADING_TAGS and step.parent.depth > depth:
                 continue
             if mark := self.mark_of(step):
-                steps.append(f".{mark}")
+                steps.append(f".{mark}/{step.tag}" if step.tag in HEADING_TAGS else f".{mark}")
                 break
             is_cell = step.tag in ("td", "th") and step.parent
             steps.append(f"td{step.parent.element.index(step.element)}" if is_cell and step.parent else step.tag)

@@ -114,6 +114,14 @@ def test_a_card_without_a_link_is_an_item_too():
     ]
 
 
+def test_an_extra_value_in_the_names_class_does_not_take_its_place():
+    def dressed(n):
+        tags = '<p class="field">Oak</p>' + '<p class="field">Ash</p>' * (n == 2)
+        return card(n).replace("<h3>", f'{tags}<h3 class="field">')
+
+    assert [item["name"] for item in items_of(listing(map(dressed, range(6))))] == [f"{n} Stool" for n in NAMES[:6]]
+
+
 def test_items_shown_in_two_views_are_given_once():
     cards = "".join(map(card, range(6)))
     page = html("All stools", f'<div><ul class="cards">{cards}</ul></div><div><ul class="cards">{cards}</ul></div>')
