@@ -6,10 +6,8 @@ SELECT thing, clustered.entity FROM clustered JOIN linking.things USING (thing) 
 UPDATE linking.things SET entity = moved.entity FROM moved WHERE things.thing = moved.thing;
 
 CREATE TEMP TABLE moved_places AS
-SELECT places.*, entity
-FROM linking.places
-JOIN linking.things USING (site, thing)
-WHERE site IN (FROM new_sites) OR thing IN (SELECT thing FROM moved);
+WITH to_write AS (SELECT thing, entity FROM linking.things SEMI JOIN new_sites USING (site) UNION FROM moved)
+FROM linking.places JOIN to_write USING (thing);
 
 UPDATE triples SET entity = moved.entity
 FROM moved_places AS moved
