@@ -28,12 +28,12 @@ def evaluate_prior(
     ] = None,
     folds: Annotated[
         int, typer.Option(min=2, help="Deal the publishers into this many groups, each left out once.")
-    ] = 8,
+    ] = 5,
 ) -> None:
     """Score the full method on sites left out of its training, with an ablation, or rebuild its weights."""
     from openceres.cli.evaluate_output import announcing
-    from openceres.lab.training.prior_training import fit_prior, made_up_samples, site_samples
-    from openceres.lab.training.prior_validation import held_out_priors, score_variants
+    from openceres.lab.training.prior_training import Training
+    from openceres.lab.training.prior_validation import deal_folds, score_variants
 
     sites = chosen_sites(folder, gold, None)
     families = [frozenset(names.split(",")) for names in together or ()]
@@ -41,20 +41,19 @@ def evaluate_prior(
         raise InputError(f"--together names {min(unknown)}, which is not a site in {folder}.")
     if out and not out.parent.is_dir():
         raise InputError(f"Cannot write {out}: create the folder {out.parent} first.")
-    if out:
-        prior = fit_prior([*(sample for site in sites for sample in site_samples(site)), *made_up_samples()])
-        out.write_text(json.dumps(prior.to_data(), separators=(",", ":")) + "\n", encoding="utf-8")
-        return
 
     def kin(name: str) -> frozenset[str]:
         return frozenset({name}).union(*(family for family in families if name in family))
 
-    scores = [
-        score
-        for prior, unseen in held_out_priors(sites, kin, folds)
-        for site in announcing(unseen)
-        for score in score_variants(site, prior)
-    ]
+    dealt = deal_folds(sites, kin, folds)
+    training = Training(dealt)
+    if out:
+        out.write_text(json.dumps(training.prior().to_data(), separators=(",", ":")) + "\n", encoding="utf-8")
+        return
+    scores = []
+    for fold, unseen in enumerate(dealt):
+        prior = training.prior(without=fold)
+        scores += [score for site in announcing(unseen) for score in score_variants(site, prior)]
     _print_scores(sorted(scores, key=lambda score: score.site))
 
 

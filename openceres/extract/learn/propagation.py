@@ -97,6 +97,10 @@ def with_ties(table: FeatureTable, log_odds: Numbers, ties: Sequence[Ties]) -> F
         # Of two good readings of one text, neither makes the other worse.
         columns |= {} if relation == "rivals" else {f"{relation}_best": best}
         columns[f"{relation}_ahead"] = np.maximum(best - chance, 0)
+    # A rare label has little evidence of its own, so it goes by the recurring labels of its place.
+    rarity, places = table.rows[:, table.names.index("slot_rare")], [tie.place_group for tie in ties]
+    usual = np.bincount(places, chance * (1 - rarity)) / (np.bincount(places, 1 - rarity) + 0.1)
+    columns["rare_at_good_place"] = rarity * usual[places]
     peers = [chance[list(tie.links[0])] for tie in ties]
     columns["peers_support"] = np.array([own.sum() / (len(own) + 0.5) for own in peers])
     columns["peers_doubt"] = np.array([(1 - own).sum() / (len(own) + 0.5) for own in peers])

@@ -24,11 +24,12 @@ from openceres.page.appearance import Style
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.markup import read_entities
 from openceres.page.reader import Part, Piece
-from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, width
+from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, may_be_label, width
 from openceres.page.text import match_key
 
 _EXAMPLES = 3
 _NEAR = 12
+_ARROW = re.compile("[→⇒➔➜⟶]|[-=]>")
 
 
 class Filling(NamedTuple):
@@ -57,6 +58,12 @@ class PageContext:
         is_landmark = (share >= 0.5 and self.texts[p.text] == 1 for p, share in zip(pieces, self.shares, strict=True))
         self.landmarks = [0, *accumulate(is_landmark)]
         self.parts_at = Counter(part.place for part in sample.texts[number].parts)
+
+    @cached_property
+    def first_places(self) -> dict[str, str]:
+        """Where each short text first stands outside a link. A card or a change log repeats the topic's labels."""
+        texts = (piece for piece in reversed(self.pieces) if may_be_label(piece.text))
+        return {match_key(piece.text): piece.part.place for piece in texts if piece.part.link is None}
 
     @cached_property
     def declared(self) -> frozenset[str]:
@@ -183,7 +190,7 @@ def _label(context: PageContext, filling: Filling) -> dict[str, float]:
     tags = {part.tag for part in first.part.lineage() if part.depth >= min(first.block.depth, first.part.depth - 1)}
     tag = frame.tag if frame else ""
     key = match_key(label.text)
-    is_marked = label.colon or tag in ("th", "dt", "td")
+    is_marked = label.colon or tag in ("th", "dt", "td") or (tag in TITLE_TAGS and context.shares[label.start] > 0.5)
     return {
         "colon": label.colon,
         "label_heading": tag in TITLE_TAGS,
@@ -208,6 +215,7 @@ def _label(context: PageContext, filling: Filling) -> dict[str, float]:
         "label_spoken": bool(first.part.style & Style.SPOKEN),
         "label_classed": "label" in roles_of(first.part) | roles_of(frame or first.part),
         "label_share": context.shares[label.start],
+        "label_earlier": context.first_places.get(match_key(first.text), first.part.place) != first.part.place,
         "label_on_page": log1p(context.texts[first.text] - 1),
         "label_names_topic": len(key) > 2 and (context.subject_key in key or key in context.subject_key),
     }
@@ -238,13 +246,13 @@ def _values(context: PageContext, filling: Filling) -> dict[str, float]:
             any(context.colons[p.index + 1] > context.colons[p.index] for p in v.pieces) for v in values
         ),
         "value_heading": mean(piece.block.tag in HEADING_TAGS or piece.block.tag == "th" for piece in firsts),
-        "value_in_grid": mean(_is_in_grid(piece, filling.sighting.label.start) for piece in firsts),
+        "value_in_grid": mean(_is_in_grid(piece, context.pieces[filling.sighting.label.start]) for piece in firsts),
         "value_bold": mean(piece.part.tag in ("b", "strong") for piece in firsts),
         "value_item": mean(piece.block.tag == "li" for piece in firsts),
         "value_described": mean(piece.described for piece in firsts),
         "value_attribute": mean(wording(value.text).attribute == 1 for value in values),
         "value_absence": mean(wording(value.text).absence > 0.1 for value in values),
-        "value_change": mean("→" in value.text or "→" in value.pieces[-1].trail for value in values),
+        "value_change": mean(bool(_ARROW.search(value.text + value.pieces[-1].trail)) for value in values),
         "value_hidden": mean(bool(piece.part.style & Style.HIDDEN) for piece in firsts),
         "value_action": mean("action" in roles_of(piece.part) | roles_of(piece.block) for piece in firsts),
         "value_calls": mean(piece.part.link is not None and wording(piece.text).furniture > 0.25 for piece in firsts),
@@ -260,10 +268,15 @@ def _values(context: PageContext, filling: Filling) -> dict[str, float]:
     }
 
 
-def _is_in_grid(piece: Piece, label_at: int) -> bool:
-    """In a table of several columns that the label only heads."""
-    row = next((part for part in piece.part.lineage() if part.tag == "tr"), None)
-    return bool(row and row.parent and row.parent.start > label_at and len(row.element) > 2)
+def _is_in_grid(piece: Piece, label: Piece) -> bool:
+    """In a row of several columns that the label only heads."""
+    row, own = (next((part for part in each.part.lineage() if part.tag == "tr"), None) for each in (piece, label))
+    return bool(row and row.start > label.index and len(row.element) > max(len(own.element) if own else 0, 2))
+
+
+def _forks(part: Part, holder: Part) -> int:
+    """How often the way up to the holder takes in more text. Mere wrappers say nothing."""
+    return len({(each.start, each.end) for each in part.lineage() if each.depth >= holder.depth}) - 1
 
 
 def _structure(context: PageContext, filling: Filling) -> dict[str, float]:
@@ -284,8 +297,8 @@ def _structure(context: PageContext, filling: Filling) -> dict[str, float]:
     between = range(label.end, label.end if is_down else first.index)
     return {
         "same_line": own.line == first.line,
-        "climb": 1 if is_down else min(own.part.depth - holder.depth, 5),
-        "descent": min(first.part.depth - holder.depth, 6),
+        "climb": 1 if is_down else min(_forks(own.part, holder), 4),
+        "descent": min(_forks(first.part, holder), 4),
         "dressed_alike": (own.part.tag, own.part.classes) == (first.part.tag, first.part.classes),
         "skipped": log1p(len(between)),
         "skipped_varying": log1p(context.varying[first.index] - context.varying[label.end]) if between else 0,
@@ -340,7 +353,7 @@ def _table(context: PageContext, label: Piece, value: Piece) -> dict[str, float]
         "odd_column": column_of(cell.element) % 2,
         "row_varying": log1p(max(context.varying[row.end] - context.varying[row.start] - 1, 0)),
         "rows": log1p(rows),
-        "header_row": top is not row and len(top.element) > 1 and top.element[-1].tag == "th",
+        "header_row": top is not row and len(top.element) > 2 and top.element[-1].tag == "th",
         "other_row": value.index >= row.end,
     }
 
@@ -361,7 +374,7 @@ def _setting(context: PageContext, filling: Filling) -> dict[str, float]:
         "before_subject": passed < 0 or index < context.subject_at,
         "past_subject": copysign(log1p(abs(passed)), passed),
         "near_subject": 1 - (shared.end - shared.start) / count,
-        "steps_to_subject": log1p(label.part.depth - shared.depth),
+        "steps_to_subject": log1p(_forks(label.part, shared)),
         "in_subject": context.subject.part is not None and context.subject_at <= index < context.subject.part.end,
         "headings_passed": log1p(abs(heading_number - bisect_left(context.headings, context.subject_at))),
         "heading_is_subject": heading.index == context.subject_at,

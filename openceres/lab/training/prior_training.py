@@ -1,7 +1,8 @@
 """Trains the full method's prior on labelled sites and on generated ones."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import cycle
+from typing import NamedTuple, TypeVar
 
 from openceres.extract.learn.candidates import fill_slots
 from openceres.extract.learn.network import Network
@@ -16,6 +17,8 @@ from openceres.lab.training import recipes
 from openceres.lab.training.examples import LabelledSample
 from openceres.lab.training.fitting import Examples, fit_network
 from openceres.lab.training.synthetic.sites import made_up_site
+
+T = TypeVar("T")
 
 _SAMPLE_PAGES = 16
 _MADE_UP_SITES, _MADE_UP_WEIGHT = 300, 0.06
@@ -33,14 +36,32 @@ def site_samples(site: LabelledSite) -> list[LabelledSample]:
     return [LabelledSample(sample, site.gold, weight) for sample, weight in samples]
 
 
-def made_up_samples() -> list[LabelledSample]:
-    return [LabelledSample(*made_up_site(seed), _MADE_UP_WEIGHT) for seed in range(_MADE_UP_SITES)]
+class Training:
+    """Labelled sites, dealt into folds that each hold whole publishers.
+
+    The slots of a fold are cut by networks that have not seen it, so that the judges learn from such cuts as a new
+    site gets.
+    """
+
+    def __init__(self, folds: Sequence[Sequence[LabelledSite]]) -> None:
+        self._made_up = [LabelledSample(*made_up_site(seed), _MADE_UP_WEIGHT) for seed in range(_MADE_UP_SITES)]
+        self._samples = [[sample for site in fold for sample in site_samples(site)] for fold in folds]
+        self._readers = [fit_readers([*_all_but(self._samples, n), *self._made_up]) for n in range(len(folds))]
+        self._slots = [
+            [slot_examples(sample, *readers) for sample in samples]
+            for samples, readers in zip(self._samples, self._readers, strict=True)
+        ]
+        self._made_up_slots = [slot_examples(s, *readers) for s, readers in zip(self._made_up, cycle(self._readers))]
+
+    def prior(self, without: int | None = None) -> Prior:
+        """From all the sites, or from all but those of one fold."""
+        samples = [*_all_but(self._samples, None), *self._made_up]
+        readers = fit_readers(samples) if without is None else self._readers[without]
+        return Prior(*readers, *fit_judges([*_all_but(self._slots, without), *self._made_up_slots]))
 
 
-def fit_prior(samples: Sequence[LabelledSample]) -> Prior:
-    """Each network learns from what those before it make of the samples."""
-    subject, cutters = fit_readers(samples)
-    return Prior(subject, cutters, *fit_judges([slot_examples(sample, subject, cutters) for sample in samples]))
+def _all_but(folds: Sequence[Sequence[T]], left_out: int | None) -> list[T]:
+    return [member for number, fold in enumerate(folds) if number != left_out for member in fold]
 
 
 def fit_readers(samples: Sequence[LabelledSample]) -> tuple[Network, Cutters]:

@@ -14,7 +14,6 @@ from openceres.extract.seed_index import Seed, SeedIndex
 from openceres.lab.datasets.detail import LabelledSite
 from openceres.lab.datasets.sample import rendered_sample
 from openceres.lab.scoring.triples import Score, judge, score_subjects, score_triples
-from openceres.lab.training.prior_training import fit_prior, made_up_samples, site_samples
 from openceres.page.fact import Fact
 from openceres.seeds.files import read_seeds
 
@@ -33,16 +32,13 @@ class HeldOutScore:
     sure_and_right: int
 
 
-def held_out_priors(
-    sites: Sequence[LabelledSite], kin: Callable[[str], frozenset[str]], folds: int
-) -> Iterator[tuple[Prior, list[LabelledSite]]]:
-    """Each prior with the sites that it has not seen. `kin` gives the sites that share a site's publisher."""
-    samples, made_up = {site.name: site_samples(site) for site in sites}, made_up_samples()
+def deal_folds(
+    sites: Sequence[LabelledSite], kin: Callable[[str], frozenset[str]], count: int
+) -> list[list[LabelledSite]]:
+    """`kin` gives the names of the sites that share a site's publisher. They go into one fold."""
     publishers = list(dict.fromkeys(kin(site.name) for site in sites))
-    for fold in range(min(folds, len(publishers))):
-        unseen = frozenset().union(*publishers[fold::folds])
-        others = [sample for name, own in samples.items() if name not in unseen for sample in own]
-        yield fit_prior([*others, *made_up]), [site for site in sites if site.name in unseen]
+    folds = (frozenset().union(*publishers[fold::count]) for fold in range(min(count, len(publishers))))
+    return [[site for site in sites if site.name in names] for names in folds]
 
 
 def score_variants(site: LabelledSite, prior: Prior) -> Iterator[HeldOutScore]:

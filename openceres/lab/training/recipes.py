@@ -55,13 +55,25 @@ _AGAINST_A_FACT = """label_long label_digit label_sentence label_comma label_fur
     region_inner first_is_inner left_varying images_each has_controls controls_between line_goes_on before_colon
     before_on_line after_like_value columns header_row position before_subject steps_to_subject in_subject
     headings_passed heading_link heading_furniture role_chrome role_others role_voices role_action
-    slot_untitled_repeats value_in_grid peers_label_furniture peers_slot_repeated peers_slot_constant"""
-SLOT = Recipe(steps=2000, dropout=0.1, decay=6e-4, true_weight=3, rising=_FOR_A_FACT, falling=_AGAINST_A_FACT)
+    label_earlier slot_untitled_repeats value_in_grid peers_label_furniture peers_slot_repeated peers_slot_constant"""
+SLOT = Recipe(
+    networks=6,
+    units=16,
+    steps=2000,
+    dropout=0.1,
+    decay=6e-4,
+    true_weight=3,
+    rising=_FOR_A_FACT,
+    falling=_AGAINST_A_FACT,
+)
 TIED_SLOT = Recipe(
+    networks=5,
+    units=16,
     steps=2000,
     dropout=0.15,
     decay=1e-3,
     true_weight=3,
-    rising=f"{_FOR_A_FACT} own place_support namesakes_support peers_support peers_best neighbours_best",
+    rising=f"""{_FOR_A_FACT} own rare_at_good_place place_support namesakes_support peers_support peers_best
+        neighbours_best""",
     falling=f"{_AGAINST_A_FACT} place_doubt peers_doubt rivals_ahead inner_best inner_ahead outer_ahead",
 )

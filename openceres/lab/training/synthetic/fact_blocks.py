@@ -207,10 +207,11 @@ def captioned_figures(writer: Writer) -> Block:
 
 def relations(writer: Writer) -> Block:
     """Labels that lead to other topics of the site, such as a sequel, whose name may extend this one's."""
-    tiles = [("div", "<div><img src=x><div><div{l}>{label}</div><div{v}>{value}</div></div></div>")]
-    markup, css = pair_markup(writer, tiles * (writer.rng.random() < 0.4)), writer.css("related", "box")
+    picture = writer.rng.choice(("<img src=x>", f"<div>{link('<img src=x>', OTHER_TOPIC)}</div>"))
+    tiles = [("div", "<div>" + picture + "<div><div{l}>{label}</div><div{v}>{value}</div></div></div>")]
+    markup, css = pair_markup(writer, tiles * (writer.rng.random() < 0.6)), writer.css("related", "box")
     heading = writer.heading(0.7).format(writer.label())
-    chances = {writer.label(): writer.rng.uniform(0.1, 0.7) for _ in range(writer.rng.randint(2, 8))}
+    chances = {writer.label(0.2): writer.rng.choice((0.1, 0.1, 0.3, 0.7)) for _ in range(writer.rng.randint(3, 9))}
 
     def block(draft: Draft) -> str:
         rng, rows = draft.rng, []

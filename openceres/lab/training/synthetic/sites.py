@@ -20,7 +20,7 @@ _FACTS = {
     fact_blocks.infobox: 1,
     fact_blocks.figures: 1,
     fact_blocks.captioned_figures: 3,
-    fact_blocks.relations: 2,
+    fact_blocks.relations: 4,
     fact_blocks.header_row: 2,
 }
 _AMID_FACTS = (
@@ -39,6 +39,7 @@ _AMID_FACTS = (
     furniture.bare_values,
     furniture.change_log,
     furniture.change_log,
+    furniture.teaser,
     furniture.teaser,
     furniture.tabs,
 )
