@@ -24,6 +24,7 @@ from openceres.extract.method import (
     Trained,
     Trial,
 )
+from openceres.extract.program.labelled import SlotFinder
 from openceres.extract.program.program import ACCEPTED, Program, Reader
 from openceres.extract.program.running import ProgramRunner
 from openceres.extract.program.subject import Subject
@@ -120,9 +121,9 @@ def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) ->
 
 def _try_out(sample: AlignedSample, candidates: Candidates, labels: Sequence[Example]) -> Trial:
     withheld = range(_WITHHELD_EVERY - 1, len(sample.pages), _WITHHELD_EVERY)
-    runner = ProgramRunner(compile_program(candidates, labels, {sample.pages[n].name for n in withheld}))
-    found = {n: runner.labelled(sample.pages[n], sample.texts[n]) for n in withheld}
-    details = {n: page.facts for n, page in found.items() if not page.is_listing}
-    return review_trial(
-        sample, {n: [f for f in facts if f.confidence >= ACCEPTED and not f.record] for n, facts in details.items()}
-    )
+    program = compile_program(candidates, labels, {sample.pages[n].name for n in withheld})
+    finder, found = SlotFinder(program.slots, sample.constants), {}
+    for n in withheld:
+        claims = finder.claims(sample.texts[n].pieces, program.subject.find(sample.pages[n], sample.texts[n]).text)
+        found[n] = [claim for claim in claims if claim.confidence >= ACCEPTED]
+    return review_trial(sample, found)

@@ -79,8 +79,13 @@ def with_peers(table: FeatureTable, ties: Sequence[Ties]) -> FeatureTable:
         return table
     names = _SHARED_WITH_PEERS.split()
     shared = table.rows[:, [table.names.index(name) for name in names]]
-    pooled = [[*shared[[n, *tie.links[0]]].mean(axis=0), len(tie.links[0]) / 4] for n, tie in enumerate(ties)]
-    added = [f"peers_{name}" for name in (*names, "count")]
+    repeats = table.rows[:, table.names.index("slot_untitled_repeats")]
+    pooled = [
+        # Labels that repeat together, again and again, are those of cards or comments.
+        [*shared[[n, *peers]].mean(axis=0), len(peers) / 4, repeats[n] * repeats[[*peers, *near]].max(initial=0)]
+        for n, (_, _, (peers, near, *_)) in enumerate(ties)
+    ]
+    added = [f"peers_{name}" for name in (*names, "count", "repeat_together")]
     return FeatureTable([*table.names, *added], np.hstack([table.rows, np.array(pooled, np.float32)]))
 
 
@@ -88,6 +93,8 @@ def with_ties(table: FeatureTable, log_odds: Numbers, ties: Sequence[Ties]) -> F
     """The table with more columns: what the first judgement said of each slot, and of those that it is tied to."""
     chance = probability(log_odds)
     columns = {"own": np.clip(log_odds, -6, 6)}
+    # On a site whose markup is unusual all scores are low, and the best are still its facts.
+    columns["site_best"] = np.full(len(ties), np.sort(columns["own"])[-3:].mean())
     for name, groups in (("place", [t.place_group for t in ties]), ("namesakes", [t.label_group for t in ties])):
         others = np.bincount(groups)[groups] - 1
         columns[f"{name}_support"] = (np.bincount(groups, chance)[groups] - chance) / (others + 0.5)

@@ -7,33 +7,26 @@ from itertools import pairwise
 from openceres.extract.learn.compiling import samples_of
 from openceres.extract.learn.hints import nearness_to_roles
 from openceres.extract.method import Trial
+from openceres.extract.program.claims import Claim
 from openceres.extract.program.program import LeftOut
 from openceres.extract.template.sample import AlignedSample
 from openceres.page.fact import Fact
 from openceres.page.reader import Piece
 from openceres.page.strings import may_be_label, trim
-from openceres.page.text import match_key
 
 _MOST_LEFT_OUT = 60
 
 
-def review_trial(sample: AlignedSample, found: Mapping[int, Sequence[Fact]]) -> Trial:
-    """`found` has the facts of the withheld pages, by their position in the sample."""
-    plain = agreed = facts = boilerplate = 0
-    for page, own in found.items():
-        pieces = sample.texts[page].pieces
-        values: dict[str, str] = defaultdict(str)
-        for fact in own:
-            values[match_key(fact.predicate)] += match_key(fact.object)
-        for label, value in _plain_pairs(sample, pieces):
-            plain += 1
-            agreed += match_key(value.text)[:8] in values.get(match_key(label.text), "")
-        texts = {trim(piece.text): piece for piece in pieces}
-        # A long list counts as one, so that it cannot outweigh the rest of its page.
-        kinds = {(fact.predicate, _is_boilerplate(sample, texts, fact)) for fact in own}
-        facts += len(kinds)
-        boilerplate += sum(is_boilerplate for _, is_boilerplate in kinds)
-    return Trial(plain, agreed, facts, boilerplate)
+def review_trial(sample: AlignedSample, found: Mapping[int, Sequence[Claim]]) -> Trial:
+    """`found` has what a program believes of the withheld pages, by their position in the sample."""
+    plain = agreed = 0
+    for page, claims in found.items():
+        read = {(claim.label.end, piece.index) for claim in claims for value in claim.values for piece in value.pieces}
+        pairs = [(label.index + 1, value.index) for label, value in _plain_pairs(sample, sample.texts[page].pieces)]
+        plain, agreed = plain + len(pairs), agreed + len(read.intersection(pairs))
+    # A long list counts as one, so that it cannot outweigh the rest of its page.
+    verdicts = [_is_boilerplate(sample, page, claim) for page, claims in found.items() for claim in claims]
+    return Trial(plain, agreed, len(verdicts), sum(verdicts))
 
 
 def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece]]:
@@ -46,13 +39,14 @@ def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tup
             yield label, value
 
 
-def _is_boilerplate(sample: AlignedSample, texts: Mapping[str, Piece], fact: Fact) -> bool:
-    """Its label is no part of the template, or its value is."""
-    label, value = texts.get(fact.predicate), texts.get(fact.object)
-    is_data = label is not None and not label.has_colon and len(sample.texts_at[label.part.place]) > len(sample.pages)
-    return (is_data and label is not None and sample.share(label.text) == 0) or (
-        value is not None and sample.share(value.text) == 1
-    )
+def _is_boilerplate(sample: AlignedSample, page: int, claim: Claim) -> bool:
+    """Nothing marks its label as one, and the label is no part of the template, or the value is."""
+    label, value = sample.texts[page].pieces[claim.label.start], claim.values[0].pieces[0]
+    frame = claim.label.frame
+    if claim.label.colon or (frame is not None and frame.tag in ("th", "dt")):
+        return value.has_colon and sample.share(value.text) == 1
+    is_fixed = all(sample.constancy(piece) == 1 for own in claim.values for piece in own.pieces)
+    return claim.slot.side != "inside" and (is_fixed or sample.share(label.text) == 0)
 
 
 def find_left_out(sample: AlignedSample, found: Sequence[Sequence[Fact]]) -> list[LeftOut]:

@@ -19,6 +19,7 @@ from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.slots import Sighting, Slot
 from openceres.extract.template.tables import column_of
+from openceres.extract.template.tabs import panel_name
 from openceres.extract.template.wording import wording
 from openceres.page.appearance import Style
 from openceres.page.fields import HEADING_TAGS
@@ -124,7 +125,7 @@ def describe_slots(
 def _wording(slot: Slot) -> dict[str, float]:
     text = slot.label
     return {
-        **{f"side_{side}": slot.side == side for side in ("before", "below", "inside", "column")},
+        **{f"side_{side}": slot.side == side for side in ("before", "below", "inside", "column", "panel")},
         "label_width": log1p(width(text)),
         "label_short": width(text) < 4,
         "label_long": width(text) > 35,
@@ -190,7 +191,13 @@ def _label(context: PageContext, filling: Filling) -> dict[str, float]:
     tags = {part.tag for part in first.part.lineage() if part.depth >= min(first.block.depth, first.part.depth - 1)}
     tag = frame.tag if frame else ""
     key = match_key(label.text)
-    is_marked = label.colon or tag in ("th", "dt", "td") or (tag in TITLE_TAGS and context.shares[label.start] > 0.5)
+    is_classed = "label" in roles_of(first.part) | roles_of(frame or first.part)
+    is_marked = (
+        label.colon
+        or (is_classed and context.shares[label.start] > 0.5)
+        or tag in ("th", "dt", "td")
+        or (tag in TITLE_TAGS and context.shares[label.start] > 0.5)
+    )
     return {
         "colon": label.colon,
         "label_heading": tag in TITLE_TAGS,
@@ -202,6 +209,8 @@ def _label(context: PageContext, filling: Filling) -> dict[str, float]:
         "label_button": "button" in tags,
         "label_item": first.block.tag == "li",
         "label_link": first.part.link is not None and not is_marked,
+        "label_value_one_link": first.part.link is not None
+        and first.part.link == filling.values[0].pieces[0].part.link,
         "label_marked_link": first.part.link is not None and is_marked,
         "label_frameless": frame is None,
         "label_part_of_frame": frame is not None and frame.end > label.end,
@@ -213,7 +222,7 @@ def _label(context: PageContext, filling: Filling) -> dict[str, float]:
         "label_described": first.described,
         "label_hidden": bool(first.part.style & Style.HIDDEN),
         "label_spoken": bool(first.part.style & Style.SPOKEN),
-        "label_classed": "label" in roles_of(first.part) | roles_of(frame or first.part),
+        "label_classed": is_classed,
         "label_share": context.shares[label.start],
         "label_earlier": context.first_places.get(match_key(first.text), first.part.place) != first.part.place,
         "label_on_page": log1p(context.texts[first.text] - 1),
@@ -292,8 +301,8 @@ def _structure(context: PageContext, filling: Filling) -> dict[str, float]:
     beyond = pieces[region_end] if region_end < len(pieces) else None
     earlier = before or own
     in_table = _table(context, own, first)
-    # The way down a column passes the other headers and cells, which says nothing against it.
-    is_down = in_table["lone_data_row"]
+    # The way down a column, or to a panel, passes other headers and values, which says nothing against it.
+    is_down = in_table["lone_data_row"] or (first.index > label.end and panel_name(own) is not None)
     between = range(label.end, label.end if is_down else first.index)
     return {
         "same_line": own.line == first.line,

@@ -5,11 +5,12 @@ from typing import Literal, NamedTuple
 
 from openceres.extract.template.labels import LABEL_BLOCKS, TITLE_TAGS, Label
 from openceres.extract.template.tables import cell_below, cell_of_topic
+from openceres.extract.template.tabs import panel_of
 from openceres.page.appearance import Style
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Part, Piece
 
-Side = Literal["after", "before", "below", "column", "inside"]
+Side = Literal["after", "before", "below", "column", "panel", "inside"]
 MOST_PIECES = 600
 
 _MOST_BEFORE = 5
@@ -38,6 +39,8 @@ def region_of(pieces: Sequence[Piece], label: Label, side: Side, constants: Coll
         found = _after(pieces, label, constants)
     elif side == "before":
         found = _before(pieces, label)
+    elif side == "panel":
+        found = panel_of(pieces, label)[:MOST_PIECES]
     else:
         found = cell_below(pieces, label) if side == "below" else cell_of_topic(pieces, label, topic)
     return _spots(pieces[label.start], _without_pictures(in_sight(found), label, pieces), constants) if found else []
@@ -61,6 +64,8 @@ def _after(pieces: Sequence[Piece], label: Label, constants: Collection[str]) ->
         if frame and piece.index < frame.end:
             continue
         tag = piece.block.tag
+        if piece.index == label.end and tag in HEADING_TAGS and piece.text not in constants:
+            continue  # A value may be set as a heading.
         if (
             _is_peer(piece, first, label, constants)
             or (tag in HEADING_TAGS and (tag <= rank if rank in HEADING_TAGS else piece.text in constants))
@@ -79,7 +84,8 @@ def _opens_value(pieces: Sequence[Piece], piece: Piece, label: Label) -> bool:
 
 def _is_ornament(piece: Piece, constants: Collection[str]) -> bool:
     """An icon, or a link such as "Edit", which may stand before a label."""
-    return piece.described or (piece.part.link is not None and piece.text in constants)
+    is_symbol = not any(map(str.isalnum, piece.text))
+    return piece.described or is_symbol or (piece.part.link is not None and piece.text in constants)
 
 
 def _is_peer(piece: Piece, first: Piece, label: Label, constants: Collection[str]) -> bool:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from openceres.extract.template.labels import LABEL_BLOCKS, Label, labels_at
 from openceres.extract.template.regions import Side, Spot, region_of
 from openceres.extract.template.sample import AlignedSample
+from openceres.extract.template.tabs import panel_name
+from openceres.extract.template.wording import wording
 from openceres.page.reader import Piece
 from openceres.page.strings import split_at_figure
 
@@ -60,7 +62,7 @@ def _holds_labels(sample: AlignedSample, place: str, texts: Collection[str]) -> 
 
 
 def _sides(sample: AlignedSample, pieces: Sequence[Piece], label: Label, at_constant_place: bool) -> Iterator[Side]:
-    """None for a text that nothing marks as a label."""
+    """Generous, since the judges can only choose among these. None for a text that nothing marks as a label."""
     first, frame = pieces[label.start], label.frame
     recurs = all(sample.texts_at[piece.part.place][piece.text] > 1 for piece in pieces[label.start : label.end])
     in_label_block = frame is not None and frame.tag in LABEL_BLOCKS
@@ -74,19 +76,23 @@ def _sides(sample: AlignedSample, pieces: Sequence[Piece], label: Label, at_cons
             yield "after"
             yield from _IN_TABLES
         return
-    # A label may link to its definition. The links of a menu are followed by more of the template.
-    heads_data = (
-        frame is first.block
-        and first.text in sample.constants
-        and any(sample.constancy(p) < 0.5 for p in pieces[label.end : label.end + 1])
-    )
-    if first.part.link is not None and not (in_label_block or (recurs and (first.block.tag == "td" or heads_data))):
-        if recurs and not first.opens_line:
+    if (recurs or len(sample.pages) == 1) and panel_name(first):
+        yield "panel"
+    if first.part.link is not None and not (in_label_block or (recurs and first.block.tag == "td")):
+        # A label may link to its definition, or to more of the same. A menu has only the template around its links.
+        if recurs and first.opens_line and _varies(sample, pieces[label.end : label.end + 2]):
+            yield "after"
+        if recurs and _varies(sample, pieces[max(label.start - 2, 0) : label.start]):
             yield "before"
         return
     marked = in_label_block or (frame is not None and first.opens_line and first.part.tag in _LABEL_TAGS)
-    if recurs or (marked and first.part.link is None) or (at_constant_place and frame and first.opens_line):
+    is_known = recurs or (frame is not None and first.opens_line and wording(label.text).attribute == 1)
+    if is_known or (marked and first.part.link is None) or (at_constant_place and frame and first.opens_line):
         yield "after"
         yield from _IN_TABLES
-        if not in_label_block:
+        if recurs or not in_label_block:
             yield "before"
+
+
+def _varies(sample: AlignedSample, pieces: Sequence[Piece]) -> bool:
+    return any(sample.constancy(piece) < 0.9 for piece in pieces)

@@ -21,7 +21,7 @@ from openceres.lab.training.synthetic.sites import made_up_site
 T = TypeVar("T")
 
 _SAMPLE_PAGES = 16
-_MADE_UP_SITES, _MADE_UP_WEIGHT = 300, 0.06
+_MADE_UP_SITES, _MADE_UP_WEIGHT = 300, 0.045
 
 
 class SlotExamples(NamedTuple):

@@ -55,7 +55,8 @@ _AGAINST_A_FACT = """label_long label_digit label_sentence label_comma label_fur
     region_inner first_is_inner left_varying images_each has_controls controls_between line_goes_on before_colon
     before_on_line after_like_value columns header_row position before_subject steps_to_subject in_subject
     headings_passed heading_link heading_furniture role_chrome role_others role_voices role_action
-    label_earlier slot_untitled_repeats value_in_grid peers_label_furniture peers_slot_repeated peers_slot_constant"""
+    peers_repeat_together label_earlier slot_untitled_repeats value_in_grid peers_label_furniture
+    peers_slot_repeated peers_slot_constant"""
 SLOT = Recipe(
     networks=6,
     units=16,
@@ -75,5 +76,5 @@ TIED_SLOT = Recipe(
     true_weight=3,
     rising=f"""{_FOR_A_FACT} own rare_at_good_place place_support namesakes_support peers_support peers_best
         neighbours_best""",
-    falling=f"{_AGAINST_A_FACT} place_doubt peers_doubt rivals_ahead inner_best inner_ahead outer_ahead",
+    falling=f"{_AGAINST_A_FACT} site_best place_doubt peers_doubt rivals_ahead inner_best inner_ahead outer_ahead",
 )

@@ -3,7 +3,19 @@
 import pytest
 
 from openceres.extract.method import SamplePage
-from tests.support.full_method import NAMES, basics, confident, extract, html, learn, maker, pairs_of, parse, site, table
+from tests.support.full_method import (
+    NAMES,
+    basics,
+    confident,
+    extract,
+    html,
+    learn,
+    maker,
+    pairs_of,
+    parse,
+    site,
+    table,
+)
 
 SHOWN = {
     "raised cents": ("${0}9<sup>95</sup>", "$19.95"),

@@ -40,6 +40,11 @@ _PLAIN_LAYOUTS = (
     ("div", "<div><p><img src=x alt='{label} icon'> {label}</p><p{v}>{value}</p></div>"),
     ("div", "<details><summary>{label}</summary><div>{value}</div></details>"),
     ("div", "<div><h3><button>{label}</button></h3><div hidden>{value}</div></div>"),
+    ("ul", "<li><a{l} href='/topic/this/more'>{label}</a><div{v}>{value}</div></li>"),
+    ("ul", "<li><a{l} href='/help'>{label}</a> <span{v}>{value}</span></li>"),
+    ("ul", "<li><button{l}>{label}</button><div><ul><li{v}>{value}</li></ul></div></li>"),
+    ("div", "<div><span>◆</span> <span{l}>{label}</span></div><div{v}>{value}</div>"),
+    ("div", "<div><h5{l}>{label}</h5><h4{v}>{value}</h4></div>"),
     ("table", "<tr{l}><td>{label}</td></tr><tr{v}><td>{value}</td></tr>"),
 )
 _COLON_LAYOUTS = (
@@ -65,6 +70,8 @@ _FIGURE_LAYOUTS = (
     ("ul", "<li><b>{value}</b> <span{l}>{label}</span></li>"),
     ("div", "<div><div{v}>{value}</div><div{l}>{label}</div></div>"),
     ("div", "<a href='/x'><strong>{value}</strong> {label}</a>"),
+    ("div", "<div><p{v}>{value}</p><h4{l}>{label}</h4></div>"),
+    ("dl", "<div><dd{v}>{value}</dd><dt{l}>{label}</dt></div>"),
     ("div", "<div>{value}<small{l}>{label}</small></div>"),
 )
 
@@ -262,6 +269,23 @@ def headed(writer: Writer) -> Block:
     heading, wrapped = writer.heading(0.7), writer.rng.random() < 0.6
     sections = [_section(writer, heading) for _ in range(writer.rng.choice((1, 1, 2, 4)))]
     return lambda draft: "".join(f"<div>{s(draft)}</div>" if wrapped else s(draft) for s in sections)
+
+
+def tabbed(writer: Writer) -> Block:
+    """A row of tabs, and then their panels, of which some hold facts and one holds the same words on every page."""
+    rng, name, small_print = writer.rng, writer.words(1, 1).encode().hex(), writer.prose(2)
+    attributes = [Attribute(writer, rng.choice(("paragraphs", "paragraphs", "phrases")), True) for _ in range(2)]
+    tab = rng.choice(("<li><a href='#{}'>{}</a></li>", "<li><button aria-controls='{}'>{}</button></li>"))
+    labels = [*(attribute.label for attribute in attributes), writer.furniture_label()]
+    tabs = "".join(tab.format(f"{name}{n}", label) for n, label in enumerate(labels))
+    row, panel = writer.css("nav", "tabs"), writer.css("panel")
+
+    def block(draft: Draft) -> str:
+        shown = [*(attribute.stated(draft) or "" for attribute in attributes), small_print]
+        panels = "".join(f"<div id='{name}{n}'{panel}>{html}</div>" for n, html in enumerate(shown))
+        return f"<ul{row}>{tabs}</ul><div>{panels}</div>"
+
+    return block
 
 
 def _section(writer: Writer, heading: str) -> Block:

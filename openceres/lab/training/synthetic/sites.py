@@ -18,6 +18,7 @@ _FACTS = {
     fact_blocks.comparison: 0.7,
     fact_blocks.checklist: 3,
     fact_blocks.infobox: 1,
+    fact_blocks.tabbed: 1.5,
     fact_blocks.figures: 1,
     fact_blocks.captioned_figures: 3,
     fact_blocks.relations: 4,

@@ -103,4 +103,7 @@ class Writer:
         if self._naming == "none":
             return ""
         telling = self._naming == "meaningful" and names and self.rng.random() < 0.7
+        if self._naming == "meaningful" and self.rng.random() < 0.06:
+            # A component library names an element for its looks, and not for what it holds.
+            names, telling = ("btn", "widget", "menu-item", "nav-list", "form-group", "search-info", "banner"), True
         return f' class="{self.rng.choice(names) if telling else "".join(self.rng.choices("bcjkqxz", k=6))}"'
