@@ -48,6 +48,12 @@ def test_labels_mean_what_they_mean_to_browsers(label, codec, text):
     assert decode(text.encode(codec), label) == text
 
 
+@pytest.mark.parametrize("stale", ["iso-8859-1", "windows-1251", "shift_jis"])
+def test_a_page_saved_as_utf8_is_read_so_whatever_it_still_declares(stale):
+    page = html(TEXTS["utf-8"], stale)
+    assert decode(page.encode()) == decode(page.encode(), stale) == page
+
+
 def test_a_stray_byte_does_not_spoil_utf8():
     assert decode(html("Größe", "utf-8").encode() + b"\xc3") == html("Größe", "utf-8") + "\ufffd"
 
