@@ -82,13 +82,14 @@ class Alignment:
 class Trial(NamedTuple):
     """How a model did on pages that it was not learned from.
 
-    It found `agreed` of the `held_out` facts known to be there, and `boilerplate` of the `facts` it gave are none.
+    It found `agreed` of the `held_out` facts known to be there, and gave `leaked` of the template's `boilerplate` texts
+    as values.
     """
 
     held_out: int = 0
     agreed: int = 0
-    facts: int = 0
     boilerplate: int = 0
+    leaked: int = 0
 
 
 @dataclass(frozen=True)

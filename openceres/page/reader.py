@@ -40,7 +40,10 @@ class Part:
         self.style = style
         self.place = ""
         self.depth: int = parent.depth + 1 if parent else 0
-        self.link: str | None = element.get("href", "") if tag == "a" else parent.link if parent else None
+        self.link: str | None = parent.link if parent else None
+        if tag == "a":
+            # An anchor with only a name is a spot to link to.
+            self.link = element.get("href", None if element.get("name") or element.get("id") else "")
         # None for a block itself, so that the tree has no cycle and is freed at once.
         self.block: Part | None = None if tag in BLOCK_TAGS or not parent else parent.block or parent
 

@@ -60,8 +60,8 @@ class GateLimits(BaseModel):
         "Check that the pages share templates, or give more pages or seeds.",
     )
     max_boilerplate_share: float | None = _share(
-        0.5,
-        "share of the facts found on withheld pages that are the template's own text",
+        0.1,
+        "share of the template's own links and headings that the model gave as values on withheld pages",
         "Check that the pages are about different things, or give more pages or seeds.",
     )
     min_triples: float | None = _limit(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from openceres.extract.learn.network import FeatureTable, Numbers, probability
 from openceres.extract.learn.prior import Prior
@@ -11,9 +12,11 @@ from openceres.extract.learn.propagation import Ties, with_ties
 from openceres.extract.method import Candidates, Example
 
 # Slots below this are left out of the program, so a site's threshold cannot usefully be lower.
-KEPT = 0.1
+KEPT = 0.3
 # What seeds add to a slot's log odds, when they agree with it on many pages.
 _SEED_ODDS = 4.0
+# The networks are too sure of themselves on sites that they have not seen. These fit their odds to such sites.
+_CALIBRATION_SHIFT, _CALIBRATION_SCALE = 0.3, 0.5
 
 
 def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior) -> list[Example]:
@@ -25,7 +28,20 @@ def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior
     alone = prior.slot.log_odds(table) + support
     together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + support
     # On sites that neither network has seen, their mean is right more often than either.
-    return label_pairs(candidates, aligned, probability((alone + together) / 2))
+    odds = (alone + together) / 2
+    odds = np.where(_is_about_another(table), np.minimum(odds, support - 2), odds)
+    return label_pairs(candidates, aligned, odds)
+
+
+def _is_about_another(table: FeatureTable) -> NDArray[np.bool_]:
+    """Labels that speak of other things or times, which too few labelled sites have for a network to be sure.
+
+    They are those of cards and comments, and a label of the topic that comes again in a change log or a menu.
+    """
+    column = dict(zip(table.names, table.rows.T > 0.6, strict=True))
+    again = column["label_earlier"] & (column["value_change"] | column["role_chrome"] | column["role_others"])
+    found: NDArray[np.bool_] = column["peers_repeat_together"] | again
+    return found
 
 
 def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
@@ -42,8 +58,9 @@ def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
     return _SEED_ODDS * np.square(np.minimum(rates, 1))
 
 
-def label_pairs(candidates: Candidates, aligned: Sequence[Example], chances: Numbers) -> list[Example]:
+def label_pairs(candidates: Candidates, aligned: Sequence[Example], odds: Numbers) -> list[Example]:
     """Each pair of a slot that is kept, with its slot's chance."""
+    chances = probability(_CALIBRATION_SCALE * (odds - _CALIBRATION_SHIFT))
     origins = {example.pair: example.origin for example in aligned}
     relations = {candidates.pairs[example.pair].label: example.relation for example in aligned if example.relation}
     return [

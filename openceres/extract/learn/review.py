@@ -9,8 +9,11 @@ from openceres.extract.learn.hints import nearness_to_roles
 from openceres.extract.method import Trial
 from openceres.extract.program.claims import Claim
 from openceres.extract.program.program import LeftOut
+from openceres.extract.template.labels import Label
+from openceres.extract.template.lines import is_control
 from openceres.extract.template.sample import AlignedSample
 from openceres.page.fact import Fact
+from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Piece
 from openceres.page.strings import may_be_label, trim
 
@@ -24,9 +27,11 @@ def review_trial(sample: AlignedSample, found: Mapping[int, Sequence[Claim]]) ->
         read = {(claim.label.end, piece.index) for claim in claims for value in claim.values for piece in value.pieces}
         pairs = [(label.index + 1, value.index) for label, value in _plain_pairs(sample, sample.texts[page].pieces)]
         plain, agreed = plain + len(pairs), agreed + len(read.intersection(pairs))
-    # A long list counts as one, so that it cannot outweigh the rest of its page.
-    verdicts = [_is_boilerplate(sample, page, claim) for page, claims in found.items() for claim in claims]
-    return Trial(plain, agreed, len(verdicts), sum(verdicts))
+    fixed = {(page, piece.index) for page in found for piece in _fixed_texts(sample, page)}
+    # Under a plain label, a link that every page has may well be a fact, such as a shop's one brand.
+    unmarked = ((page, c) for page, claims in found.items() for c in claims if not _is_marked(c.label))
+    given = {(page, piece.index) for page, claim in unmarked for value in claim.values for piece in value.pieces}
+    return Trial(plain, agreed, len(fixed), len(fixed & given))
 
 
 def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece]]:
@@ -39,14 +44,16 @@ def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tup
             yield label, value
 
 
-def _is_boilerplate(sample: AlignedSample, page: int, claim: Claim) -> bool:
-    """Nothing marks its label as one, and the label is no part of the template, or the value is."""
-    label, value = sample.texts[page].pieces[claim.label.start], claim.values[0].pieces[0]
-    frame = claim.label.frame
-    if claim.label.colon or (frame is not None and frame.tag in ("th", "dt")):
-        return value.has_colon and sample.share(value.text) == 1
-    is_fixed = all(sample.constancy(piece) == 1 for own in claim.values for piece in own.pieces)
-    return claim.slot.side != "inside" and (is_fixed or sample.share(label.text) == 0)
+def _is_marked(label: Label) -> bool:
+    return label.colon or (label.frame is not None and label.frame.tag in ("th", "dt"))
+
+
+def _fixed_texts(sample: AlignedSample, page: int) -> Iterator[Piece]:
+    """The links and headings that every page has at the same place."""
+    for piece in sample.texts[page].pieces:
+        is_furniture = is_control(piece) or piece.block.tag in HEADING_TAGS
+        if is_furniture and sample.texts_at[piece.part.place][piece.text] == len(sample.pages):
+            yield piece
 
 
 def find_left_out(sample: AlignedSample, found: Sequence[Sequence[Fact]]) -> list[LeftOut]:

@@ -261,7 +261,7 @@ def _values(context: PageContext, filling: Filling) -> dict[str, float]:
         "value_described": mean(piece.described for piece in firsts),
         "value_attribute": mean(wording(value.text).attribute == 1 for value in values),
         "value_absence": mean(wording(value.text).absence > 0.1 for value in values),
-        "value_change": mean(bool(_ARROW.search(value.text + value.pieces[-1].trail)) for value in values),
+        "value_change": any(bool(_ARROW.search(value.text + value.pieces[-1].trail)) for value in values),
         "value_hidden": mean(bool(piece.part.style & Style.HIDDEN) for piece in firsts),
         "value_action": mean("action" in roles_of(piece.part) | roles_of(piece.block) for piece in firsts),
         "value_calls": mean(piece.part.link is not None and wording(piece.text).furniture > 0.25 for piece in firsts),

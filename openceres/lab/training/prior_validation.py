@@ -67,7 +67,7 @@ def _alone(candidates: Candidates, aligned: Sequence[Example]) -> list[Example]:
     """Each slot is judged by its own evidence, seeds included, and hears nothing of the others."""
     chances = np.clip([slot.score for slot in candidates.slots], 1e-6, 1 - 1e-6)
     odds = np.log(chances / (1 - chances)) + seed_support(candidates, aligned)
-    return label_pairs(candidates, aligned, probability(odds))
+    return label_pairs(candidates, aligned, odds)
 
 
 def _score(site: LabelledSite, extractors: Mapping[str, Extractor]) -> Iterator[HeldOutScore]:

@@ -92,7 +92,9 @@ def train(run: Run) -> StageOutcome:
         data=data,
     )
     with _output(run, "train") as db:
-        insert(db, "model", [(model.id, trial.held_out, trial.agreed, model.to_json(), trial.facts, trial.boilerplate)])
+        insert(
+            db, "model", [(model.id, trial.held_out, trial.agreed, model.to_json(), trial.boilerplate, trial.leaked)]
+        )
     summary = "nothing to learn" if data is None else f"model {model.id}"
     if trial.held_out:
         summary += f" finds {trial.agreed:,} of {count(trial.held_out, 'known fact')} on withheld pages"

@@ -82,9 +82,17 @@ def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing(source):
 
 
 def test_seeds_make_a_pair_and_those_like_it_surer():
-    pages = site(lambda n: "".join(f"<p><i>{label}</i> {value}</p>" for label, value in basics(n).items()))
-    seeded = extract(pages, [Seed(NAMES[n], "creator", maker(n)) for n in range(4)])[7]
-    assert all(a.confidence > b.confidence for a, b in zip(seeded, extract(pages)[7], strict=True))
+    row = "<li><a href=/{0}>{0}</a> <span>{1}</span></li>"
+    pages = site(lambda n: f"<ul>{row.format('Vorn', maker(n))}{row.format('Telk', maker(n + 3))}</ul>")
+    sample, method = [SamplePage(page) for page in parse(pages)], FullMethod()
+    found = method.candidates(sample)
+
+    def chances(seeds):
+        labels = method.propagate(sample, found, method.align(sample, found, SeedIndex(seeds)))
+        return {(found.pairs[x.pair].label, found.pairs[x.pair].value): x.score for x in labels}
+
+    seeded, unseeded = chances([Seed(NAMES[n], "creator", maker(n)) for n in range(4)]), chances([])
+    assert all(seeded[pair] > unseeded.get(pair, 0) for pair in (("Vorn", maker(7)), ("Telk", maker(10))))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ SPOILERS = {
     "min_labels": ("propagate", "DELETE FROM labels"),
     "max_labelled_share": ("propagate", "UPDATE about SET fields = 40"),
     "min_agreement": ("train", "UPDATE model SET held_out = 100, agreed = 10"),
-    "max_boilerplate_share": ("train", "UPDATE model SET facts = 100, boilerplate = 90"),
+    "max_boilerplate_share": ("train", "UPDATE model SET boilerplate = 100, leaked = 90"),
     "min_triples": ("extract", "DELETE FROM facts"),
     "max_unread_share": ("extract", "INSERT INTO failed SELECT range, 'too large' FROM range(4)"),
     "max_duplicate_triples": ("extract", "INSERT INTO facts FROM facts LIMIT 1"),

@@ -34,7 +34,7 @@ class Attribute:
         self._draw = self._drawer()
         self._arrange = self._arranger(in_block)
         self._dress = rng.choices(*zip(*self._dresses(in_block).items(), strict=True))[0]
-        self._absence = rng.choice((0.2, 0.5, 0.7, 1)) if rng.random() < (0.2 if in_block else 0.07) else 0
+        self._absence = rng.choice((0.2, 0.5, 0.7, 1)) if rng.random() < (0.2 if in_block else 0.12) else 0
         stock = writer.cued(writer.words(*((3, 12) if in_block else (2, 4))), 0.95, "absence")
         stock += f" {self.label.lower()}" * (wording(stock).absence > 0 and rng.random() < 0.4)
         self._placeholder = rng.choice((stock, f"{stock}.", f"<i>{stock}</i>", f"{stock}, {writer.control()}."))
@@ -148,6 +148,7 @@ class Attribute:
         stacked = [("<div>{}</div>", f"<div{css}>{{0}}</div>", ""), ("<div>{}</div>", "{0}", "<br>")] * 2
         chips = [("<div>{}</div>", f"<span{css}>{{0}}</span>", " ")]
         inline = [("<span>{}</span>", "{0}", mark) for mark in (", ", ", ", ", ", " | ", " ", " · ", " / ", " &gt; ")]
+        inline += [("<span>{}</span>", f"{{0}} ({conjunction}{conjunction})", ", ")]
         rosters = [
             ("<table>{}</table>", "<tr><td><img src=x></td><td>{0}</td><td><i>{2}</i></td></tr>", ""),
             ("<div>{}</div>", "<div><img src=x><div>{0}</div><small>{2}</small></div>", ""),
@@ -158,7 +159,7 @@ class Attribute:
             layouts = layouts + chips + (inline * (1 if in_block else 3) if self._linked else [])
             layouts += rosters * (in_block and self._linked)
         wrapper, item, between = rng.choice(layouts)
-        last = f" {conjunction} " if between == ", " and rng.random() < 0.3 else between
+        last = f" {conjunction} " if between == ", " and rng.random() < 0.5 else between
 
         def arrange(values: list[str]) -> str:
             items = [item.format(value, n, writer.words(1, 2)) for n, value in enumerate(values, 1)]
