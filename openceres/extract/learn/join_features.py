@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from openceres.extract.learn.keep_features import RegionView
 from openceres.extract.learn.network import Features, mean, mean_features, spread_out
-from openceres.extract.program.cuts import GAPS, Phrase, gap_between, joint_key, may_part
+from openceres.extract.program.cuts import GAPS, Phrase, gap_between, joint_key, settled_joint
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.wording import wording
 from openceres.page.strings import ends_sentence, has_letter, width
@@ -36,7 +36,7 @@ def joints_of(kept: Mapping[RegionView, Sequence[Phrase]]) -> dict[str, list[Joi
     joints: dict[str, list[Joint]] = defaultdict(list)
     for region, phrases in kept.items():
         for before, after in pairwise(phrases):
-            if may_part(before, after):
+            if settled_joint(before, after) is None:
                 joints[joint_key(before, after)].append(Joint(region, phrases, before, after))
     return joints
 

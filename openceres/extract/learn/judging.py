@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from openceres.extract.learn.network import FeatureTable, Numbers, probability
 from openceres.extract.learn.prior import Prior
-from openceres.extract.learn.propagation import Ties, with_ties
+from openceres.extract.learn.propagation import Ties, lend_to_rare, with_ties
 from openceres.extract.method import Candidates, Example
 
 # Slots below this are left out of the program, so a site's threshold cannot usefully be lower.
 KEPT = 0.3
 # What seeds add to a slot's log odds, when they agree with it on many pages.
 _SEED_ODDS = 4.0
-# The networks are too sure of themselves on sites that they have not seen. These fit their odds to such sites.
-_CALIBRATION_SHIFT, _CALIBRATION_SCALE = 0.3, 0.5
+# The networks are too sure of themselves on sites that they have not seen. This scales their log odds to such sites.
+_CALIBRATION = 0.5
 
 
 def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior) -> list[Example]:
@@ -28,7 +28,7 @@ def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior
     alone = prior.slot.log_odds(table) + support
     together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + support
     # On sites that neither network has seen, their mean is right more often than either.
-    odds = (alone + together) / 2
+    odds = lend_to_rare(table, (alone + together) / 2, ties)
     odds = np.where(_is_about_another(table), np.minimum(odds, support - 2), odds)
     return label_pairs(candidates, aligned, odds)
 
@@ -60,7 +60,7 @@ def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
 
 def label_pairs(candidates: Candidates, aligned: Sequence[Example], odds: Numbers) -> list[Example]:
     """Each pair of a slot that is kept, with its slot's chance."""
-    chances = probability(_CALIBRATION_SCALE * (odds - _CALIBRATION_SHIFT))
+    chances = probability(_CALIBRATION * odds)
     origins = {example.pair: example.origin for example in aligned}
     relations = {candidates.pairs[example.pair].label: example.relation for example in aligned if example.relation}
     return [

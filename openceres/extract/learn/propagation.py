@@ -93,8 +93,6 @@ def with_ties(table: FeatureTable, log_odds: Numbers, ties: Sequence[Ties]) -> F
     """The table with more columns: what the first judgement said of each slot, and of those that it is tied to."""
     chance = probability(log_odds)
     columns = {"own": np.clip(log_odds, -6, 6)}
-    # On a site whose markup is unusual all scores are low, and the best are still its facts.
-    columns["site_best"] = np.full(len(ties), np.sort(columns["own"])[-3:].mean())
     for name, groups in (("place", [t.place_group for t in ties]), ("namesakes", [t.label_group for t in ties])):
         others = np.bincount(groups)[groups] - 1
         columns[f"{name}_support"] = (np.bincount(groups, chance)[groups] - chance) / (others + 0.5)
@@ -104,12 +102,16 @@ def with_ties(table: FeatureTable, log_odds: Numbers, ties: Sequence[Ties]) -> F
         # Of two good readings of one text, neither makes the other worse.
         columns |= {} if relation == "rivals" else {f"{relation}_best": best}
         columns[f"{relation}_ahead"] = np.maximum(best - chance, 0)
-    # A rare label has little evidence of its own, so it goes by the recurring labels of its place.
-    rarity, places = table.rows[:, table.names.index("slot_rare")], [tie.place_group for tie in ties]
-    usual = np.bincount(places, chance * (1 - rarity)) / (np.bincount(places, 1 - rarity) + 0.1)
-    columns["rare_at_good_place"] = rarity * usual[places]
     peers = [chance[list(tie.links[0])] for tie in ties]
     columns["peers_support"] = np.array([own.sum() / (len(own) + 0.5) for own in peers])
     columns["peers_doubt"] = np.array([(1 - own).sum() / (len(own) + 0.5) for own in peers])
     added = np.column_stack(list(columns.values())).astype(np.float32)
     return FeatureTable([*table.names, *columns], np.hstack([table.rows, added]))
+
+
+def lend_to_rare(table: FeatureTable, log_odds: Numbers, ties: Sequence[Ties]) -> Numbers:
+    """A label of one page has little evidence of its own, so it meets the recurring labels of its place halfway."""
+    is_rare, places = table.rows[:, table.names.index("slot_rare")] == 1, [tie.place_group for tie in ties]
+    recurring = np.bincount(places, ~is_rare)[places]
+    usual = np.bincount(places, log_odds * ~is_rare)[places] / np.maximum(recurring, 1)
+    return np.where(is_rare & (recurring > 0), (log_odds + usual) / 2, log_odds)

@@ -77,8 +77,8 @@ class Cuts:
         return self.keep.get(f"{key} {stock_text(text)}", self.keep.get(key))
 
     def _joins(self, before: Phrase, phrase: Phrase) -> bool:
-        if not may_part(before, phrase):
-            return True
+        if (settled := settled_joint(before, phrase)) is not None:
+            return settled
         known = self.join.get(joint_key(before, phrase))
         if known is not None:
             return known
@@ -94,16 +94,18 @@ def phrase_key(line: Line, spot: Spot) -> str:
     return f"{spot.route} {'opens' if spot is line.first else 'within'} {'links' if line.linked else 'text'}"
 
 
-def may_part(before: Phrase, phrase: Phrase) -> bool:
-    """Within a line, only the members of a list are values of their own."""
-    if before.line is not phrase.line:
+def settled_joint(before: Phrase, phrase: Phrase) -> bool | None:
+    """Whether they are one value, or None where that has to be learned. Within a line, only a list's members part."""
+    line, one, other = phrase.line, before.spots[0], phrase.spots[0]
+    if before.line is not line:
+        return None
+    if line.is_prose:
         return True
-    if phrase.line.is_prose:
-        return False
-    one, other = before.spots[0], phrase.spots[0]
-    is_alike = one.route == other.route and one.piece.part is not other.piece.part
     gap = gap_between(before.spots[-1].piece, other.piece)
-    return is_alike or gap in _LIST_GAPS or (gap == "word" and phrase.line.linked > 0)
+    is_alike = one.route == other.route and one.piece.part is not other.piece.part
+    if is_alike and gap in _LIST_GAPS and line.linked == 1:
+        return False
+    return None if is_alike or gap in _LIST_GAPS or (gap == "word" and line.linked > 0) else True
 
 
 def joint_key(before: Phrase, phrase: Phrase) -> str:

@@ -80,9 +80,12 @@ def _sides(sample: AlignedSample, pieces: Sequence[Piece], label: Label, at_cons
         yield "panel"
     if first.part.link is not None and not (in_label_block or (recurs and first.block.tag == "td")):
         # A label may link to its definition, or to more of the same. A menu has only the template around its links.
-        if recurs and first.opens_line and _varies(sample, pieces[label.end : label.end + 2]):
+        is_constant = first.text in sample.constants
+        if is_constant and first.opens_line and _varies(sample, pieces[label.end : label.end + 2]):
             yield "after"
-        if recurs and _varies(sample, pieces[max(label.start - 2, 0) : label.start]):
+        if (is_constant or (recurs and not first.opens_line)) and _varies(
+            sample, pieces[max(label.start - 2, 0) : label.start]
+        ):
             yield "before"
         return
     marked = in_label_block or (frame is not None and first.opens_line and first.part.tag in _LABEL_TAGS)

@@ -29,12 +29,16 @@ Row = tuple[Features, float, float]
 
 
 class LabelledSample:
-    """Its true examples weigh `weight` in all, so that a site with many facts counts as one site."""
+    """Its true examples weigh `weight` in all, so that a site with many facts counts as one site.
 
-    def __init__(self, pages: Sequence[SamplePage], gold: Gold, weight: float) -> None:
+    Its false slots and lines count `false_weight` times.
+    """
+
+    def __init__(self, pages: Sequence[SamplePage], gold: Gold, weight: float, false_weight: float = 1.0) -> None:
         self.aligned = AlignedSample(pages)
         self.gold = gold
         self.weight = weight
+        self._false_weight = false_weight
         self._gold_pages = [gold.pages[page.name] for page in self.aligned.pages]
         self.slots = find_slots(self.aligned, [page.topic or "" for page in self._gold_pages])
         self._values: dict[tuple[int, str], list[str]] = {}
@@ -60,7 +64,8 @@ class LabelledSample:
                 told = {r: own for r, own in owners.items() if own or not self._wanted(r.sighting.page, slot.label)}
                 for cutter, row in _cut_rows(regions, told):
                     rows[cutter].append(row)
-        return {cutter: self._examples(rows[cutter]) for cutter in Cutters._fields}
+        examples = {cutter: self._examples(rows[cutter]) for cutter in Cutters._fields}
+        return examples | {"line": self._stressing_false(examples["line"])}
 
     @cached_property
     def subject_examples(self) -> Examples:
@@ -83,7 +88,10 @@ class LabelledSample:
             size = (len(triples) * len({page for page, _ in triples})) ** 0.5
             weights.append(size * (_DOUBTFUL_WEIGHT if not right and self.gold.ignores(slot.label) else 1.0))
         scale = self.weight / max(float(np.dot(targets, weights)), 3.0 * len(self._gold_pages))
-        return Examples(table, np.array(targets), scale * np.array(weights))
+        return self._stressing_false(Examples(table, np.array(targets), scale * np.array(weights)))
+
+    def _stressing_false(self, examples: Examples) -> Examples:
+        return examples._replace(weights=examples.weights * np.where(examples.targets, 1, self._false_weight))
 
     def _examples(self, rows: Sequence[Row]) -> Examples:
         targets, weights = np.array([row[1] for row in rows]), np.array([row[2] for row in rows])

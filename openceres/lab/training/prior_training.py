@@ -21,7 +21,9 @@ from openceres.lab.training.synthetic.sites import made_up_site
 T = TypeVar("T")
 
 _SAMPLE_PAGES = 16
-_MADE_UP_SITES, _MADE_UP_WEIGHT = 300, 0.045
+_MADE_UP_SITES = 300
+# Made-up sites have most of the look-alikes of facts, and no doubt about them, so their false cases count for more.
+_MADE_UP_WEIGHTS = 0.045, 3.0
 
 
 class SlotExamples(NamedTuple):
@@ -44,7 +46,7 @@ class Training:
     """
 
     def __init__(self, folds: Sequence[Sequence[LabelledSite]]) -> None:
-        self._made_up = [LabelledSample(*made_up_site(seed), _MADE_UP_WEIGHT) for seed in range(_MADE_UP_SITES)]
+        self._made_up = [LabelledSample(*made_up_site(seed), *_MADE_UP_WEIGHTS) for seed in range(_MADE_UP_SITES)]
         self._samples = [[sample for site in fold for sample in site_samples(site)] for fold in folds]
         self._readers = [fit_readers([*_all_but(self._samples, n), *self._made_up]) for n in range(len(folds))]
         self._slots = [

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from openceres.extract.learn.compiling import compile_program
 from openceres.extract.learn.judging import label_pairs, seed_support
 from openceres.extract.learn.method import FullMethod
-from openceres.extract.learn.network import probability
 from openceres.extract.learn.prior import Prior
 from openceres.extract.method import Candidates, Example, Extractor, SamplePage
+from openceres.extract.program.running import ProgramRunner
 from openceres.extract.seed_index import Seed, SeedIndex
 from openceres.lab.datasets.detail import LabelledSite
 from openceres.lab.datasets.sample import rendered_sample
@@ -60,7 +61,7 @@ def _learn(
 ) -> Extractor:
     alignment = method.align(sample, candidates, seeds)
     labels = method.propagate(sample, candidates, alignment) if propagate else _alone(candidates, alignment.labels)
-    return method.extractor(method.train(sample, candidates, alignment.topics, labels, seeds).model)
+    return ProgramRunner(compile_program(candidates, labels))
 
 
 def _alone(candidates: Candidates, aligned: Sequence[Example]) -> list[Example]:
@@ -74,12 +75,8 @@ def _score(site: LabelledSite, extractors: Mapping[str, Extractor]) -> Iterator[
     extracted: dict[str, dict[str, list[Fact]]] = {variant: {} for variant in extractors}
     for page in map(site.page, site.gold.pages):
         for variant, extractor in extractors.items():
-            extracted[variant][page.name] = [fact for fact in extractor.extract(page) if _is_scored(fact)]
+            extracted[variant][page.name] = [fact for fact in extractor.extract(page) if fact.confidence >= THRESHOLD]
     for variant, facts in extracted.items():
         sure = [verdict.match is not None for verdict in judge(facts, site.gold) if verdict.fact.confidence >= SURE]
         scores = score_triples(facts, site.gold), score_subjects(facts, site.gold)
         yield HeldOutScore(site.name, variant, *scores, len(sure), sum(sure))
-
-
-def _is_scored(fact: Fact) -> bool:
-    return fact.confidence >= THRESHOLD and fact.basis == "label" and fact.record is None

@@ -74,7 +74,7 @@ TIED_SLOT = Recipe(
     dropout=0.15,
     decay=1e-3,
     true_weight=3,
-    rising=f"""{_FOR_A_FACT} own rare_at_good_place place_support namesakes_support peers_support peers_best
+    rising=f"""{_FOR_A_FACT} own place_support namesakes_support peers_support peers_best
         neighbours_best""",
-    falling=f"{_AGAINST_A_FACT} site_best place_doubt peers_doubt rivals_ahead inner_best inner_ahead outer_ahead",
+    falling=f"{_AGAINST_A_FACT} place_doubt peers_doubt rivals_ahead inner_best inner_ahead outer_ahead",
 )

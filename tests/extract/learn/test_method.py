@@ -83,7 +83,11 @@ def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing(source):
 
 def test_seeds_make_a_pair_and_those_like_it_surer():
     row = "<li><a href=/{0}>{0}</a> <span>{1}</span></li>"
-    pages = site(lambda n: f"<ul>{row.format('Vorn', maker(n))}{row.format('Telk', maker(n + 3))}</ul>")
+
+    def doubtful(n):
+        return f"<aside><ul>{row.format('Vorn', maker(n))}{row.format('Telk', maker(n + 3))}</ul></aside>"
+
+    pages = site(lambda n: table({"Height": f"{70 + n} cm", "Code": f"QX-{n}"}) + doubtful(n))
     sample, method = [SamplePage(page) for page in parse(pages)], FullMethod()
     found = method.candidates(sample)
 

@@ -28,7 +28,7 @@ class Guesser(Network):
 def pages(folder):
     folder.mkdir(exist_ok=True)
     for n in range(24):
-        shelf = f"<p>{7 * n + 3}-{n % 5}-{n * n}/{'ABCDEFGH'[n % 8]}</p>"
+        shelf = f"<form><p>{7 * n + 3}/{n * n}<input></p><button>Reserve {n}-{n * n}</button></form>"
         (folder / f"{n}.html").write_text(library.page(n).replace("<footer>", f"{shelf}<footer>{MENUS}"))
     return folder
 
@@ -39,8 +39,9 @@ def judge_with(monkeypatch, network):
 
 
 def test_the_shipped_model_passes_and_the_summary_names_what_it_leaves_out(home, pages):
-    summary = library.run(home, pages, extract={"bare_values": False}).stages["train"].summary
-    assert "finds 30 of 30 known facts on withheld pages; it leaves out 1 varying part" in summary
+    summary = library.run(home, pages).stages["train"].summary
+    assert "finds 30 of 30 known facts on withheld pages; it leaves out" in summary
+    assert "“Reserve 0-0”" in summary
 
 
 @pytest.mark.parametrize("network", [Guesser(0, 3), Guesser(5, 0)], ids=["at random", "everything"])
