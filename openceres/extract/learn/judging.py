@@ -26,7 +26,9 @@ def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior
     support = seed_support(candidates, aligned)
     ties = [Ties(*slot.details["ties"]) for slot in candidates.slots]
     alone = prior.slot.log_odds(table) + support
-    together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + support
+    # What the seeds say of one row they also say, less surely, of the like rows around it.
+    shared = np.array([support[[slot, *tie.links[0]]].max() for slot, tie in enumerate(ties)])
+    together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + shared
     # On sites that neither network has seen, their mean is right more often than either.
     odds = lend_to_rare(table, (alone + together) / 2, ties)
     odds = np.where(_is_about_another(table), np.minimum(odds, support - 2), odds)

@@ -136,6 +136,7 @@ def _wording(slot: Slot) -> dict[str, float]:
         "label_attribute": wording(text).attribute > 0,
         "label_all_attribute": wording(text).attribute == 1,
         "label_prose": wording(text).prose > 0,
+        "label_grouping": wording(text).grouping > 0,
         "label_furniture": wording(text).furniture > 0,
     }
 
@@ -171,6 +172,7 @@ def _recurrence(
         "values_most": log1p(max(per_page) - 1),
         "slot_varies": (len(contents) - 1) / others,
         "slot_varies_at_all": known * (len(contents) > 1),
+        "grouping_varies": len(contents) > 1 and wording(slot.label).grouping > 0,
         "slot_constant": known * (len(contents) == 1),
         "value_recurs": sum(n * (n - 1) for n in pages_with.values()) / others / pages_with.total(),
         "value_unique": known * mean(n == 1 for n in pages_with.values()),

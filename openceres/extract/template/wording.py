@@ -22,6 +22,7 @@ class Wording(NamedTuple):
     furniture: float
     absence: float
     prose: float
+    grouping: float
 
 
 @cache

@@ -23,7 +23,7 @@ T = TypeVar("T")
 _SAMPLE_PAGES = 16
 _MADE_UP_SITES = 300
 # Made-up sites have most of the look-alikes of facts, and no doubt about them, so their false cases count for more.
-_MADE_UP_WEIGHTS = 0.045, 3.0
+_MADE_UP_WEIGHTS = 0.05, 2.5
 
 
 class SlotExamples(NamedTuple):

@@ -45,7 +45,7 @@ _FOR_A_FACT = """colon label_header label_cell label_bold label_tag label_opens_
     label_site_pages label_attribute label_all_attribute place_recurring slot_pages slot_place_pages slot_varies
     slot_varies_at_all value_declared value_summarised kept_share holder_exact after_like_label after_colon ends_at_peer
     near_subject heading_is_subject heading_attribute colons_near role_facts place_labels side_column
-    label_prose lone_data_row
+    label_prose lone_data_row grouping_varies
     peers_slot_varies peers_label_attribute peers_holder_exact peers_label_share peers_value_summarised peers_count"""
 _AGAINST_A_FACT = """label_long label_digit label_sentence label_comma label_furniture label_button label_link
     label_part_of_frame label_described label_hidden label_spoken label_on_page label_names_topic label_h1 slot_repeats

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from openceres.lab.training.synthetic.attributes import Attribute
-from openceres.lab.training.synthetic.writer import OTHER_TOPIC, Block, Draft, Writer, link
+from openceres.lab.training.synthetic.writer import OTHER_TOPIC, Block, Draft, Writer, link, listed
 
 Row = tuple[str, str]
 
@@ -194,6 +194,22 @@ def lone_pair(writer: Writer) -> Block:
     )
     pattern = writer.rng.choice(_LONE_LAYOUTS)
     return lambda draft: "".join(pattern.format(*row) for row in _stated(draft, [attribute]))
+
+
+def filing(writer: Writer) -> Block:
+    """Links to the groups that the topic is in, of which a few hold nearly every topic."""
+    rng, label = writer.rng, writer.cued(writer.words(1, 1), 0.9, "grouping")
+    chances = {writer.words(1, 2): rng.choice((0.1, 0.3, 0.6, 1)) for _ in range(rng.randint(3, 12))}
+    css, title = writer.css("tags", "footer", "links", "meta"), rng.choice(("{}:", "<b>{}</b>", link("{}") + ":"))
+    as_list = rng.random() < 0.5
+
+    def block(draft: Draft) -> str:
+        groups = [group for group, chance in chances.items() if draft.rng.random() < chance]
+        draft.state(label, groups)
+        links = [link(group) for group in groups]
+        return f"<div{css}>{title.format(label)} {listed(links) if as_list else ', '.join(links)}</div>"
+
+    return block
 
 
 def figures(writer: Writer) -> Block:

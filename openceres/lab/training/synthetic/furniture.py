@@ -9,7 +9,7 @@ def menu(writer: Writer) -> Block:
     rng, heading = writer.rng, writer.heading(0.3)
     tag = rng.choice(("div", "div", "nav"))
     groups = "".join(
-        heading.format(writer.furniture_label())
+        heading.format(writer.cued(writer.furniture_label(), 0.1, "grouping"))
         + listed([link(writer.cued(writer.words(1, 2), 0.5)) for _ in range(rng.randint(1, 8))])
         for _ in range(rng.randint(1, 4))
     )

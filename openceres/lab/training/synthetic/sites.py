@@ -85,6 +85,8 @@ def _template(writer: Writer) -> list[Block]:
     flat = rng.random() < 0.3
     content = [block if flat else _boxed(writer, block) for _, block in sorted(ranked, key=lambda pair: pair[0])]
     if rng.random() < 0.3:
+        content.insert(rng.choice((1, len(content), len(content))), fact_blocks.filing(writer))
+    if rng.random() < 0.3:
         content.insert(0, fact_blocks.byline(writer))
     if rng.random() < 0.5:
         content.insert(0, rng.choice((furniture.bare_values, furniture.bare_values, furniture.subtitle))(writer))
