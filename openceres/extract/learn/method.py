@@ -10,6 +10,7 @@ from openceres.extract.learn.candidates import find_candidates
 from openceres.extract.learn.compiling import compile_program
 from openceres.extract.learn.judging import judge_slots
 from openceres.extract.learn.prior import Prior, shipped_prior
+from openceres.extract.learn.pruning import pruned
 from openceres.extract.learn.review import find_left_out, review_trial
 from openceres.extract.learn.rows import with_rows
 from openceres.extract.learn.seeds import align_seeds
@@ -116,7 +117,7 @@ def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) ->
             for facts, *view in zip(found, sample.pages, sample.texts, lesson.subjects, lesson.taken, strict=True):
                 facts += [f for f in reader.facts(*view) if f.confidence >= ACCEPTED]  # type: ignore[arg-type]
     program = replace(program, readers=readers, left_out=find_left_out(sample, found))
-    return program, [fact for facts in found for fact in facts]
+    return pruned(program, sample), [fact for facts in found for fact in facts]
 
 
 def _try_out(sample: AlignedSample, candidates: Candidates, labels: Sequence[Example]) -> Trial:

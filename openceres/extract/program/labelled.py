@@ -10,10 +10,11 @@ from openceres.extract.template.lines import lines_of
 from openceres.extract.template.regions import region_of
 from openceres.extract.template.slots import Slot, captioned_figure
 from openceres.page.reader import Piece
-from openceres.page.strings import trim
+from openceres.page.text import COLONS
 
 # A label that has left its place is believed this much, of what it was believed above even odds.
 _MOVED = 0.5
+_AFTER_A_LABEL = COLONS + " "
 
 
 class SlotFinder:
@@ -56,10 +57,10 @@ class SlotFinder:
 
     def _moved(self, pieces: Sequence[Piece], missing: Collection[str], topic: str) -> Iterator[Claim]:
         """A known label in markup that the sample did not have. Cards about other things would repeat it."""
-        starts = [piece for piece in pieces if trim(piece.text) in missing]
+        starts = [piece for piece in pieces if piece.text.rstrip(_AFTER_A_LABEL) in missing]
         counts = Counter(piece.text for piece in starts)
         for piece in starts:
-            rule, place = self._movable[trim(piece.text)], piece.part.place
+            rule, place = self._movable[piece.text.rstrip(_AFTER_A_LABEL)], piece.part.place
             if counts[piece.text] > 1 or place in rule.besides or rule.label in self._at.get(place, ()):
                 continue
             label = next(labels_at(pieces, piece), None)

@@ -23,7 +23,7 @@ from openceres.page.fact import Fact
 from openceres.page.reader import PageText, Piece, join_pieces
 from openceres.page.strings import has_letter, trim
 
-_SURE, _FACTS_OF_A_TOPIC = 0.9, 4
+_SURE, _FACTS_OF_A_TOPIC = 0.75, 4
 # Rows that are this much of a page are a listing whatever stands beside them.
 _WHOLE_PAGE = 0.8
 

@@ -42,6 +42,9 @@ class ProgramRunner:
         self._rows = RowRules.from_data(program.rows)
         self._readers = [load(program.readers[name]) for name, load in READERS.items() if name in program.readers]
 
+    def places_of_readers(self) -> set[str]:
+        return self._rows.places.union(*(reader.places for reader in self._readers))
+
     def extract(self, page: Page) -> list[Fact]:
         return self.facts(page, self.read(page, whole=False))
 

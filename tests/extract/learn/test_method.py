@@ -193,3 +193,11 @@ def test_pages_without_pairs_give_no_facts(document):
 def test_a_newer_model_is_refused():
     with pytest.raises(InputError, match="newer"):
         FullMethod().extractor({"format": 99})
+
+
+def test_a_run_passes_over_the_parts_that_give_no_fact():
+    menu = "<nav>" + "".join(f"<a href=/{name}>{name} stools</a>" for name in NAMES) + "</nav>"
+    pages = parse([document + menu for document in site(lambda n: table(basics(n)))])
+    extractor = learn([SamplePage(page) for page in pages])
+    assert "Elm stools" not in [piece.text for piece in extractor.read(pages[1], whole=False).pieces]
+    assert pairs_of(confident(extractor, pages[1])) == set(basics(1).items())
