@@ -111,7 +111,7 @@ class FieldLearner:
             for example in examples
         )
         spots = [(e, spot) for e, found in [pair for pair in shown if pair[1]][:_EXAMPLES_SEARCHED] for spot in found]
-        attempts = [list(self._attempts(example, spot)) for example, spot in spots]
+        attempts = [self._in_scope(example, spot) for example, spot in spots]
         everything = [attempt for own in attempts for attempt in own]
         found = [
             self._reading(own, everything, examples, example, spot[0][0])
@@ -130,11 +130,19 @@ class FieldLearner:
                 distinct.append(reading)
         return distinct
 
-    def _attempts(self, example: Example, spot: Spot) -> Iterator[_Attempt]:
+    def _in_scope(self, example: Example, spot: Spot) -> list[_Attempt]:
+        """A value inside an item or a record is still the page's where most pages have just one of its kind."""
+        owner = self.sample[example.page].owner(spot[0][0].element)
+        owned = [] if owner == THE_PAGE else list(self._attempts(example, spot, owner))
+        best = max(owned, key=lambda attempt: sum(self._gains(attempt, {}, example)), default=None)
+        per_page = Counter(page for page, _ in (best.hits if best else ()))
+        repeats = 2 * sum(things > 1 for things in per_page.values()) >= len(per_page) > 0
+        return owned if repeats else list(self._attempts(example, spot, THE_PAGE))
+
+    def _attempts(self, example: Example, spot: Spot, owner: Owner) -> Iterator[_Attempt]:
         """Every way that gives the example. Of ways that find the same on all pages, only the first."""
         page, tried = self.sample[example.page], set()
         for level, (text, grain) in enumerate(spot):
-            owner = page.owner(text.element)
             for path in self._names.paths_to(text.element):
                 way = Way(path, grain, owner.scope, int(text.style), pick=None if example.is_list else 0)
                 if owner == THE_PAGE and len(page.find(path)) > _MOST_ALIKE * len(example.values):
@@ -270,9 +278,9 @@ class FieldLearner:
     def _gains(self, attempt: _Attempt, settled: Mapping[Thing, Sequence[Hit]], example: Example) -> list[float]:
         """For each value that the way adds. A text of a kind that is passed over on other pages is another field."""
         hits, is_list = {**attempt.hits, **settled}, example.is_list
-        own = {
-            self._kind(n, hit.source, is_list) for (n, _), found in hits.items() if n == example.page for hit in found
-        }
+        shown = [hit for (n, _), found in hits.items() if n == example.page for hit in found]
+        shown = [hit for hit in shown if shown_key(hit.value) in map(shown_key, example.values)] or shown
+        own = {self._kind(example.page, hit.source, is_list) for hit in shown}
         passed_over, missed = set(), set()
         for thing, found in hits.items():
             taken = {self._kind(thing[0], hit.source, is_list) for hit in found}
@@ -281,7 +289,6 @@ class FieldLearner:
             passed_over |= kinds - own
             if kinds & own and not taken & own:
                 missed.add(thing)
-        sources = [hit.source.text for (n, _), found in hits.items() if n == example.page for hit in found[:1]]
         names_page = self._names_page(example.page, example.values[0])
 
         def gain(thing: Thing, hit: Hit) -> float:
@@ -292,8 +299,8 @@ class FieldLearner:
                 return 0
             like = max(likeness(hit.value, value) for value in example.values[:3])
             # A cut can make anything look like the example, so what it cuts from must do so too.
-            if attempt.way.cut and sources:
-                like = min(like, likeness(hit.source.text, sources[0]))
+            if attempt.way.cut and shown:
+                like = min(like, likeness(hit.source.text, shown[0].source.text))
             if kind.resembles(own):
                 return 0.85 * min(like / _ALIKE, 1) + 0.15 * like
             # In other markup, only a close likeness tells the field from what stands there when it is absent.
@@ -342,7 +349,7 @@ class FieldLearner:
         is_aside = (page.owner(at.element) == THE_PAGE) == is_listing
         labelled = (fact for fact in page.facts if fact.basis == "label" and fact.predicate != example.name)
         has_label = any(f.object in at.text and f.xpath.startswith(page.page.xpath(at.element)) for f in labelled)
-        return 0.6 * _is_constant(hits) + 0.2 * (is_part + is_unseen + has_label + distance) + 0.15 * is_aside
+        return 0.6 * _is_constant(hits) + 0.2 * (is_part + is_unseen + has_label + distance) + 0.3 * is_aside
 
 
 def _corroborated(readings: Sequence[Reading]) -> Iterator[Reading]:

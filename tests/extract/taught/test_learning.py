@@ -101,6 +101,15 @@ def test_a_value_in_two_slots_has_two_readings_unless_they_agree_everywhere():
     assert readings(lambda n: f"<p>{n + 14}</p>", "4") == []
 
 
+def test_a_value_that_only_one_record_of_a_page_has_is_the_pages():
+    def shown(n):
+        page = page_of(n, f"<ul><li><b>Small</b> <i>${n + 4}</i></li><li><b>Large</b></li></ul>")
+        return ShownPage(page, [Fact("Pot", "size", "", 1, f"//li[{k}]/b", record=k) for k in (1, 2)])
+
+    [reading] = FieldLearner(list(map(shown, PAGES))).readings([Example(0, ["$4"])])
+    assert {owner.scope: hits[0].value for owner, hits in reading.rule.hits(shown(3)).items()} == {"page": "$7"}
+
+
 def test_a_click_says_which_slot_is_meant():
     sample = [ShownPage(page_of(n, f"<p class=likes>{n + 4}</p><p>Seen {n * 9 + 4} times</p>")) for n in PAGES]
     for clicked, expected in zip(sample[0].page.root.iter("p"), ("5", "13"), strict=True):
