@@ -75,8 +75,13 @@ def _score(site: LabelledSite, extractors: Mapping[str, Extractor]) -> Iterator[
     extracted: dict[str, dict[str, list[Fact]]] = {variant: {} for variant in extractors}
     for page in map(site.page, site.gold.pages):
         for variant, extractor in extractors.items():
-            extracted[variant][page.name] = [fact for fact in extractor.extract(page) if fact.confidence >= THRESHOLD]
+            extracted[variant][page.name] = [fact for fact in extractor.extract(page) if _is_scored(fact)]
     for variant, facts in extracted.items():
         sure = [verdict.match is not None for verdict in judge(facts, site.gold) if verdict.fact.confidence >= SURE]
         scores = score_triples(facts, site.gold), score_subjects(facts, site.gold)
         yield HeldOutScore(site.name, variant, *scores, len(sure), sum(sure))
+
+
+def _is_scored(fact: Fact) -> bool:
+    """The gold has the topic's labelled facts, and no records."""
+    return fact.confidence >= THRESHOLD and fact.record is None
