@@ -137,6 +137,10 @@ class _PageView:
         roles = nearness_to_roles(span.part, len(self._pieces))
         if span.kind == "category":
             roles["chrome"] *= 1 - own_cue
+        neighbours = self._neighbours(span)
+        for name in ("among_facts", "near_subject", "whole_line"):
+            # A menu is no part of the facts, however near it stands.
+            neighbours[name] *= 1 - roles["chrome"]
         return {
             **self._position(span),
             **{f"role_{role}": nearness for role, nearness in roles.items()},
@@ -151,7 +155,7 @@ class _PageView:
             "alike": _scaled(sighting.alike - 1) * (span.kind != "image"),
             "alike_pictures": _scaled(sighting.alike - 1) * (span.kind == "image"),
             "shown_again": _scaled(len(self._showings[span.kind, span.values[0]]) - 1),
-            **self._neighbours(span),
+            **neighbours,
             **self._setting(span),
             **self._text(span),
             **self._list(span),

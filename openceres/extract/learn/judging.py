@@ -17,6 +17,9 @@ KEPT = 0.3
 _SEED_ODDS = 4.0
 # The networks are too sure of themselves on sites that they have not seen. This scales their log odds to such sites.
 _CALIBRATION = 0.5
+# Below even odds, but above `KEPT`: the rows of a change log are no facts, and still give records.
+_LOOK_ALIKE_ODDS = -1.6
+_MANY_LABELS = 20
 
 
 def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior) -> list[Example]:
@@ -31,18 +34,21 @@ def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior
     together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + shared
     # On sites that neither network has seen, their mean is right more often than either.
     odds = lend_to_rare(table, (alone + together) / 2, ties)
-    odds = np.where(_is_about_another(table), np.minimum(odds, support - 2), odds)
+    odds = np.where(_is_look_alike(table), np.minimum(odds, support + _LOOK_ALIKE_ODDS), odds)
     return label_pairs(candidates, aligned, odds)
 
 
-def _is_about_another(table: FeatureTable) -> NDArray[np.bool_]:
-    """Labels that speak of other things or times, which too few labelled sites have for a network to be sure.
+def _is_look_alike(table: FeatureTable) -> NDArray[np.bool_]:
+    """Labels that name no fact of the topic, in ways that too few labelled sites have for a network to be sure.
 
-    They are those of cards and comments, and a label of the topic that comes again in a change log or a menu.
+    They are those of cards and comments, a label of the topic that comes again in a change log or a menu, and the
+    bold words of a place where hardly any recur, such as the names of those who comment.
     """
-    column = dict(zip(table.names, table.rows.T > 0.6, strict=True))
-    again = column["label_earlier"] & (column["value_change"] | column["role_chrome"] | column["role_others"])
-    found: NDArray[np.bool_] = column["peers_repeat_together"] | again
+    column = dict(zip(table.names, table.rows.T, strict=True))
+    has = {name: values > 0.6 for name, values in column.items()}
+    again = has["label_earlier"] & (has["value_change"] | has["role_chrome"] | has["role_others"])
+    is_free_text = (column["place_recurring"] < 0.1) & (column["place_labels"] > np.log(_MANY_LABELS)) & ~has["colon"]
+    found: NDArray[np.bool_] = has["peers_repeat_together"] | again | (is_free_text & (column["sample_small"] < 0.2))
     return found
 
 

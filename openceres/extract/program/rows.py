@@ -59,7 +59,7 @@ class RowRules:
             claims = sorted([*others, *_claims_of(block, confidence)], key=lambda claim: claim.label.start)
         believed = [claim for claim in claims if claim.confidence >= ACCEPTED]
         lists = [found for found in self.records.lists(parts, subject) if not _are_labelled_facts(found, believed)]
-        lists += _logged_changes(text.pieces, believed)
+        lists += _logged_changes(text.pieces, claims)
         pieces = {index for found in lists for row in found.rows for index in range(row.start, row.end)}
         standing = [claim for claim in claims if not _lies_in(claim, pieces)]
         return PageRows(record_facts(page, lists, subject), pieces, standing)
@@ -127,7 +127,9 @@ def _logged_changes(pieces: Sequence[Piece], claims: Sequence[Claim]) -> Iterato
     logs = {claim.slot.place for claim in claims if shown[claim.slot.label] > 1 and _change_in(pieces, claim)}
     for claim in claims:
         if claim.slot.place in logs and (row := _change_in(pieces, claim)):
-            yield RecordList(row.start, [row], "", Columns(), claim.confidence)
+            # A change is as sure as the field that it changes.
+            confidence = max(other.confidence for other in claims if other.slot.label == claim.slot.label)
+            yield RecordList(row.start, [row], "", Columns(), confidence)
 
 
 def _change_in(pieces: Sequence[Piece], claim: Claim) -> Row | None:

@@ -65,6 +65,9 @@ LOOK_ALIKES = {
     "tiles of the site's other pages": lambda n: f"<div><h2>More to see</h2><div>{tiles(n)}</div></div>",
     "cards": lambda n: f"<div><h2>You may also like</h2>{cards(n)}</div>",
     "comments": comments,
+    "bold words of an article": lambda n: "<ul>{}</ul>".format(
+        "".join(f"<li><b>{NAMES[n]} {word}</b> takes {n + 2} days" for word in ("oiling", "sanding", "gluing"))
+    ),
     "compound table": statistics,
     "grouped compound table": grouped_statistics,
     "form": lambda n: (
