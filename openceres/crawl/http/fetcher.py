@@ -83,7 +83,7 @@ class Fetcher:
         if reply.status >= 500 or reply.status == 429:
             return f"HTTP {reply.status}"
         rules = Protego.parse(decode(reply.body[:_ROBOTS_BYTES]) if reply.status < 300 else "")
-        pace, rate = self._pace(origin), rules.request_rate(ROBOT_NAME)
+        pace, rate = self.pace_of(origin), rules.request_rate(ROBOT_NAME)
         pace.delay = max(
             pace.delay,
             rules.crawl_delay(ROBOT_NAME) or 0,
@@ -112,7 +112,7 @@ class Fetcher:
         except OSError:
             raise FetchError("the host name does not resolve") from None
 
-    def _pace(self, url: str) -> Pace:
+    def pace_of(self, url: str) -> Pace:
         name, settings = urls.endpoint(url)[0], self._job.settings
         if name not in self._paces:
             local = self._policy.known_as_loopback(name)
@@ -124,7 +124,7 @@ class Fetcher:
         return self._paces[name]
 
     async def _with_retries(self, url: str, addresses: Sequence[str], headers: Mapping[str, str], limit: int) -> Reply:
-        pace, attempt = self._pace(url), 0
+        pace, attempt = self.pace_of(url), 0
         while True:
             outcome = await self._attempt(pace, url, addresses, headers, limit)
             failed = outcome.transient if isinstance(outcome, FetchError) else outcome.status in _RETRIED_STATUSES

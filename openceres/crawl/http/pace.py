@@ -22,6 +22,9 @@ class Pace:
         self.failures = self.silences = self.pauses = 0
         self._deadline = deadline
         self._slots = asyncio.Semaphore(concurrency)
+        # Apart from those of requests, since a page in the browser may be waiting for one.
+        self._tabs = asyncio.Semaphore(concurrency)
+        self._last_render = 0.0
         self._queue = asyncio.Lock()
         self._last_start = self._paused_at = self._paused_until = 0.0
 
@@ -36,6 +39,17 @@ class Pace:
             if self.left:
                 raise FetchError(self.left)
             yield started
+
+    @asynccontextmanager
+    async def turn_to_render(self) -> AsyncIterator[None]:
+        """A page's scripts make requests too, so pages enter the browser no faster than they may be fetched."""
+        async with self._tabs:
+            now = time.monotonic()
+            start = self._last_render = max(now, self._last_render + self.delay, self._paused_until)
+            if start >= self._deadline:
+                raise OutOfTimeError
+            await asyncio.sleep(start - now)
+            yield
 
     def heed(self, reply: Reply, started: float) -> None:
         """Pauses if the reply asks for it. Requests that were under way together count as one refusal."""

@@ -8,16 +8,17 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from openceres.crawl import content, urls
 from openceres.crawl.browser.script_gain import PLACEHOLDER, scripts_add_facts
 from openceres.crawl.browser.tab import Rendered, Tab
+from openceres.crawl.browser.tabs import Tabs
 from openceres.crawl.http.addresses import AddressPolicy
 from openceres.crawl.http.fetcher import Fetcher
 from openceres.crawl.http.job import Job
-from openceres.crawl.http.reply import FetchError, OutOfTimeError, Reply
+from openceres.crawl.http.reply import FetchError, Reply
 from openceres.crawl.live.notes import Notes
 from openceres.crawl.summary import PageSummary, short_hash, summarize
 from openceres.crawl.triage import FEW_LABELS, Rejection, judge
@@ -57,11 +58,9 @@ class PageReader:
         self._loop = asyncio.get_running_loop()
         self._mode = job.settings.javascript
         self._known = known
-        self._tab = Tab(
-            job, policy, lambda url: asyncio.run_coroutine_threadsafe(fetcher.robots_allow(url), self._loop)
-        )
-        self._browser_thread = ThreadPoolExecutor(1)
-        self._in_browser = asyncio.Lock()
+        self._fetcher = fetcher
+        self._tabs = Tabs(lambda: Tab(job, policy, self._robots_allow))
+        self._in_trial = asyncio.Lock()
         self._trials: Counter[str] = Counter()
         self._no_browser: str | None = None
         self._needs_browser: dict[str, bool] = {}
@@ -80,7 +79,7 @@ class PageReader:
         if notes and notes.scripts == group and notes.digest == served.summary.digest:
             return replace(served, scripts=group)
         if group not in self._needs_browser and judge(served.summary) is not Rejection.UNAVAILABLE:
-            async with self._in_browser:
+            async with self._in_trial:
                 if group not in self._needs_browser:
                     return await self._try_in_browser(reply, served, group)
         if self._needs_browser.get(group):
@@ -95,9 +94,10 @@ class PageReader:
             return None
 
     async def close(self) -> None:
-        self._tab.interrupted = True
-        await self._loop.run_in_executor(self._browser_thread, self._tab.close)
-        self._browser_thread.shutdown()
+        await self._tabs.close()
+
+    def _robots_allow(self, url: str) -> Future[bool]:
+        return asyncio.run_coroutine_threadsafe(self._fetcher.robots_allow(url), self._loop)
 
     def _as_served(self, reply: Reply) -> ViewedPage:
         body = self._job.credentials.redact(reply.body)
@@ -115,9 +115,7 @@ class PageReader:
         )
 
     async def _as_rendered(self, reply: Reply) -> ViewedPage:
-        async with self._in_browser:
-            page = await self._run(reply)
-        return self._viewed(reply, page)
+        return self._viewed(reply, await self._run(reply))
 
     async def _try_in_browser(self, reply: Reply, served: ViewedPage, group: str) -> ViewedPage:
         unfinished, blank, controls = _looks_unfinished(served), _is_blank(served.summary), served.summary.controls
@@ -160,11 +158,10 @@ class PageReader:
         return scripts_add_facts(parse_page(served.body, charset=served.charset), as_rendered)
 
     async def _run(self, reply: Reply) -> Rendered:
-        if self._job.is_out_of_time():
-            raise OutOfTimeError
         if not self._no_browser:
             try:
-                return await self._loop.run_in_executor(self._browser_thread, self._tab.render, reply)
+                async with self._fetcher.pace_of(reply.url).turn_to_render():
+                    return await self._tabs.render(reply)
             except RenderError as error:
                 raise FetchError(str(error), transient=False) from error
             except NoBrowserError as error:

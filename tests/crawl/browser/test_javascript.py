@@ -1,5 +1,6 @@
 import json
 import shlex
+import threading
 from concurrent.futures import Future
 from contextlib import closing
 
@@ -77,6 +78,23 @@ def test_a_site_whose_scripts_add_no_facts_is_stored_as_served_and_starts_no_bro
         second = crawl_server(server, known=first.known, browser=browser)
     assert {path: page.body.decode() for path, page in first.captured.items()} == pages
     assert (len(second.captured), starts()) == (5, 1)
+
+
+@needs_browser
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_as_many_pages_are_rendered_at_once_as_the_host_may_be_asked_for(concurrency, counted_browser):
+    browser, starts = counted_browser
+    together = threading.Barrier(concurrency, timeout=25)
+
+    def data(request):
+        together.wait()
+        return json.dumps(detail(request.path))
+
+    pages = {f"/{n}": SHELL for n in range(4)}
+    with WebServer(pages | {"/": link_page(pages), "/app.js": APP} | {f"/api{p}": data for p in pages}) as server:
+        result = crawl_server(server, javascript="always", concurrency=concurrency, timeout=60, browser=browser)
+    assert {path: result.texts(path)[0] for path in result.captured} == {path: f"/api{path}" for path in pages}
+    assert starts() == concurrency
 
 
 @needs_browser
