@@ -68,10 +68,12 @@ class AirflowHome:
         self._passwords = self.folder / "simple_auth_manager_passwords.json.generated"
         self._prepared = self.folder / "prepared"
 
-    @staticmethod
-    def command(*arguments: str) -> list[str]:
+    def command(self, *arguments: str) -> list[str]:
+        is_local = (self.setting("core", "executor") or "LocalExecutor") == "LocalExecutor"
+        warm = arguments[:2] == ("celery", "worker") or (arguments[:1] == ("scheduler",) and is_local)
+        module = "openceres.orchestration.warm" if warm else "airflow"
         # -P keeps a folder named airflow or openceres in the working directory from shadowing the package.
-        return [sys.executable, "-P", "-m", "airflow", *arguments]
+        return [sys.executable, "-P", "-m", module, *arguments]
 
     def environment(self, api_server: str | None = None) -> dict[str, str]:
         """What depends on where the home and the package lie is set here, so that either can move.
