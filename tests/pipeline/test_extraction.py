@@ -76,10 +76,11 @@ def test_new_seeds_are_learned_from_and_then_serve_other_sites(home, folder, fir
     german.mkdir()
     for n in range(2, 8):
         (german / f"{n}.html").write_text(library.page(n, redesigned=True).replace("Author", "Verfasst von"))
-    library.run(home, german, "buecher")
+    for site, borrows in (("buecher", True), ("apart", False)):
+        run_id = library.run(home, german, site, kb_seeds=borrows).run_id
+        origins = {fact["origin"] for fact in RunView(home, site, run_id).facts("2.html")}
+        assert ("seed" in origins) == borrows
     assert relations(home, "buecher") == {"Verfasst von": "writer"}
-    library.run(home, german, "apart", kb_seeds=False)
-    assert relations(home, "apart") == {}
 
 
 def test_the_few_pages_that_the_seeds_know_get_into_the_sample(home, tmp_path):

@@ -72,7 +72,7 @@ def test_a_kill_in_any_stage_leaves_the_kb_whole_and_the_next_run_unharmed(home,
 
 
 def test_a_disk_that_takes_no_more_gives_a_clear_message(home, redesigned):
-    done = run_with("resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))", home, "crawl")
+    done = run_with("resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))", home, "crawl")
     assert "There is no room to write" in done.stderr
     assert facts_in_the_file(home) == library.expected_facts(range(8))
 

@@ -17,7 +17,7 @@ def test_an_entity_shows_each_values_sources_but_only_of_sites_that_may_be_read(
     with open_kb(home) as kb:
         [(entity,)] = kb.execute("SELECT DISTINCT entity FROM triples WHERE page IN ('l0', 'w0')").fetchall()
         whole, confined = (
-            render("entity.html", links=ServedLinks("", {}), entity=describe_entity(kb, entity, may_read))
+            render("entity.html", links=ServedLinks("", {}, str), entity=describe_entity(kb, entity, may_read))
             for may_read in (lambda site: True, lambda site: site == "league")
         )
         with pytest.raises(InputError, match="no entity"):
