@@ -40,10 +40,10 @@ def counterspace_with_shop() -> dict[str, str]:
     roundups = catalogue.roundups()
     products, stocked = [product for roundup in roundups for product in roundup.products], roundups[0].products
     files = counterspace() | {
-        "index.html": _render("counterspace/index.html", root="", roundups=roundups, has_shop=True),
-        "shop/index.html": _render("shop/index.html", root="../", products=products, stocked=stocked),
+        "index.html": render("counterspace/index.html", root="", roundups=roundups, has_shop=True),
+        "shop/index.html": render("shop/index.html", root="../", products=products, stocked=stocked),
     }
-    return files | {f"shop/{own.slug}.html": _render("shop/page.html", root="../", product=own) for own in stocked}
+    return files | {f"shop/{own.slug}.html": render("shop/page.html", root="../", product=own) for own in stocked}
 
 
 SITES: dict[str, Callable[[], dict[str, str]]] = {
@@ -63,16 +63,14 @@ def write_site(files: Mapping[str, str], folder: Path) -> Path:
     return folder
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
 def _build(site: str, folder: str, kind: str, entities: Sequence[Film | Roundup]) -> dict[str, str]:
-    def render(template: str, **values: Any) -> str:
-        return _render(f"{site}/{template}", **values)
-
-    files = {"index.html": render("index.html", root="", **{f"{kind}s": entities}), "style.css": render("style.css")}
+    index = render(f"{site}/index.html", root="", **{f"{kind}s": entities})
+    files = {"index.html": index, "style.css": render(f"{site}/style.css")}
     for position, entity in enumerate(entities):
         others = [*entities[position + 1 :], *entities[:position]][:3] or [entity]
-        files[f"{folder}/{entity.slug}.html"] = render("page.html", root="../", others=others, **{kind: entity})
+        files[f"{folder}/{entity.slug}.html"] = render(f"{site}/page.html", root="../", others=others, **{kind: entity})
     return files

@@ -110,12 +110,7 @@ def running_airflow(folder):
             trap = library.write_pages(folder / "trap", range(20, 80))
             (trap / "0.html").write_text(hostile_page(0, beacon.url("")))
             library.run(home, trap, "trap", method="colon")
-            banner = ""
-            for line in process.stdout:
-                banner += line
-                if "Ctrl-C" in line:
-                    break
-            url, login, password = re.search(r"URL: +(\S+)\s+Login: +(\S+)\s+Password: +(\S+)", banner).groups()
+            url, login, password = read_banner(process)
             with Api(url) as api:
                 api.log_in(login, password)
                 for dag_id in ("openceres_books", "openceres_held", "openceres_typo", "openceres_locked", "downstream"):
@@ -127,6 +122,16 @@ def running_airflow(folder):
             assert wait_until_ended(family) == []
         finally:
             process.terminate()
+
+
+def read_banner(process):
+    """The URL, login and password that `openceres up` prints when it is ready."""
+    banner = ""
+    for line in process.stdout:
+        banner += line
+        if "Ctrl-C" in line:
+            break
+    return re.search(r"URL: +(\S+)\s+Login: +(\S+)\s+Password: +(\S+)", banner).groups()
 
 
 def log_in(browser, airflow, user="admin"):
