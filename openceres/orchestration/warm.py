@@ -21,4 +21,4 @@ if __name__ == "__main__":
     for module in _MODULES:
         import_module(f"openceres.{module}")
     gc.freeze()
-    main()
+    main()  # type: ignore[no-untyped-call]

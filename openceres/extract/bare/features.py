@@ -137,7 +137,7 @@ class _PageView:
         roles = nearness_to_roles(span.part, len(self._pieces))
         if span.kind == "category":
             roles["chrome"] *= 1 - own_cue
-        neighbours = self._neighbours(span)
+        neighbours = dict(self._neighbours(span))
         for name in ("among_facts", "near_subject", "whole_line"):
             # A menu is no part of the facts, however near it stands.
             neighbours[name] *= 1 - roles["chrome"]
