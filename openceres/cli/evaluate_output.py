@@ -19,7 +19,7 @@ from openceres.lab.systems.detail import SYSTEMS
 _COLUMNS = ("Sites", "P", "R", "F1", "Predicate P", "Predicate R", "Predicate F1", "Subject", "New:existing")
 _TRAINING_SCORE = (
     "The weights that `full` ships were trained on the project's benchmark, so there its row is a training score. "
-    "docs/accuracy.md has the leave-one-site-out figure."
+    "docs/accuracy.md has its scores on unseen sites."
 )
 
 _log = get_logger(__name__)

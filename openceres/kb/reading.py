@@ -127,12 +127,12 @@ def update_kb(home: Home, published: Version | None = None, wait: bool = True, r
                 replace_site(db, version, spans, pages)
 
 
-def mend_kb(home: Home) -> None:
+def repair_kb(home: Home) -> None:
     """All sites share the file, so a damaged one is built again rather than left to stop them all."""
     if not is_damaged(home.kb_path):
         return
     with writer_lock(home.kb_path):
-        # Another run may have mended it meanwhile.
+        # Another run may have fixed it meanwhile.
         if not is_damaged(home.kb_path):
             return
         kept = home.kb_path.replace(f"{home.kb_path}.damaged")

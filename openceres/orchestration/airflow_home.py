@@ -109,7 +109,7 @@ class AirflowHome:
         try:
             parser.read(self._config, encoding="utf-8")
         except (configparser.Error, UnicodeDecodeError) as error:
-            raise InputError(f"{self._config} cannot be read. Mend it: {error}") from error
+            raise InputError(f"{self._config} cannot be read. Fix it: {error}") from error
         return parser.get(section, key, fallback=None) or None
 
     def port(self) -> int:
@@ -181,7 +181,7 @@ class AirflowHome:
         except FileNotFoundError:
             return {}
         except (ValueError, TypeError) as error:
-            raise InputError(f"{self._passwords} is not a JSON object of passwords. Mend or delete it.") from error
+            raise InputError(f"{self._passwords} is not a JSON object of passwords. Fix or delete it.") from error
 
     def _set_password(self, password: str) -> None:
         if password != self.password():

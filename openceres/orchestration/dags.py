@@ -66,7 +66,7 @@ def _site_dag(home: Home, site: Site) -> DAG:
 
 
 def _broken_site_dag(name: str, problem: InputError) -> DAG:
-    # Midnight comes before the site's own time, so this run does not use up the one that is due once it is mended.
+    # Midnight comes before the site's own time, so this run does not use up the one that is due once it is fixed.
     dag = _dag(name, "@daily", ["openceres", "broken site file"], {})
     SiteFileOperator(task_id="read_site_file", problem=str(problem), dag=dag)
     return dag

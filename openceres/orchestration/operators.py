@@ -149,7 +149,7 @@ def _replayed_day(context: Context) -> date | None:
 
 @contextmanager
 def _airflow_failures() -> Iterator[None]:
-    """Retries only what a second try can mend, and makes the plain reason the end of the task's log."""
+    """Retries only what a second try can fix, and makes the plain reason the end of the task's log."""
     try:
         yield
     except (HeldBackError, InputError) as error:

@@ -21,7 +21,7 @@ from openceres.page.fields import join_text, read_fields
 MAX_NESTING = 12
 # References let a small page describe a huge tree, so the tree has a limit of its own.
 MAX_VALUES = 100_000
-# Mending JSON is slow, so only this many characters of a broken script are read.
+# Repairing JSON is slow, so only this many characters of a broken script are read.
 _MAX_REPAIRED = 2**17
 
 # Numbers stay as written, so that a price of 4.50 still matches the page's text.
@@ -116,7 +116,7 @@ def read_entities(page: Page, scopes: Collection[str] | None = None) -> list[Ent
 
 
 def read_json(script: str) -> Any:
-    """A script's JSON, mended if need be. None where nothing can be read."""
+    """A script's JSON, fixed if need be. None where nothing can be read."""
     with suppress(ValueError, RecursionError):
         return _JSON.decode(script)
     # A script that is cut short is read up to its last whole value, since half a value is a wrong fact.

@@ -63,13 +63,13 @@ def check_gate(home: Home, site: str, run_id: str, stage: str) -> GateOutcome:
 
 
 def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Run:
-    from openceres.kb.reading import mend_kb
+    from openceres.kb.reading import repair_kb
     from openceres.pipeline.run import Run
 
     with explaining_full_disk(home):
         home.store.check_format(writing=True)
-        # A KB that cannot be written is mended or refused now, not after hours of crawling.
-        mend_kb(home)
+        # A KB that cannot be written is fixed or refused now, not after hours of crawling.
+        repair_kb(home)
         if not (options and options.accept_held):
             site = _corrected(home, site)
         base, now = current_version(home.store, site.name), utc_now()

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from openceres.errors import InputError
 from openceres.kb.file import held_versions
-from openceres.kb.reading import mend_kb, update_kb
+from openceres.kb.reading import repair_kb, update_kb
 from openceres.site.file import load_site
 from openceres.site.home import Home
 from openceres.site.settings import Site
@@ -62,7 +62,7 @@ def _check_free(home: Home, old: str, new: str) -> None:
 
 
 def _delete(home: Home, site: str) -> None:
-    mend_kb(home)
+    repair_kb(home)
     with suppress(DamagedFileError):
         # Only a store outside the home can be shared with other homes.
         if os.environ.get("OPENCERES_STORE") and (version := current_version(home.store, site)):

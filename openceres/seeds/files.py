@@ -98,7 +98,7 @@ def _tidy(triples: Iterator[Triple], notes: list[str]) -> pa.Table:
                 pa.record_batch([_clean(row[column] for row in rows) for column in range(3)], schema=_SCHEMA)
             )
     except UnicodeEncodeError as error:
-        raise TableError(f"{error.object!a} holds half of a surrogate pair. Mend that value.") from None
+        raise TableError(f"{error.object!a} holds half of a surrogate pair. Fix that value.") from None
     table = pa.Table.from_batches(batches, _SCHEMA)
     table = table.set_column(1, "predicate", _one_spelling(table["predicate"].combine_chunks()))
     complete = table.filter((pc.field("subject") != "") & (pc.field("predicate") != "") & (pc.field("object") != ""))

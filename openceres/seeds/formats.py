@@ -110,7 +110,7 @@ def read_rdf(text: str, quads: bool) -> Iterator[Triple]:
             elif subject not in names or value.language == "en":
                 names[subject] = value.value
     except SyntaxError as error:
-        raise TableError(f"it is not valid RDF: {error.msg}. Mend that line.") from None
+        raise TableError(f"it is not valid RDF: {error.msg}. Fix that line.") from None
 
     @cache
     def name(resource: str) -> str:
@@ -143,7 +143,7 @@ def _json_records(text: str) -> Iterator[Mapping[str, Any]]:
         try:
             value, end = decode(text, start)
         except json.JSONDecodeError as error:
-            raise TableError(f"line {error.lineno} is not valid JSON: {error.msg}. Mend or remove it.") from None
+            raise TableError(f"line {error.lineno} is not valid JSON: {error.msg}. Fix or remove it.") from None
         except RecursionError:
             raise TableError(f"the JSON on line {line() + 1} is nested too deeply. Flatten it.") from None
         if isinstance(value, dict) and len(value) == 1 and isinstance(wrapped := next(iter(value.values())), list):

@@ -88,7 +88,7 @@ class GateLimits(BaseModel):
     max_taught_loss: float | None = _share(
         0.5,
         "share of its pages on which a taught field is not found",
-        "Open one of those pages, and teach the field again or mend its selector.",
+        "Open one of those pages, and teach the field again or fix its selector.",
     )
     max_retired_share: float | None = _share(
         0.6, "share of the re-read pages' facts that would retire", "Compare the added and retired facts in the report."

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from openceres.cli.main import app
 from openceres.errors import OpenCeresError
-from openceres.kb.reading import mend_kb
+from openceres.kb.reading import repair_kb
 from openceres.report.inspection import stored_page
 from openceres.report.sites import site_statuses
 from openceres.site.file import add_site, make_site
@@ -117,7 +117,7 @@ def test_a_damaged_kb_is_named_to_readers_and_built_again_by_a_run(home, folder,
 
 def test_a_whole_kb_is_left_alone(home, first_run):
     before = home.kb_path.stat().st_ino
-    mend_kb(home)
+    repair_kb(home)
     assert home.kb_path.stat().st_ino == before
 
 

@@ -51,7 +51,7 @@ def run_stage(run: Run) -> StageOutcome:
             if run.site.seeds:
                 insert_arrow(db, "seeds", read_seeds(run.home.resolve(run.site.seeds)))
             if held:
-                # With the published pages the gates would pass, and the hold would end with nothing mended.
+                # With the published pages the gates would pass, and the hold would end with nothing fixed.
                 _take_held_pages(run, db, held, began_at)
                 run.record.waived = held.waived
                 notices.append(f"Extracting from the pages of the held run {held.run_id}.")
