@@ -87,3 +87,8 @@ def pytest_terminal_summary(terminalreporter):
         for reason in sorted({report.longrepr[-1].removeprefix("Skipped: ") for report in skipped}):
             terminalreporter.line(f"- {reason}")
         terminalreporter.line("docs/development.md says how to install what these tests need.")
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and parallel workers must all give a test the same id."""
+    return argname if isinstance(val, bytes) else None

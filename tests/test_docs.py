@@ -1,9 +1,9 @@
 import re
+from pathlib import Path
 
 import pytest
 
-from tests.support.paths import ROOT
-
+ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

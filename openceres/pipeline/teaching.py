@@ -105,7 +105,7 @@ class Tutor:
             if pointer.selector:
                 taught[name] = entry
             elif before and before["pointer"] == entry["pointer"] and before["ways"]:
-                taught[name] = entry | {"ways": self._mended(name, pointer, FieldRule.from_data(before["ways"]))}
+                taught[name] = entry | {"ways": self._found_again(name, pointer, FieldRule.from_data(before["ways"]))}
             else:
                 taught[name] = entry | {"ways": self._learned(name, self.brought_up_to_date(name, pointer))}
         return taught
@@ -140,7 +140,7 @@ class Tutor:
             )
         return best.rule.to_data()
 
-    def _mended(self, name: str, pointer: Pointer, rule: FieldRule) -> Any:
+    def _found_again(self, name: str, pointer: Pointer, rule: FieldRule) -> Any:
         """Where the rule now misses the published values of changed pages, those values are the examples."""
         changed = spread(page for page, change in self._changes.items() if change in ("changed", "moved"))
         published = self._published(name, changed[: 20 * _CHANGED_PAGES])

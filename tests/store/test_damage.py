@@ -152,7 +152,7 @@ def test_a_garbled_pack_is_named_and_gives_no_page(home, folder, first_run):
         assert_pages_can_be_read(home)
 
 
-def test_damage_in_the_cache_of_s3_is_mended(on_s3, home):
+def test_damage_in_the_cache_of_s3_is_fixed(on_s3, home):
     home.store.check_format(writing=True)
     home.store.write("key", b"whole")
     cut(home.store.local_copy("key"))

@@ -158,7 +158,7 @@ def test_accepting_waives_only_the_checks_that_were_shown(home, folder, first_ru
     assert [stage for stage, gate in record.gates.items() if gate.accepted] == ["crawl", "extract"]
 
 
-def test_reextracting_leaves_a_hold_until_its_cause_is_mended(home, folder, first_run):
+def test_reextracting_leaves_a_hold_until_its_cause_is_fixed(home, folder, first_run):
     for n in range(8):
         (folder / f"{n}.html").write_text(library.page(n, {"Price": f"${1250 + 100 * n}"}))
     for options in ({}, {"reextract": True}):
