@@ -18,7 +18,12 @@ from tests.support.web import WebServer, link_page
 
 pytestmark = [pytest.mark.cluster, needs_browser]
 
-_FACTS = "SELECT * EXCLUDE (first_seen, last_seen, retired_at), retired_at IS NULL FROM triples ORDER BY site, id"
+# An entity has the id of its oldest thing, and the sites race to publish. So it is named here by one of its facts.
+_FACTS = """
+SELECT * EXCLUDE (first_seen, last_seen, retired_at, entity), retired_at IS NULL AS is_current,
+    min(id) OVER (PARTITION BY entity) AS entity
+FROM triples ORDER BY site, id
+"""
 _STATE = "SELECT site, md5(string_agg(id, '' ORDER BY id)) AS digest FROM current_triples GROUP BY site"
 _HISTORY = "SELECT id, first_seen, retired_at FROM triples WHERE site = 'archive' ORDER BY id"
 # What a site borrows from the others depends on which of them published first.
