@@ -62,7 +62,7 @@ def _runs(pages: list[Path], options: argparse.Namespace, work: Path) -> Iterato
         f"First run, {options.small:,} pages",
         small.seconds / small_parse.seconds,
         "parses",
-        15,
+        10,
         f"{small.seconds:.1f} s against {small_parse.seconds:.2f} s",
     )
     further, further_parse = large.seconds - small.seconds, large_parse.seconds - small_parse.seconds
@@ -71,11 +71,11 @@ def _runs(pages: list[Path], options: argparse.Namespace, work: Path) -> Iterato
         f"Each further page, up to {options.large:,}",
         further / further_parse,
         "parses",
-        4,
+        3,
         f"{further * milliseconds:.2f} ms against {further_parse * milliseconds:.2f} ms; "
         f"{(large.cpu_seconds - small.cpu_seconds) * milliseconds:.2f} ms of CPU",
     )
-    yield Figure(f"Largest process at {options.large:,} pages", large.peak_bytes / 1e9, "GB", 1.5)
+    yield Figure(f"Largest process at {options.large:,} pages", large.peak_bytes / 1e9, "GB", 0.75)
     growth = large.peak_bytes / small.peak_bytes
     yield Figure(f"The same, against {options.small:,} pages", growth, "times", 1.5, f"{small.peak_bytes / 1e9:.2f} GB")
 
