@@ -1,5 +1,6 @@
 """The `openceres` command. Every command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import logging
 import os
 import signal
@@ -64,6 +65,8 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    # Learning keeps a million small objects, which Python's own schedule would search for garbage again and again.
+    gc.set_threshold(50_000)
     # Unwinding, where the default would just die, closes the browser and records how the run ended.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     logging.getLogger("openceres").handlers = [_Notices(logging.WARNING)]

@@ -24,6 +24,7 @@ _ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 _SCRIPT_SCHEME = re.compile(r"[\x00-\x20]*(?:javascript:|vbscript:|data:(?!image/(?!svg)))", re.IGNORECASE)
 _SKIPPED_IN_URLS = dict.fromkeys(map(ord, "\t\n\r"))
 _TEXT_STEP = re.compile(r"/(?:text\(\)(?:\[\d+\])?|@[\w:-]+)$")
+_LONGEST_KEPT_PATH = 300
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
 
 
@@ -39,6 +40,7 @@ class Page:
         self.root = root
         self.url = url
         self._steps: dict[_Element, str] = {}
+        self._paths: dict[_Element, str] = {}
 
     @cached_property
     def _text(self) -> tuple[Node, list[Field]]:
@@ -109,13 +111,18 @@ class Page:
 
     def xpath(self, element: _Element) -> str:
         """The element's absolute path. Positions are counted once per parent, so wide pages stay linear."""
-        steps = []
-        while (parent := element.getparent()) is not None:
+        unnamed = []
+        while (path := self._paths.get(element)) is None and (parent := element.getparent()) is not None:
             if element not in self._steps:
                 self._name_children(parent)
-            steps.append(self._steps[element])
+            unnamed.append(element)
             element = parent
-        return "/".join(["/html", *reversed(steps)])
+        path = path or "/html"
+        for element in reversed(unnamed):
+            path = f"{path}/{self._steps[element]}"
+            if len(path) < _LONGEST_KEPT_PATH:
+                self._paths[element] = path
+        return path
 
     def element_at(self, xpath: str | None) -> _Element | None:
         """The element that a fact's XPath leads to, or whose text or attribute it leads to."""
@@ -154,7 +161,7 @@ def parse_page(body: bytes, name: str = "page.html", url: str | None = None, cha
 
 def runs_script(url: str) -> bool:
     """A browser skips control characters before a link's scheme, and tabs and line breaks within it."""
-    return _SCRIPT_SCHEME.match(url.translate(_SKIPPED_IN_URLS)) is not None
+    return not url.startswith(("http", "/")) and _SCRIPT_SCHEME.match(url.translate(_SKIPPED_IN_URLS)) is not None
 
 
 def _move_content_out_of_head(root: _Element) -> None:

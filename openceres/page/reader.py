@@ -20,6 +20,7 @@ _TAG_STYLES = {"del": _STRUCK, "s": _STRUCK, "strike": _STRUCK, "sup": _RAISED}
 _CONTROLS = frozenset({"input", "select", "textarea", "button"})
 _PLAIN_ATTRIBUTES = frozenset({"class", "href", "style"})
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
+_COLONS = frozenset(COLONS)
 _ANY_COLON = re.compile(f"[{COLONS}]")
 
 
@@ -90,7 +91,7 @@ class Piece:
 
     @property
     def has_colon(self) -> bool:
-        return self.text[-1] in COLONS or (self.trail != "" and self.trail.lstrip(" ")[:1] in tuple(COLONS))
+        return self.text[-1] in COLONS or (self.trail != "" and self.trail.lstrip(" ")[:1] in _COLONS)
 
     def __repr__(self) -> str:
         return f"Piece({self.index}, {self.text!r})"

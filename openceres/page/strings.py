@@ -75,6 +75,7 @@ def split_at_figure(text: str) -> tuple[str, str] | None:
     return (found[1] or found[4], found[2] or found[3]) if found else None
 
 
+@lru_cache(maxsize=4096)
 def trim(text: str) -> str:
     """Without the separators and unpaired brackets that cutting a line leaves at its ends."""
     while not (text[:1].isalnum() and text[-1:].isalnum()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from openceres.extract.declared.agreement import agree, stock_term
 from openceres.page.fact import Fact, Stated
@@ -15,6 +16,8 @@ _MANY = frozenset({"image", "description", "category", "keywords", "genre", "aut
 _PRICES = frozenset({"price", "listPrice"})
 _COUNTS = frozenset({"ratingCount", "reviewCount"})
 
+_name_key = lru_cache(maxsize=4096)(match_key)
+
 
 def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
     """A label names the row, else the markup, else the model. Its object is always the shown text."""
@@ -26,16 +29,16 @@ def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
         is_of_topic = fact.item is None and fact.record is None
         (rows if is_of_topic and fact.basis in ("label", "taught") else others).append(fact)
     for basis in ("inferred", "markup"):
-        shown = [(position, _meaning(row)) for position, row in enumerate(rows)]
-        for fact in others:
-            if fact.basis == basis and fact.item is None and fact.record is None:
-                _add(fact, rows, shown, language)
+        witnesses = [fact for fact in others if fact.basis == basis and fact.item is None and fact.record is None]
+        shown = [(position, _meaning(row)) for position, row in enumerate(rows)] if witnesses else []
+        for fact in witnesses:
+            _add(fact, rows, shown, language)
     return rows + [fact for fact in others if fact.item is not None or fact.record is not None]
 
 
 def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], language: str | None) -> None:
-    meaning, name = _meaning(fact), match_key(fact.predicate)
-    rivals = [n for n, own in shown if (own and own == meaning) or match_key(rows[n].predicate) == name]
+    meaning, name = _meaning(fact), _name_key(fact.predicate)
+    rivals = [n for n, own in shown if (own and own == meaning) or _name_key(rows[n].predicate) == name]
     is_disputed = meaning not in _MANY and any(_contradicts(rows[n], meaning) for n in rivals)
     akin = [n for n, own in shown if not is_disputed and _may_mean(own, meaning) and not _is_common(rows[n].object)]
     value = fact.stated.value if fact.stated else fact.object
@@ -69,6 +72,7 @@ def _is_seeded(fact: Fact) -> bool:
     return fact.stated is not None and fact.relation != fact.stated.relation
 
 
+@lru_cache(maxsize=256)
 def _is_common(value: str) -> bool:
     """Such a value turns up under any label by chance."""
     term = read_term(value)

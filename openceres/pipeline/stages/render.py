@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import astuple, dataclass
 
 from openceres._wording import count
@@ -109,13 +110,13 @@ def _survey(run: Run, stored: Mapping[str, StoredPage]) -> PageCensus:
     for name, page_row in stored.items():
         frame = run.packs.frame(page_row)
         try:
-            page = parse_stored(page_row, frame)
-            if lists and lists.extract(page):
-                survey.list_pages += 1
-            elif len(page.fields) > _OUTSIZED_FIELDS:
-                outsized[name] = signature(page)
-            else:
-                survey.signatures[name] = signature(page)
+            with closing(parse_stored(page_row, frame)) as page:
+                if lists and lists.extract(page):
+                    survey.list_pages += 1
+                elif len(page.fields) > _OUTSIZED_FIELDS:
+                    outsized[name] = signature(page)
+                else:
+                    survey.signatures[name] = signature(page)
         except Exception:  # The extract stage reports this page.
             continue
     if len(survey.signatures) < FEW_PAGES:
