@@ -1,7 +1,7 @@
 """Endless calendars and facets, known by what they are: pages that lead to more of their kind and say nothing new."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from urllib.parse import unquote
 
 from openceres.crawl import urls
@@ -9,7 +9,8 @@ from openceres.crawl.summary import PageSummary
 from openceres.crawl.triage import FEW_LABELS
 
 _WORD = re.compile(r"[^\W\d_]+")
-_REMEMBERED_LINES = 500_000
+_MOST_REMEMBERED = 500_000
+_COMBINATIONS_OF_FACETS = 5
 
 
 def repeats_segments(path: str) -> bool:
@@ -29,16 +30,15 @@ class Traps:
     def __init__(self, max_repeats: int) -> None:
         self._max_repeats = max_repeats
         self._lines: set[int] = set()
+        self._linked_paths: set[int] = set()
+        self._combinations: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         self._repeats: set[str] = set()
         self._per_section: Counter[str] = Counter()
 
     def observe(self, url: str, parent: str | None, summary: PageSummary) -> None:
-        if (
-            summary.labels < FEW_LABELS
-            and not self._says_something_new(url, summary)
-            and parent
-            and continues(url, parent)
-        ):
+        is_idle = not self._says_something_new(url, summary) and parent is not None and continues(url, parent)
+        leads_on = _grows(self._linked_paths, {hash(urls.path_of(link)) for link in summary.links})
+        if is_idle and (summary.labels < FEW_LABELS or (not leads_on and self._is_faceted(url))):
             self._repeats.add(url)
             self._per_section[urls.section(url)] += 1
 
@@ -58,8 +58,20 @@ class Traps:
         echoes = set(_WORD.findall(unquote(url).lower()))
         words = (_WORD.findall(line.lower()) for line in summary.lines)
         lines = {hash(tuple(word for word in line if word not in echoes)) for line in words}
-        if len(self._lines) > _REMEMBERED_LINES:
-            self._lines.clear()
-        before = len(self._lines)
-        self._lines |= lines
-        return len(self._lines) > before
+        return _grows(self._lines, lines)
+
+    def _is_faceted(self, url: str) -> bool:
+        """Labelled pages that differ in numbers alone may be products. Only facets combine parameters in many ways."""
+        address, _, query = url.partition("?")
+        if not query:
+            return False
+        self._combinations[address].add(tuple(sorted(pair.partition("=")[0] for pair in query.split("&"))))
+        return len(self._combinations[address]) >= _COMBINATIONS_OF_FACETS
+
+
+def _grows(seen: set[int], found: set[int]) -> bool:
+    if len(seen) > _MOST_REMEMBERED:
+        seen.clear()
+    before = len(seen)
+    seen |= found
+    return len(seen) > before

@@ -106,6 +106,26 @@ def test_endless_calendars_and_facets_end_and_do_not_grow_by_night():
     assert set(second.captured) == set(first.captured)
 
 
+def test_the_facets_of_a_table_end_but_its_pages_of_figures_and_their_rows_are_all_read():
+    def figures(*numbers):
+        return "".join(f"<p>{label}: {n}</p>" for n in numbers for label in ("Depth", "Flow", "Level", "Load", "Rate"))
+
+    def table(request):
+        path, _, query = request.path.partition("?")
+        if path.startswith("/gauges/"):
+            return figures(path.rpartition("/")[2])
+        if path != "/gauges":
+            return Reply(status=404)
+        page = int(query.removeprefix("page=")) if query.removeprefix("page=").isdigit() else 1
+        facets = (f"?{query}&{name}=1".replace("?&", "?") for name in "abcdefgh" if f"&{name}=" not in f"&{query}")
+        return figures(page) + links(f"/gauges/{page}", f"?page={min(page + 1, 12)}", *facets)
+
+    with WebServer({"/": link_page(["/gauges"])}, fallback=table, etags=False) as server:
+        result = crawl_server(server, max_repeats=10)
+    assert {f"/gauges/{n}" for n in range(1, 13)} <= set(result.captured)
+    assert len(result.captured) < 250 and any("endless" in reason for reason in result.skipped.values())
+
+
 def test_duplicates_merge_under_the_canonical_url():
     def canonical(path):
         return f'<link rel="canonical" href="{path}">'
