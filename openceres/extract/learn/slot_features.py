@@ -4,16 +4,15 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from math import copysign, log1p
 from statistics import pstdev
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from openceres.extract.learn.hints import nearness_to_roles, roles_of
 from openceres.extract.learn.network import FeatureTable, mean, mean_features, spread_out
-from openceres.extract.program.cuts import Value, stock_text
+from openceres.extract.learn.page_context import PageContext
+from openceres.extract.program.cuts import Value
 from openceres.extract.program.subject import Subject
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.sample import AlignedSample
@@ -23,9 +22,8 @@ from openceres.extract.template.tabs import panel_name
 from openceres.extract.template.wording import wording
 from openceres.page.appearance import Style
 from openceres.page.fields import HEADING_TAGS
-from openceres.page.markup import read_entities
 from openceres.page.reader import Part, Piece
-from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, may_be_label, width
+from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, width
 from openceres.page.text import match_key
 
 _EXAMPLES = 3
@@ -38,52 +36,6 @@ class Filling(NamedTuple):
 
     sighting: Sighting
     values: list[Value]
-
-
-class PageContext:
-    """What the slots of one page are measured against."""
-
-    def __init__(self, sample: AlignedSample, number: int, subject: Subject) -> None:
-        self.page = sample.pages[number]
-        self.pieces = pieces = sample.texts[number].pieces
-        self.subject = subject
-        self.subject_key = match_key(subject.text)
-        self.subject_at = subject.part.start if subject.part else 0
-        self.shares = [sample.share(piece.text) for piece in pieces]
-        self.varying = [0, *accumulate(share < 0.5 for share in self.shares)]
-        self.colons = [0, *accumulate(piece.has_colon and piece.text in sample.constants for piece in pieces)]
-        self.links = [0, *accumulate(piece.part.link is not None for piece in pieces)]
-        self.headings = [piece.index for piece in pieces if piece.opens_line and piece.block.tag in HEADING_TAGS]
-        self.texts = Counter(piece.text for piece in pieces)
-        # Texts of the template that the page shows once, such as the titles of its sections.
-        is_landmark = (share >= 0.5 and self.texts[p.text] == 1 for p, share in zip(pieces, self.shares, strict=True))
-        self.landmarks = [0, *accumulate(is_landmark)]
-        self.parts_at = Counter(part.place for part in sample.texts[number].parts)
-
-    @cached_property
-    def first_places(self) -> dict[str, str]:
-        """Where each short text first stands outside a link. A card or a change log repeats the topic's labels."""
-        texts = (piece for piece in reversed(self.pieces) if may_be_label(piece.text))
-        return {match_key(piece.text): piece.part.place for piece in texts if piece.part.link is None}
-
-    @cached_property
-    def declared(self) -> frozenset[str]:
-        """The values that the page's markup states."""
-        return frozenset(match_key(value) for entity in read_entities(self.page) for _, value in entity.facts())
-
-    @cached_property
-    def summary(self) -> str:
-        texts = (self.page.meta(name) or "" for name in ("description", "og:description", "keywords"))
-        return match_key(self.page.title + "".join(texts))
-
-    def link_shape(self, href: str | None) -> tuple[str, str, int]:
-        """Links to pages of one kind share their host, first folder and depth."""
-        try:
-            address = urlsplit(self.page.resolve(href or ""))
-        except ValueError:
-            return "", "", 0
-        steps = address.path.strip("/").split("/")
-        return address.netloc, "" if len(steps) < 2 else stock_text(steps[0]), len(steps)
 
 
 def describe_slots(
