@@ -29,6 +29,9 @@ def evaluate_prior(
     folds: Annotated[
         int, typer.Option(min=2, help="Deal the publishers into this many groups, each left out once.")
     ] = 5,
+    sealed: Annotated[
+        str | None, typer.Option(metavar="SITE,SITE", help="Sites that no fold trains on, scored and averaged apart.")
+    ] = None,
 ) -> None:
     """Score the full method on sites left out of its training, with an ablation, or rebuild its weights."""
     from openceres.cli.evaluate_output import announcing
@@ -37,27 +40,33 @@ def evaluate_prior(
 
     sites = chosen_sites(folder, gold, None)
     families = [frozenset(names.split(",")) for names in together or ()]
-    if unknown := frozenset().union(*families) - {site.name for site in sites}:
-        raise InputError(f"--together names {min(unknown)}, which is not a site in {folder}.")
+    set_aside = frozenset(sealed.split(",") if sealed else ())
+    for option, named in (("--together", frozenset().union(*families)), ("--sealed", set_aside)):
+        if unknown := named - {site.name for site in sites}:
+            raise InputError(f"{option} names {min(unknown)}, which is not a site in {folder}.")
     if out and not out.parent.is_dir():
         raise InputError(f"Cannot write {out}: create the folder {out.parent} first.")
 
     def kin(name: str) -> frozenset[str]:
         return frozenset({name}).union(*(family for family in families if name in family))
 
-    dealt = deal_folds(sites, kin, folds)
+    set_aside = frozenset().union(*map(kin, set_aside))
+    dealt = deal_folds([site for site in sites if site.name not in set_aside], kin, folds)
+    if not dealt:
+        raise InputError("--sealed leaves no site to train on. Name fewer.")
     training = Training(dealt)
     if out:
         out.write_text(json.dumps(training.prior().to_data(), separators=(",", ":")) + "\n", encoding="utf-8")
         return
     scores = []
-    for fold, unseen in enumerate(dealt):
-        prior = training.prior(without=fold)
-        scores += [score for site in announcing(unseen) for score in score_variants(site, prior)]
-    _print_scores(sorted(scores, key=lambda score: score.site))
+    for fold, unseen in (*enumerate(dealt), (None, [site for site in sites if site.name in set_aside])):
+        if unseen:
+            prior = training.prior(without=fold)
+            scores += [score for site in announcing(unseen) for score in score_variants(site, prior)]
+    _print_scores(sorted(scores, key=lambda score: score.site), set_aside)
 
 
-def _print_scores(scores: Sequence[HeldOutScore]) -> None:
+def _print_scores(scores: Sequence[HeldOutScore], sealed: frozenset[str]) -> None:
     from openceres.cli.terminal import print_table
 
     variants = list(dict.fromkeys(score.variant for score in scores))
@@ -67,9 +76,12 @@ def _print_scores(scores: Sequence[HeldOutScore]) -> None:
         rows.append([site, *_summary(own[:1])[:4], *(f"{score.triples.f1:.3f}" for score in own[1:])])
     print_table(["Site", "P", "R", "F1", "Subject", *(f"F1, {variant}" for variant in variants[1:])], rows)
     print()
+    groups = {variant: [score for score in scores if score.variant == variant] for variant in variants}
+    for name, is_sealed in (("open", False), ("sealed", True)) if sealed else ():
+        groups[name] = [score for score in groups[variants[0]] if (score.site in sealed) == is_sealed]
     print_table(
         ["Mean over sites", "P", "R", "F1", "Subject", "Worst F1", "Right at 0.9"],
-        [[variant, *_summary([score for score in scores if score.variant == variant])] for variant in variants],
+        [[name, *_summary(own)] for name, own in groups.items()],
     )
 
 
