@@ -13,6 +13,7 @@ import lxml.html
 import psutil
 
 _OPENCERES = str(Path(sys.executable).with_name("openceres"))
+_HELD_BACK = 3
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Cost:
     seconds: float
     cpu_seconds: float
     peak_bytes: int = 0
+    was_held: bool = False
 
 
 def parse_cost(folder: Path) -> Cost:
@@ -36,7 +38,7 @@ def parse_cost(folder: Path) -> Cost:
     return Cost(seconds, cpu_seconds)
 
 
-def command_cost(*arguments: str | Path, log: Path) -> Cost:
+def command_cost(*arguments: str | Path, log: Path, may_be_held: bool = False) -> Cost:
     """Runs `openceres` from start to exit. A failure ends the benchmark, since its time would mean nothing."""
     peaks = [0]
     ended = threading.Event()
@@ -50,10 +52,11 @@ def command_cost(*arguments: str | Path, log: Path) -> Cost:
     ended.set()
     watcher.join()
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    was_held = may_be_held and process.returncode == _HELD_BACK
+    if process.returncode and not was_held:
         sys.exit(f"openceres {arguments[0]} exited {process.returncode}:\n{log.read_text(errors='replace')[-2000:]}")
     exact_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(exact_peak, *peaks))
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(exact_peak, *peaks), was_held)
 
 
 def _watch(pid: int, peaks: list[int], ended: threading.Event) -> None:

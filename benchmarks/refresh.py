@@ -48,8 +48,12 @@ def _compare_runs(urls: Path, served: Path, home: Home) -> None:
 
 
 def _run(name: str, urls: Path, home: Home, before: set[str]) -> set[str]:
-    cost = command_cost("run", urls, "--site", _SITE, "--home", home.root, log=urls.with_suffix(".log"))
+    site, log = ("--site", _SITE, "--home", str(home.root)), urls.with_suffix(".log")
+    cost = command_cost("run", urls, *site, log=log, may_be_held=True)
     (record,) = list_runs(home.store, _SITE, 1)
+    if cost.was_held:
+        name += ", held and then accepted"
+        command_cost("accept", *site, log=log)
     ids = set(openceres.query("SELECT id FROM current_triples", home=home.root)["id"].to_pylist())
     counts = " | ".join(f"{len(some):,}" for some in (ids, ids & before, ids - before, before - ids))
     print(f"| {name} | {cost.seconds:.0f} s | {'yes' if record.ran('train') else 'no'} | {counts} |", flush=True)
