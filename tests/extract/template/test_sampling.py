@@ -8,6 +8,13 @@ def test_the_choice_does_not_depend_on_the_order_of_the_names():
     assert spread(names) == spread(reversed(names))
 
 
+def test_the_choice_does_not_depend_on_the_host():
+    def chosen(host):
+        return [name.removeprefix(host) for name in spread(f"{host}films/{n}" for n in range(50))]
+
+    assert chosen("http://a.test:8000/") == chosen("https://b.test/")
+
+
 def test_a_small_folder_of_a_large_site_comes_up_early():
     names = [f"https://a.test/films/{n}" for n in range(20_000)] + [f"https://a.test/people/{n}" for n in range(20)]
     assert sum("people" in name for name in spread(names)[:300]) >= 8
