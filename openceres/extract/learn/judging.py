@@ -1,6 +1,6 @@
 """The propagate step: judges every slot again, knowing what the seeds and the first judgement said of the others."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -34,6 +34,7 @@ def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior
     together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + shared
     # On sites that neither network has seen, their mean is right more often than either.
     odds = lend_to_rare(table, (alone + together) / 2, ties)
+    odds -= _SEED_ODDS * np.square(_outdone_shares(candidates, aligned))
     odds = np.where(_is_look_alike(table), np.minimum(odds, support + _LOOK_ALIKE_ODDS), odds)
     return label_pairs(candidates, aligned, odds)
 
@@ -64,6 +65,26 @@ def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
         best[slot.label] = max(best[slot.label], len(pages[slot.id]))
     rates = [len(pages[slot.id]) / (min(best[slot.label], slot.pages) + 1) for slot in candidates.slots]
     return _SEED_ODDS * np.square(np.minimum(rates, 1))
+
+
+def _outdone_shares(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
+    """On how much of each slot a namesake gives the label's published values far more faithfully.
+
+    Other seeds may lack values, but the site's own facts are all that a label had. So when a redesign hides what
+    marked the cards of related products, their prices do not become the topic's.
+    """
+    if not any(example.origin == "published" for example in aligned):
+        return np.zeros(len(candidates.slots))
+    agreeing = [candidates.pairs[example.pair] for example in aligned if example.origin != "layout"]
+    size, agreed = (Counter(pair.slot for pair in pairs) for pairs in (candidates.pairs, agreeing))
+    faithful = {slot: agreed[slot] / size[slot] for slot in size}
+    best: dict[tuple[str, str], float] = defaultdict(float)
+    for pair in (pair for pair in agreeing if faithful[pair.slot] > 0.5):
+        best[pair.page, pair.label] = max(best[pair.page, pair.label], faithful[pair.slot])
+    outdone = Counter(
+        pair.slot for pair in candidates.pairs if faithful[pair.slot] < 0.75 * best[pair.page, pair.label]
+    )
+    return np.array([outdone[key] / size[key] if size[key := str(slot.id)] else 0 for slot in candidates.slots])
 
 
 def label_pairs(candidates: Candidates, aligned: Sequence[Example], odds: Numbers) -> list[Example]:

@@ -81,6 +81,16 @@ def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing(source):
     assert pairs_of(extract(pages, seeds)[7]) == {*basics(7).items(), ("Price", "$27")}
 
 
+def test_a_label_whose_published_values_are_still_there_gains_none_from_elsewhere():
+    def card(n):
+        return f'<div class="q1"><a href="/{n}">{NAMES[n - 1]}</a><p>Price: ${50 + n}</p></div>'
+
+    pages = site(lambda n: table(basics(n) | {"Price:": f"${20 + n}"}) + card(n), count=10)
+    seeds = [Seed(NAMES[n], "Price", f"${20 + n}", "published") for n in range(10)]
+    assert ("Price", "$57") in pairs_of(extract(pages)[7])
+    assert pairs_of(extract(pages, seeds)[7]) == {*basics(7).items(), ("Price", "$27")}
+
+
 def test_seeds_make_a_pair_and_those_like_it_surer():
     row = "<li><a href=/{0}>{0}</a> <span>{1}</span></li>"
 
