@@ -8,7 +8,7 @@ FROM facts WHERE getvariable('new_subjects') GROUP BY ALL;
 CREATE TEMP VIEW published AS
 SELECT
     page, position, item, record, coalesce(new_subject, subject) AS subject, label, predicate, object, object_url,
-    number, unit, date, since
+    number, unit, date, since, basis
 FROM old_spans
 SEMI JOIN pages USING (page)
 ANTI JOIN second_copies USING (page, subject)
@@ -43,13 +43,18 @@ SELECT page, label FROM published SEMI JOIN dearer USING (page)
 GROUP BY page, label
 HAVING min(since) > (SELECT min(since) FROM published AS other WHERE other.page = published.page);
 
+-- A site may rename a label. But an author that turns into a brand is a guess that has changed.
+CREATE TEMP MACRO is_guess(basis, label) AS
+basis = 'inferred' AND label IN ('price', 'listPrice', 'author', 'brand', 'category');
+
 INSERT INTO baseline
 SELECT
     page,
     label,
     fact_key(page, item, subject, label, object) IN (SELECT fact_key(page, item, subject, label, object) FROM facts),
     hash(page, label) IN (SELECT hash(page, label) FROM facts UNION ALL SELECT hash(page, label) FROM came_with_sale)
-        OR hash(page, object) IN (SELECT hash(page, object) FROM facts),
+        OR hash(page, object) IN (SELECT hash(page, object) FROM facts WHERE NOT is_guess(basis, label))
+        OR (NOT is_guess(basis, label) AND hash(page, object) IN (SELECT hash(page, object) FROM facts)),
     (number IS NOT NULL OR date IS NOT NULL)
         AND hash(page, subject, label) IN (
             SELECT hash(page, subject, label) FROM facts WHERE number IS NOT NULL OR date IS NOT NULL

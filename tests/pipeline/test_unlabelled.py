@@ -2,7 +2,10 @@ import json
 import tarfile
 from pathlib import Path
 
+import pytest
+
 import openceres
+from openceres.errors import HeldBackError
 from openceres.report.inspection import RunView
 from openceres.report.standalone import report_html
 from tests.support import library
@@ -39,6 +42,21 @@ def test_a_shop_without_labels_is_published_named_by_seeds_and_switched_off(home
     assert facts(home) == {("inferred", *price), stock}
     library.run(home, folder, seeds=str(seeds), extract={"bare_values": False})
     assert {fact[3] for fact in facts(home)} == {"13.5", "0177"}
+
+
+def test_a_redesign_that_turns_authors_into_brands_is_held(home, tmp_path):
+    (folder := tmp_path / "shop").mkdir()
+
+    def publish(kind):
+        for n in range(8):
+            title, values = library.book(n)
+            body = f'<h1>{title}</h1><p class="{kind}">{values["Author"]}</p>{offer(n)}'
+            (folder / f"{n}.html").write_text(f"<title>{title}</title><main>{body}</main>")
+        library.run(home, folder)
+
+    publish("author")
+    with pytest.raises(HeldBackError, match='"author" is on 0 pages, and was on 8'):
+        publish("brand")
 
 
 def test_the_first_run_after_an_upgrade_may_find_more_and_keeps_the_old_ids(home):

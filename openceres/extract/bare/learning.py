@@ -83,13 +83,24 @@ def learn_bare(found: BareSample, odds: Numbers, seeds: SeedIndex, settled: Coll
     seeded, published = (found.seed_matches(seeds, source, settled) for source in ("file", "published"))
     support = [_markup_support(found, slot) + _seed_support(seeded.get(slot)) for slot in found.slots]
     odds = odds + support + [_PUBLISHED * (slot in published) for slot in found.slots]
-    judged = sorted(zip(probability(odds).tolist(), found.slots, strict=True), key=lambda pair: -pair[0])
+    chances = _with_published_kinds(dict(zip(found.slots, probability(odds).tolist(), strict=True)), published)
     rules = [
         _rule(slot, found.slots[slot], min(chance, _SUREST), seeded.get(slot), published.get(slot))
-        for chance, slot in judged
+        for slot, chance in sorted(chances.items(), key=lambda pair: -pair[1])
         if chance >= _LEAST_KEPT
     ]
     return BareReader(winners) if (winners := _winners(found, rules)) else None
+
+
+def _with_published_kinds(
+    chances: dict[BareSlot, float], published: Mapping[BareSlot, SeedMatch]
+) -> dict[BareSlot, float]:
+    """`by Ann Lee` may be an author or a brand, and stays what it was. Only a price changes its kind, in a sale."""
+    for slot, match in published.items():
+        twin = slot._replace(kind=match.predicate)
+        if twin != slot and twin in published and slot.kind not in ("price", "listPrice"):
+            chances[twin], chances[slot] = max(chances[twin], chances[slot]), 0
+    return chances
 
 
 def _seed_support(match: SeedMatch | None) -> float:
