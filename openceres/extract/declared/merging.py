@@ -56,7 +56,7 @@ def _joined(row: Fact, witness: Fact) -> Fact:
     if row.basis != "inferred":
         relation = row.relation or (witness.relation if _is_seeded(witness) else None)
         return replace(row, relation=relation, stated=stated if stated.relation or not row.stated else row.stated)
-    named = row if _is_seeded(row) or witness.predicate == "lowPrice" else witness
+    named = row if _is_seeded(row) or (row.relation and witness.predicate == "lowPrice") else witness
     return replace(row, predicate=named.predicate, relation=named.relation, basis="markup", stated=stated)
 
 
