@@ -76,6 +76,12 @@ def test_a_published_value_keeps_its_name_through_a_redesign():
     assert unlabelled(tickets("pill"), published)[1] == {("status", "closed")}
 
 
+def test_a_text_that_only_holds_a_published_value_does_not_take_its_name():
+    pages = site(lambda n: f'<span class="note">{n + 3} parts, {STATES[n % 3]}</span>{table(basics(n))}')
+    published = [Seed(NAMES[n], "status", STATES[n % 3], "published") for n in range(8)]
+    assert unlabelled(pages, published) == unlabelled(pages)
+
+
 @pytest.mark.parametrize("kind", ["author", "brand"])
 def test_a_name_stays_of_the_kind_that_it_was_published_as(kind):
     names = [f"{given} Korrin" for given in ("Ines", "Tomas", "Mei", "Oskar", "Farid", "Lucia", "Henrik", "Ada")]
