@@ -121,7 +121,7 @@ def test_a_fact_that_is_shown_and_declared_is_one_row_with_the_shown_text(shown,
 
 @pytest.mark.parametrize(("name", "relation", "merged"), [("price", "price", "price"), ("main_p", None, "lowPrice")])
 def test_the_lowest_offer_names_a_shown_value_unless_that_is_the_price(name, relation, merged):
-    facts = [fact("inferred", name, "12.50", relation), fact("markup", "lowPrice", "12.50", "lowPrice")]
+    facts = [fact("inferred", name, "12.50", relation), fact("markup", "lowPrice", "12.50", "price")]
     assert [row.predicate for row in merge_witnesses(facts, "en")] == [merged]
 
 
