@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ELSEWHERE = ("192.0.2.1", 80)
 
 

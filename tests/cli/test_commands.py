@@ -13,6 +13,8 @@ from openceres.store.runs import list_runs
 from tests.support import library
 from tests.support.web import Reply, WebServer
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = """id site page item subject predicate section object object_url relation number unit date confidence xpath
 snapshot model first_seen last_seen retired_at basis term entity"""
 

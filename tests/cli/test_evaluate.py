@@ -14,6 +14,8 @@ from openceres.lab.training import prior_training
 from openceres.pipeline.gates.checks import load_validator
 from tests.support.films import write_labelled_site
 
+pytestmark = pytest.mark.slow
+
 WITH_COLONS = ("Directed by:", "Camera:", "Studio", "Running time")
 
 
@@ -46,7 +48,6 @@ def test_one_table_of_systems_whose_scores_are_known(folder, tmp_path, monkeypat
     assert not (tmp_path / "store").exists()
 
 
-@pytest.mark.slow
 def test_a_sealed_site_and_its_publishers_others_are_scored_apart_and_never_trained_on(folder, monkeypatch):
     for name in ("film-b", "film-c", "film-d"):
         write_labelled_site(folder / name, range(4), WITH_COLONS)

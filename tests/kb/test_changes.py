@@ -15,6 +15,8 @@ from openceres.store.runs import list_runs
 from tests.support import library
 from tests.support.catalogues import publish
 
+pytestmark = pytest.mark.slow
+
 KETTLE = ("Wren Kettle", {"Price": "$40.00", "Colour": ["Red", "Blue"], "Weight": "1.2 kg"})
 TOASTER = ("Gull Toaster", {"Price": "$25.00", "Weight": "2 kg"})
 

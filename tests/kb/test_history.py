@@ -13,6 +13,8 @@ from openceres.store.runs import STAGES, list_runs
 from openceres.store.versions import current_version, list_versions
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 
 def set_price(folder, price, n=0):
     (folder / f"{n}.html").write_text(library.page(n, {"Price": price}))

@@ -14,6 +14,8 @@ from openceres.report.search import Search, fact_history, find_facts
 from openceres.report.standalone import report_html
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 EDITIONS = [("Hardback", "2"), ("Paperback", "2")]
 
 

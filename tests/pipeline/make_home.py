@@ -24,6 +24,13 @@ def make_home(root):
     library.run(home, "pages")
 
 
+def unpack_home(number, home):
+    with tarfile.open(HOMES / f"format-{number}.tar.xz") as archive:
+        # Python has had filters since 3.11.4, and Debian 12 has 3.11.2.
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(home.root)
+
+
 def _without_owner(member):
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 

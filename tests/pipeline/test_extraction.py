@@ -11,6 +11,8 @@ from openceres.site.home import Home
 from openceres.store.runs import LEARNING_STAGES
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 TIMELESS = "SELECT * EXCLUDE (first_seen, last_seen) FROM triples"
 
 

@@ -17,6 +17,8 @@ from openceres.store.runs import STAGES, fail_run, read_run
 from openceres.store.versions import current_version
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 STAGE_IN_A_PROCESS = """
 import os, resource, sys
 from openceres.errors import OpenCeresError

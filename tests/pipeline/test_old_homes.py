@@ -1,6 +1,5 @@
 import json
 import shutil
-import tarfile
 
 import pytest
 
@@ -12,14 +11,15 @@ from openceres.site.home import Home
 from openceres.store.base import STORE_FORMAT
 from openceres.store.database import connect, dicts
 from openceres.store.runs import list_runs
-from tests.pipeline.make_home import HOMES
+from tests.pipeline.make_home import unpack_home
 from tests.support import library
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("number", range(1, STORE_FORMAT + 1))
 def test_a_home_of_every_format_can_be_read_refreshed_and_rolled_back(home, number):
-    with tarfile.open(HOMES / f"format-{number}.tar.xz") as archive:
-        archive.extractall(home.root, filter="data")
+    unpack_home(number, home)
     [retired] = library.rows(home, "FROM triples WHERE retired_at IS NOT NULL")
     assert stored_page(home, "books", retired["snapshot"]).root.xpath(retired["xpath"])[0].text == "$12.50"
     assert [run.status for run in list_runs(home.store, "books")] == ["published", "published"]
@@ -33,8 +33,7 @@ def test_a_home_of_every_format_can_be_read_refreshed_and_rolled_back(home, numb
 
 
 def test_a_kb_of_format_1_gains_the_new_columns_and_loses_nothing(home):
-    with tarfile.open(HOMES / "format-1.tar.xz") as archive:
-        archive.extractall(home.root, filter="data")
+    unpack_home(1, home)
     with connect(home.kb_path) as db:
         db.execute("UPDATE triples SET item = 1 WHERE page = '5.html'")
         before = {table: dicts(db, f"FROM {table}") for table in ("triples", "sites", "absences")}
@@ -58,8 +57,7 @@ def test_a_kb_of_format_1_gains_the_new_columns_and_loses_nothing(home):
 
 
 def test_unchanged_pages_keep_the_facts_of_format_1_until_others_are_asked_for(home, tmp_path):
-    with tarfile.open(HOMES / "format-1.tar.xz") as archive:
-        archive.extractall(home.root, filter="data")
+    unpack_home(1, home)
     query = "SELECT * EXCLUDE (last_seen) FROM current_triples WHERE page <> '1.html' ORDER BY id"
     before = library.rows(home, query)
     (home.root / "pages/1.html").write_text(library.page(1, {"Price": "$1.00"}))

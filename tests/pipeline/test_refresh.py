@@ -10,6 +10,8 @@ from openceres.store.runs import LEARNING_STAGES
 from tests.support import library
 from tests.support.web import Reply, WebServer, link_page
 
+pytestmark = pytest.mark.slow
+
 BOOKS = range(8)
 
 

@@ -14,6 +14,8 @@ from openceres.store.actions import list_actions
 from openceres.store.runs import RunOptions
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 BOOKS = range(8)
 
 

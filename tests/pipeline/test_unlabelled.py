@@ -1,6 +1,4 @@
 import json
-import tarfile
-from pathlib import Path
 
 import pytest
 
@@ -8,7 +6,10 @@ import openceres
 from openceres.errors import HeldBackError
 from openceres.report.inspection import RunView
 from openceres.report.standalone import report_html
+from tests.pipeline.make_home import unpack_home
 from tests.support import library
+
+pytestmark = pytest.mark.slow
 
 FACTS = "SELECT basis, predicate, relation, object, number, unit, term FROM current_triples WHERE page = '1.html'"
 
@@ -60,8 +61,7 @@ def test_a_redesign_that_turns_authors_into_brands_is_held(home, tmp_path):
 
 
 def test_the_first_run_after_an_upgrade_may_find_more_and_keeps_the_old_ids(home):
-    with tarfile.open(Path(__file__).parent / "homes/format-1.tar.xz") as archive:
-        archive.extractall(home.root, filter="data")
+    unpack_home(1, home)
     for n in range(1, 6):
         (home.root / f"pages/{n}.html").write_text(library.page(n).replace("</h1>", f"</h1>{offer(n)}"))
     result = openceres.run(site="books", home=home.root)

@@ -15,6 +15,8 @@ from tests.support import library
 from tests.support.airflow import write_site_file
 from tests.support.catalogues import publish
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def books(home, folder, first_run, cli):

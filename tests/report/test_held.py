@@ -9,6 +9,8 @@ from openceres.report.standalone import report_html
 from openceres.site.home import Home
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 _MAINTENANCE = "<title>Down for maintenance</title><h1>Down for maintenance</h1><p>Back at noon.<script>x()</script>"
 
 

@@ -4,6 +4,8 @@ from openceres.kb.reading import open_kb
 from openceres.report.inspector import inspect_source
 from openceres.report.search import Search, fact_history, find_facts
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def kb(home):

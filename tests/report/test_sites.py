@@ -8,6 +8,8 @@ from openceres.site.home import Home
 from openceres.store.base import utc_now
 from tests.support.airflow import write_site_file
 
+pytestmark = pytest.mark.slow
+
 
 def test_sites_come_worst_first(home, tmp_path):
     home = Home(shutil.copytree(home.root, tmp_path / "home"))

@@ -18,6 +18,8 @@ from openceres.store.versions import current_version
 from tests.support import library
 from tests.support.web import WebServer, link_page
 
+pytestmark = pytest.mark.slow
+
 
 def lose(path):
     path.unlink()

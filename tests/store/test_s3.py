@@ -19,6 +19,8 @@ from tests.support import library
 from tests.support.catalogues import publish
 from tests.support.s3_proxy import FaultyProxy, LoopbackService, error_reply
 
+pytestmark = pytest.mark.slow
+
 IN_PARTS = bytes(range(256)) * 21_000
 FAILED_LATE = error_reply(200, "InternalError")
 CONFLICT = error_reply(409, "ConditionalRequestConflict")

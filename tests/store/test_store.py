@@ -13,6 +13,8 @@ from openceres.store.runs import STAGES, list_runs
 from tests.support import library
 from tests.support.s3 import free_port
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["local", "s3"])
 def store(request, home):

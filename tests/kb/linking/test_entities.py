@@ -13,6 +13,8 @@ from openceres.site.home import Home
 from tests.support import library
 from tests.support.catalogues import LEAGUE, WIKI, publish
 
+pytestmark = pytest.mark.slow
+
 KETTLE = {"Price": "$40.00", "Weight": "1.2 kg", "Finish": "Steel"}
 # Values count for how rare they are, so there must be things that lack them.
 OTHERS = {f"other-{n}": (f"Pan {n}", {"Price": f"${n}.00", "Weight": f"{n} g", "Finish": "Iron"}) for n in range(1, 13)}

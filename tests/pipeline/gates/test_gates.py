@@ -9,6 +9,8 @@ from openceres.site.gate_limits import GateLimits, Invariants
 from openceres.store.runs import STAGES, list_runs, read_run
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 _BASELINE = "INSERT INTO baseline SELECT page, label, {kept}, {filled}, false FROM facts"
 _ITEMS = "UPDATE pages SET kind = 'list'; UPDATE facts SET item = {item}, label = {label}"
 _CHANGED = """

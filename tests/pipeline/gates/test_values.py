@@ -13,6 +13,8 @@ from openceres.site.home import Home
 from tests.support import library
 from tests.support.web import WebServer, link_page
 
+pytestmark = pytest.mark.slow
+
 BOOKS = range(8)
 
 

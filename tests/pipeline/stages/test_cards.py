@@ -8,6 +8,8 @@ from tests.support import library
 from tests.support.full_method import NAMES, parse
 from tests.support.shop import card, grouped, listing, product
 
+pytestmark = pytest.mark.slow
+
 _ITEMS = "SELECT subject, id FROM current_triples WHERE item IS NOT NULL AND relation = 'price' ORDER BY subject"
 
 

@@ -5,6 +5,8 @@ from openceres.page.fact import Fact
 from openceres.pipeline.stages.drift import Published, lost_labels
 from tests.support import library
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("body", "found", "lost"),

@@ -11,6 +11,8 @@ from openceres.store.runs import STAGES
 from tests.support import library
 from tests.support.web import WebServer, link_page
 
+pytestmark = pytest.mark.slow
+
 BOOKS = range(24)
 PATHS = [f"/books/{n}" for n in BOOKS]
 SETTINGS = {"method": "colon", "render": False, "crawl": {"concurrency": 1}}

@@ -14,6 +14,8 @@ from openceres.store.runs import STAGES, list_runs
 from tests.support import library
 from tests.support.web import WebServer, link_page, redirect
 
+pytestmark = pytest.mark.slow
+
 BOOKS = range(6)
 TWO_FIELDS = {"Publisher": None, "Published": None, "Pages": None}
 
