@@ -76,15 +76,17 @@ def _outdone_shares(candidates: Candidates, aligned: Sequence[Example]) -> Numbe
     if not any(example.origin == "published" for example in aligned):
         return np.zeros(len(candidates.slots))
     agreeing = [candidates.pairs[example.pair] for example in aligned if example.origin != "layout"]
-    size, agreed = (Counter(pair.slot for pair in pairs) for pairs in (candidates.pairs, agreeing))
+    size = Counter(pair.slot for pair in candidates.pairs)
+    agreed = Counter(pair.slot for pair in agreeing)
     faithful = {slot: agreed[slot] / size[slot] for slot in size}
     best: dict[tuple[str, str], float] = defaultdict(float)
-    for pair in (pair for pair in agreeing if faithful[pair.slot] > 0.5):
-        best[pair.page, pair.label] = max(best[pair.page, pair.label], faithful[pair.slot])
+    for pair in agreeing:
+        if faithful[pair.slot] > 0.5:
+            best[pair.page, pair.label] = max(best[pair.page, pair.label], faithful[pair.slot])
     outdone = Counter(
         pair.slot for pair in candidates.pairs if faithful[pair.slot] < 0.75 * best[pair.page, pair.label]
     )
-    return np.array([outdone[key] / size[key] if size[key := str(slot.id)] else 0 for slot in candidates.slots])
+    return np.array([outdone[str(slot.id)] / max(size[str(slot.id)], 1) for slot in candidates.slots])
 
 
 def label_pairs(candidates: Candidates, aligned: Sequence[Example], odds: Numbers) -> list[Example]:
