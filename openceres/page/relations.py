@@ -8,6 +8,7 @@ from openceres.page.vocabulary import word_lists
 
 # The values of these may be all digits, and are still no quantities.
 IDENTIFIERS = frozenset({"sku", "gtin", "isbn", "mpn", "model", "productID", "postalCode", "telephone", "faxNumber"})
+PRICE_OR_FORMER = frozenset({"price", "listPrice"})
 
 # A plural ending, a unit or a currency. A longer remark may change the meaning, as in "Price (per kg)".
 _SMALL_REMARK = re.compile(r"\((?:e?s|en|[kmc]?[gm]|lbs?|oz|in|min|(?!NET)[A-Z]{3}|[^\w\s/%])\)")
@@ -21,7 +22,7 @@ _SHAPES = {
     **dict.fromkeys(("sku", "mpn", "isbn", "postalCode"), _SHORT_CODE),
     **dict.fromkeys(("datePublished", "dateModified", "birthDate"), _HAS_YEAR),
     **dict.fromkeys(("telephone", "faxNumber"), _PHONE),
-    **dict.fromkeys(("price", "listPrice"), re.compile(r"(?!.*\w{5} \d{4}$)\D{0,12}\d.{0,50}")),
+    **dict.fromkeys(PRICE_OR_FORMER, re.compile(r"(?!.*\w{5} \d{4}$)\D{0,12}\d.{0,50}")),
     **dict.fromkeys(("ratingCount", "reviewCount", "numberOfPages"), re.compile(r"\(?\d[\d.,' ]*\D{0,20}")),
     "gtin": re.compile(r"\d[\d ,-]{7,}"),
     "ratingValue": re.compile(r"\d{1,3}(?:[.,]\d+)?(?![\d+]).{0,40}|[★☆⭐ ]+"),

@@ -20,7 +20,7 @@ from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.wording import wording
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Part
-from openceres.page.relations import standard_relation
+from openceres.page.relations import PRICE_OR_FORMER, standard_relation
 from openceres.page.strings import digit_share, ends_sentence, width
 from openceres.page.terms import OUT_OF_STOCK
 from openceres.page.text import match_key
@@ -128,7 +128,7 @@ class _PageView:
     def describe(self, sighting: Sighting) -> Features:
         span = sighting.span
         cues = nearness_to_cues(span.part, len(self._pieces))
-        is_price = span.kind in ("price", "listPrice")
+        is_price = span.kind in PRICE_OR_FORMER
         if span.kind == "category":
             cues["category"] = max(
                 cues["category"], nearness_to_cues(span.pieces[0].part, len(self._pieces))["category"]
@@ -196,7 +196,7 @@ class _PageView:
     def _neighbours(self, span: Span) -> Features:
         start, end = _start(span), span.pieces[-1].index + 1 if span.pieces else _start(span)
         is_other, is_prose = span.kind == "other", span.kind == "description"
-        own = max(figures(span.values[0]), default=0) if span.kind in ("price", "listPrice") else 0
+        own = max(figures(span.values[0]), default=0) if span.kind in PRICE_OR_FORMER else 0
         rivals = [self._prices[n] for n in range(start - 4, end + 4) if own and n in self._prices]
         has_lower = any(own / 4 < rival < own for rival in rivals)
         after = bisect_left(self._taken, start)

@@ -19,6 +19,7 @@ from openceres.extract.learn.seed_columns import SeedColumns, SeedMatch
 from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.template.sample import AlignedSample
+from openceres.page.relations import PRICE_OR_FORMER
 
 # In log odds. Markup goes stale, so the page wins where the network is sure of it.
 _CONFIRMED = 3.0
@@ -98,7 +99,7 @@ def _with_published_kinds(
     """`by Ann Lee` may be an author or a brand, and stays what it was. Only a price changes its kind, in a sale."""
     for slot, match in published.items():
         twin = slot._replace(kind=match.predicate)
-        if twin != slot and twin in published and slot.kind not in ("price", "listPrice"):
+        if twin != slot and twin in published and slot.kind not in PRICE_OR_FORMER:
             chances[twin], chances[slot] = max(chances[twin], chances[slot]), 0
     return chances
 

@@ -18,6 +18,7 @@ from openceres.extract.program.subject import Subject
 from openceres.page.document import Page
 from openceres.page.fact import Fact, Stated
 from openceres.page.reader import PageText, Part
+from openceres.page.relations import PRICE_OR_FORMER
 from openceres.page.text import match_key
 from openceres.page.values import read_value
 
@@ -137,7 +138,7 @@ def _is_value(rule: BareRule, span: Span, subject: Subject) -> bool:
 
 def _with_sound_prices(found: list[Found]) -> list[Found]:
     """A template keeps its element for the former price when there is no sale, with the price itself in it."""
-    prices = {own.rule.kind: figures(own.span.values[0]) for own in found if own.rule.kind in ("price", "listPrice")}
+    prices = {own.rule.kind: figures(own.span.values[0]) for own in found if own.rule.kind in PRICE_OR_FORMER}
     if len(prices) == 2 and max(prices["listPrice"], default=0) <= min(prices["price"], default=0):
         return [own for own in found if own.rule.kind != "listPrice"]
     return found

@@ -13,7 +13,7 @@ from openceres.extract.template.regions import in_sight
 from openceres.page.appearance import Style
 from openceres.page.quantities import is_currency
 from openceres.page.reader import Part, Piece, join_pieces
-from openceres.page.relations import standard_relation
+from openceres.page.relations import PRICE_OR_FORMER, standard_relation
 from openceres.page.strings import has_letter, trim, width
 from openceres.page.text import match_key
 from openceres.page.vocabulary import is_word
@@ -67,7 +67,7 @@ def _short(page: Sequence[Piece], pieces: Sequence[Piece], part: Part, kind: str
     state = "hidden" if first.part.style & _HIDDEN else "struck" if first.part.style & _STRUCK else ""
     is_one_line = first.line == pieces[-1].line
     for own, shape in _shapes(text, cues, kind):
-        if own in ("price", "listPrice"):
+        if own in PRICE_OR_FORMER:
             if not _is_cut_short(page, pieces) and (state != "struck" or own == "listPrice"):
                 yield Span(own, state or "former" * ("former" in cues), part, pieces, [shape.value], shape.plain)
         elif own == "address" or (is_one_line and state != "struck" and _may_be(own, page, pieces, part)):

@@ -13,7 +13,7 @@ from openceres.extract.declared.statement import Statement
 from openceres.extract.template.wording import wording
 from openceres.page.document import Page
 from openceres.page.markup import MAX_VALUES, plain_text
-from openceres.page.relations import standard_relation, suits
+from openceres.page.relations import PRICE_OR_FORMER, standard_relation, suits
 from openceres.page.text import match_key
 
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
@@ -81,7 +81,7 @@ def _statements(thing: dict[str, Any], script: _Element) -> Iterator[Statement]:
         if key.startswith("_") or relation in ("name", "url") or (not relation and _INTERNAL.intersection(words)):
             continue
         for member in held[:_MOST_LISTED] if isinstance(held, list) else [held]:
-            if relation in ("price", "listPrice"):
+            if relation in PRICE_OR_FORMER:
                 yield from _price(relation, member, thing, currency, script)
             elif relation and (isinstance(member, bool) == (relation == "availability") or isinstance(member, str)):
                 yield from _statement(key, _text(member, "name", "url", "src"), script, relation)

@@ -6,14 +6,13 @@ from functools import lru_cache
 
 from openceres.extract.declared.agreement import agree, stock_term
 from openceres.page.fact import Fact, Stated
-from openceres.page.relations import standard_relation
+from openceres.page.relations import PRICE_OR_FORMER, standard_relation
 from openceres.page.terms import read_term
 from openceres.page.text import match_key
 from openceres.page.values import read_value
 
 # Another value of these is one more, and no contradiction.
 _MANY = frozenset({"image", "description", "category", "keywords", "genre", "author", "actor", "sameAs"})
-_PRICES = frozenset({"price", "listPrice"})
 _COUNTS = frozenset({"ratingCount", "reviewCount"})
 
 _name_key = lru_cache(maxsize=4096)(match_key)
@@ -62,7 +61,7 @@ def _joined(row: Fact, witness: Fact) -> Fact:
 
 def _contradicts(row: Fact, meaning: str | None) -> bool:
     """A text such as "On request" or "From 5 to 9 €" gives no price, and "Ships in 3 days" does not tell the stock."""
-    if meaning in _PRICES:
+    if meaning in PRICE_OR_FORMER:
         reading = read_value(row.object, None, is_price=True)
         return reading.number is not None or reading.numbers is not None
     return meaning != "availability" or stock_term(row.object) is not None
@@ -86,4 +85,4 @@ def _meaning(fact: Fact) -> str | None:
 
 def _may_mean(own: str | None, meaning: str | None) -> bool:
     """A shop may call its only price the regular one."""
-    return own is None or {own, meaning} <= _PRICES or {own, meaning} <= _COUNTS
+    return own is None or {own, meaning} <= PRICE_OR_FORMER or {own, meaning} <= _COUNTS

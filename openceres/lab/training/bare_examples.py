@@ -14,6 +14,7 @@ from openceres.extract.learn.network import FeatureTable
 from openceres.lab.datasets.bare import BareGold
 from openceres.lab.datasets.gold import score_key
 from openceres.lab.training.fitting import Examples
+from openceres.page.relations import PRICE_OR_FORMER
 
 _BY_MARKUP = 0.5
 _COMPARED_BY_VALUE = frozenset({"price", "listPrice", "ratingValue", "ratingCount", "availability", "image", "sku"})
@@ -78,7 +79,7 @@ def _by_gold(kind: str, values: Sequence[str], gold: BareGold) -> float | None:
     wanted = gold.values[kind]
     if right := sum(any(_says(kind, value, own) for own in wanted) for value in values):
         return right / len(values)
-    if kind in ("price", "listPrice") and gold.values.get("price"):
+    if kind in PRICE_OR_FORMER and gold.values.get("price"):
         return 0
     if kind == "description":
         # A text under a heading such as "Overview" is a labelled fact, and still a description.
