@@ -23,7 +23,6 @@ class Cost:
     seconds: float
     cpu_seconds: float
     peak_bytes: int = 0
-    was_held: bool = False
 
 
 def parse_cost(folder: Path) -> Cost:
@@ -56,7 +55,7 @@ def command_cost(*arguments: str | Path, log: Path, may_be_held: bool = False) -
     if process.returncode and not was_held:
         sys.exit(f"openceres {arguments[0]} exited {process.returncode}:\n{log.read_text(errors='replace')[-2000:]}")
     exact_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(exact_peak, *peaks), was_held)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(exact_peak, *peaks))
 
 
 def _watch(pid: int, peaks: list[int], ended: threading.Event) -> None:

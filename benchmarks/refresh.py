@@ -51,7 +51,7 @@ def _run(name: str, urls: Path, home: Home, before: set[str]) -> set[str]:
     site, log = ("--site", _SITE, "--home", str(home.root)), urls.with_suffix(".log")
     cost = command_cost("run", urls, *site, log=log, may_be_held=True)
     (record,) = list_runs(home.store, _SITE, 1)
-    if cost.was_held:
+    if record.status == "held":
         name += ", held and then accepted"
         command_cost("accept", *site, log=log)
     ids = set(openceres.query("SELECT id FROM current_triples", home=home.root)["id"].to_pylist())
