@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+# The reason of a failure that may mean that the page was deleted. If it lasts, it does.
+TO_ANOTHER_PAGE = "redirects to another of the site's pages for the time being"
+
 
 @dataclass(frozen=True, slots=True)
 class Validators:

@@ -18,7 +18,7 @@ def _compiles(pattern: str) -> str:
 
 
 def _host(entry: str) -> str:
-    if not re.fullmatch(r"\*|(?:(?:\*\.)?[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d+)?", entry):
+    if not re.fullmatch(r"\*|(?:(?:\*\.)?(?:[\w.-]|[^\0-\x7f\s])+|\[[0-9A-Fa-f:.]+\])(?::\d+)?", entry):
         raise ValueError("write a host, such as cdn.example, *.shop.example or localhost:8080, with no scheme or path")
     return entry.lower()
 

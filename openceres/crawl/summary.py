@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
+from typing import NamedTuple
 from urllib.parse import unquote, urljoin
 
 from lxml import etree
@@ -15,6 +17,7 @@ from openceres.crawl.controls import Controls, find_controls
 from openceres.page.decode import encoding_and_text
 from openceres.page.document import Page, parse_page
 from openceres.page.fields import HEADING_TAGS, UNREAD_TAGS
+from openceres.page.quantities import is_currency
 from openceres.page.text import COLONS
 
 _LINKS = etree.XPath("//a/@href | //area/@href | //frame/@src | //link[@rel='next']/@href", smart_strings=False)
@@ -23,16 +26,29 @@ _LABEL = re.compile(rf"[^\W\d][^{COLONS}]{{0,30}}[{COLONS}](?:\s|$)")
 _REFRESH = re.compile(r"""\s*([0-5])(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _NUMBER_OR_CODE = re.compile(r"(?<![a-zA-Z-])[a-zA-Z-]*+\d[a-zA-Z\d-]*")
 _RUNNABLE = ("", "module", "text/javascript", "application/javascript")
-_FURNITURE = ("a", "nav", "header", "footer", "aside", "button", "label")
+_MENUS = ("nav", "header", "footer", "aside", "button", "label")
+_FURNITURE = ("a", *_MENUS)
+_LONGEST_OFFER = 40
+_BESIDE_DIGITS = re.compile(r"([^\d\s]{0,4}) ?[\d.,' ]*[1-9][\d.,' ]*([^\d\s]{0,4})")
 # A menu or link that lacks its end tag swallows the rest of the page.
 _HOLDING_MORE_THAN = etree.XPath(
     "(" + " | ".join(f"//{tag}[*]" for tag in _FURNITURE) + ")[string-length(normalize-space()) > $size]"
 )
 
 
+class Offer(NamedTuple):
+    """A link, a button or a form. `label` is its text if that is short, and `target` its address as written."""
+
+    label: str
+    target: str
+
+
 @dataclass(frozen=True)
 class PageSummary:
-    """`lines` is all the text, and `prose` what is left of it without links, menus and buttons."""
+    """`lines` is all the text, and `prose` what is left of it without links, menus and buttons.
+
+    `cards` are the texts of each link outside the menus that has several, as when a whole card is one link.
+    """
 
     title: str
     heading: str
@@ -47,6 +63,17 @@ class PageSummary:
     scripts: list[str]
     asks_for_password: bool
     controls: Controls
+    offers: list[Offer]
+    cards: list[list[str]]
+    base_url: str
+
+    def resolve(self, target: str) -> str:
+        return _join(self.base_url, urls.origin(self.base_url), target) if target else ""
+
+    @property
+    def shows_a_price(self) -> bool:
+        amounts = filter(None, map(_BESIDE_DIGITS.fullmatch, chain(self.prose, *self.cards)))
+        return any(is_currency(sign) for amount in amounts for sign in amount.groups())
 
     @property
     def digest(self) -> str:
@@ -98,9 +125,12 @@ def summarize(body: bytes, url: str | None, charset: str | None, link_encoding: 
     heading = next(root.iter("h1"), next(root.iter("h2"), None))
     heading_text = "" if heading is None else " ".join(_lines(heading))
     lines = _lines(root)
+    offers = list(map(_offer, root.iter("a", "button", "form")))
     for unclosed in _HOLDING_MORE_THAN(root, size=max(sum(map(len, lines)) // 2, 1000)):
         unclosed.tag = "div"
-    etree.strip_elements(root, *_FURNITURE, with_tail=False)
+    etree.strip_elements(root, *_MENUS, with_tail=False)
+    cards = [texts for link in root.iter("a") if len(link) and len(texts := _lines(link)) > 1]
+    etree.strip_elements(root, "a", with_tail=False)
     prose = _lines(root)
     return PageSummary(
         title=title,
@@ -116,7 +146,19 @@ def summarize(body: bytes, url: str | None, charset: str | None, link_encoding: 
         scripts=scripts,
         asks_for_password=any(field.get("type", "").lower() == "password" for field in root.iter("input")),
         controls=controls if follows else Controls(),
+        offers=offers,
+        cards=cards,
+        base_url=page.base_url or "",
     )
+
+
+def _offer(element: _Element) -> Offer:
+    if element.tag == "form":
+        return Offer("", element.get("action", "").strip())
+    label = "".join(element.itertext()) if len(element) else element.text or ""
+    if not (label := " ".join(label.split())) and (picture := element.find("img")) is not None:
+        label = picture.get("alt", "")
+    return Offer(label if len(label) <= _LONGEST_OFFER else "", element.get("href", "").strip())
 
 
 def _lines(element: _Element) -> list[str]:

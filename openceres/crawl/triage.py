@@ -27,11 +27,13 @@ _UNAVAILABLE = (
     r"|are you (?:a )?(?:human|robot)|verify (?:that )?you are (?:a )?human|checking your browser|robot check|captcha"
     r"|pardon our interruption|request (?:was )?(?:blocked|rejected)|wartungsarbeiten|en maintenance|en mantenimiento"
     r"|in manutenzione|em manutenção|технические работы|メンテナンス中|维护中"
+    r"|session (?:has )?(?:expired|timed out|ended)|sitzung (?:ist )?abgelaufen|session (?:a )?expiré"
 )
 _LOGIN = (
     r"\blog[ -]?[io]n\b|\bsign[ -]?in\b|anmeld|einloggen|connexion|connecter|iniciar sesión|accedi|inloggen|entrar"
     r"|вход|войти|ログイン|登录|로그인|تسجيل الدخول"
 )
+_PAGE_NUMBER = re.compile(r"\W*+(?:\d{1,3}(?![.,]?\d)\W*+)*+")
 _LISTING = re.compile(r"(?:Directory listing for|Index of) /")
 _SAYS_NOT_FOUND = re.compile(rf"{_NOT_FOUND}|^(?:error )?4(?:04|10)(?: error| gone)?$")
 _SAYS_UNAVAILABLE = re.compile(rf"{_UNAVAILABLE}|^(?:error|maintenance|(?:403 )?forbidden|(?:error )?50[0-4])$")
@@ -67,14 +69,18 @@ def says_not_found(summary: PageSummary) -> bool:
     return any(map(_SAYS_NOT_FOUND.search, _headlines(summary.title, summary.heading)))
 
 
+def says_login(text: str) -> bool:
+    return _SAYS_LOGIN.search(text.lower()) is not None
+
+
 def judge(summary: PageSummary) -> Rejection | None:
     if is_listing(summary):
         return Rejection.INDEX
     headlines = _headlines(summary.title, summary.heading)
     size = sum(map(len, summary.prose))
     brief = len(summary.prose) <= 8 and size <= 700
-    says_login = any(map(_SAYS_LOGIN.search, headlines))
-    if summary.asks_for_password and says_login and summary.labels <= FEW_LABELS + 1 and size <= 3000:
+    names_login = any(map(says_login, headlines))
+    if summary.asks_for_password and names_login and summary.labels <= FEW_LABELS + 1 and size <= 3000:
         return Rejection.LOGIN
     if summary.labels >= FEW_LABELS:
         return None
@@ -88,8 +94,15 @@ def judge(summary: PageSummary) -> Rejection | None:
         return Rejection.NOT_FOUND
     if summary.asks_for_password and len(summary.prose) <= 4 and len(summary.links) < 10:
         return Rejection.LOGIN
-    wordy = sum(1 for line in summary.prose if any(map(str.isalpha, line))) if brief else len(summary.prose)
-    return Rejection.INDEX if len(summary.links) >= 2 and wordy <= min(summary.headings, 2) else None
+    return Rejection.INDEX if _is_index(summary, brief) else None
+
+
+def _is_index(summary: PageSummary, brief: bool) -> bool:
+    """Headings, separators and page numbers may stand between the links, but no value, in a link or beside it."""
+    telling = [line for line in summary.prose if not (brief and _PAGE_NUMBER.fullmatch(line))]
+    cards = [texts for texts in summary.cards if sum(not _PAGE_NUMBER.fullmatch(text) for text in texts) > 1]
+    is_bare = len(telling) <= min(summary.headings, 2) and len(cards) < 2 and not summary.shows_a_price
+    return len(summary.links) >= 2 and is_bare
 
 
 def judge_stored(body: bytes, url: str | None = None, charset: str | None = None) -> Rejection | None:

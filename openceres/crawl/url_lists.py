@@ -1,11 +1,9 @@
 """Lists of addresses: sitemaps, feeds, and files of URLs as people save them."""
 
-import io
+import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-
-from lxml import etree
 
 from openceres._tables import separator_of, text_rows
 from openceres.crawl import content, urls
@@ -14,9 +12,12 @@ from openceres.page.decode import decode
 MAX_LIST_BYTES = 64 * 2**20
 
 _XML_LIST = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
-_ENTRIES = {("url", "loc"), ("sitemap", "loc"), ("item", "link"), ("entry", "link")}
-_BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
-_CDATA = re.compile(r"(<!\[CDATA\[[^\]]*\]\]>)")
+_ADDRESS_OF = {"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
+_TAG = re.compile(r"<(/?)(\w+:|)(url|sitemap|item|entry|loc|link)(\s[^<>]*|/)?>((?:[^<]++|<(?!/|[\w:]+[\s>]))*+)")
+_ATTRIBUTE = re.compile(r"""\s(href|rel)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_REFERENCE = re.compile(r"&#?\w{1,32};")
 _URL_START = re.compile(r"https?://", re.IGNORECASE)
 _PADDING = " \t\"'<>\u00a0\u200b\ufeff\x1a"
 
@@ -45,23 +46,24 @@ def read_url_list(data: bytes) -> UrlList:
 
 
 def _sitemap_entries(text: str) -> Iterator[str]:
-    # Many sitemaps forget to escape the ampersands in their URLs.
-    pieces = _CDATA.split(text[text.find("<") :])
-    xml = "".join(piece if piece.startswith("<![CDATA[") else _BARE_AMPERSAND.sub("&amp;", piece) for piece in pieces)
-    stream = io.BytesIO(xml.encode(errors="replace"))
-    try:
-        for _, element in etree.iterparse(stream, encoding="utf-8", recover=True, resolve_entities=False):
-            parent = element.getparent()
-            is_entry = parent is not None and (_local_name(parent.tag), _local_name(element.tag)) in _ENTRIES
-            if is_entry and element.get("rel", "alternate") == "alternate":
-                yield (element.text or element.get("href", "")).strip()
-            element.clear()
-    except etree.XMLSyntaxError:
-        return
+    """Sitemaps are often not well-formed, and an XML parser that recovers loses entries without a word."""
+    text = _replaced(text, _CDATA, "]]>", lambda section: html.escape(section[1]))
+    wanted = None
+    for tag in _TAG.finditer(_replaced(text, _COMMENT, "-->", lambda _: "")):
+        closes, prefix, name, attributes, inner = tag.groups("")
+        if name in _ADDRESS_OF:
+            # A picture's or a video's address stands in the same entry, under another prefix.
+            wanted = None if closes else (prefix, _ADDRESS_OF[name])
+        elif (prefix, name) == wanted and not closes:
+            given = {key: double or single for key, double, single in _ATTRIBUTE.findall(attributes)}
+            if given.get("rel", "alternate") == "alternate":
+                yield _REFERENCE.sub(lambda found: html.unescape(found[0]), given.get("href", inner)).strip()
 
 
-def _local_name(tag: object) -> str:
-    return str(tag).rpartition("}")[2]
+def _replaced(text: str, section: re.Pattern[str], end: str, replacement: Callable[[re.Match[str]], str]) -> str:
+    """No search runs past the last `end`, or sections that never close would each cost the whole text."""
+    closed, mark, rest = text.rpartition(end)
+    return section.sub(replacement, closed + mark) + rest
 
 
 def _read_lines(text: str) -> UrlList:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
-from urllib.parse import quote, urlsplit, urlunsplit
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
+import idna
 from w3lib.url import safe_url_string
 
 MAX_URL_LENGTH = 4000
@@ -76,7 +78,7 @@ def has_noise(url: str, dropped: frozenset[str]) -> bool:
 
 
 def _is_noise(parameter: str, dropped: Iterable[str]) -> bool:
-    return parameter in dropped or _TRACKING.fullmatch(parameter) is not None
+    return unquote(parameter) in dropped or parameter in dropped or _TRACKING.fullmatch(parameter) is not None
 
 
 def identity(url: str) -> str:
@@ -113,6 +115,21 @@ def section(url: str) -> str:
     """The URL of the top-level folder that the page is in."""
     top, slash, _ = path_of(url)[1:].partition("/")
     return f"{origin(url)}/{top}/" if slash else f"{origin(url)}/"
+
+
+def is_above(url: str, page: str) -> bool:
+    """Whether the URL is that of the home page, or of a folder that holds the page."""
+    folder = loose_identity(url) + "/"
+    return loose_identity(page).startswith(folder)
+
+
+def as_read(url: str) -> str:
+    """As an address bar shows it, with the host and the path in their own script."""
+    if "xn--" in (start := origin(url)):
+        host = endpoint(url)[0]
+        with suppress(UnicodeError):
+            url = start.replace(host, idna.decode(host)) + place(url)
+    return unquote(url)
 
 
 def mask_digits(text: str) -> str:

@@ -103,10 +103,15 @@ class Browser:
         return self._child.returncode is None
 
     @property
-    def tab_socket(self) -> str:
-        """The tab's DevTools WebSocket, for events."""
-        address = self._driver.capabilities["goog:chromeOptions"]["debuggerAddress"].replace("localhost", "127.0.0.1")
-        return f"ws://{address}/devtools/page/{self._driver.current_window_handle}"
+    def tab_id(self) -> str:
+        return self._driver.current_window_handle
+
+    @property
+    def socket(self) -> str:
+        """The DevTools WebSocket of the whole browser, for events."""
+        profile = Path(self._driver.capabilities["chrome"]["userDataDir"])
+        port, path = (profile / "DevToolsActivePort").read_text().split()
+        return f"ws://127.0.0.1:{port}{path}"
 
     def command(self, method: str, **parameters: object) -> dict[str, Any]:
         """Send a DevTools command."""
@@ -146,6 +151,8 @@ class Browser:
         options.binary_location = browser
         options.page_load_strategy = "none"
         options.unhandled_prompt_behavior = "dismiss"
+        # What Chromium loads ahead of a click passes no request interceptor.
+        options.add_experimental_option("prefs", {"net.network_prediction_options": 2})
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
         window = "--window-size={},{}".format(*VIEWPORT)
         for flag in (*_FLAGS, *sandbox, *flags, window):

@@ -35,6 +35,10 @@ def test_rejections(html, rejection):
     [
         (f"<h1>All films</h1>{links('/1', '/2')} | 1 | 2", Rejection.INDEX),
         (f"<header>{links('/1', '/2')}<h1>An essay</h1>{'<p>It never closes its header.' * 50}", None),
+        ("<h1>Pans</h1>" + "".join(f"<h2>{links(f'/{n}')}</h2><b>£{n}.00</b>" for n in range(1, 5)), None),
+        ("<h1>Pans</h1>" + "".join(f"<a href=/{n}><b>Pan</b><i>{n} €</i></a>" for n in range(1, 30)), None),
+        ("<h1>Films</h1>" + "".join(f"{links(f'/{n}')} <i>199{n}</i>" for n in range(1, 5)), None),
+        ("<h1>Rooms</h1>" + "".join(f"<a href=/{n}>Kitchen <i>({n})</i></a>" for n in range(1, 5)), Rejection.INDEX),
         (f"<h1>A film</h1>Director {links('/1')} Genre {links('/2')}", None),
         (f"<h1>A film</h1><h3>Director</h3>{links('/1')}<h3>Genre</h3>{links('/2')}", None),
     ],

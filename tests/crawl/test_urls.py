@@ -1,5 +1,7 @@
 import pytest
 
+from openceres.crawl.scope import Hosts, Patterns
+from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.url_lists import read_url_list
 from openceres.crawl.urls import identity, normalize
 
@@ -57,4 +59,33 @@ def test_a_line_without_a_url_is_reported():
 def test_a_sitemap_cannot_read_files(tmp_path):
     (tmp_path / "secret").write_text("secret")
     xml = f'<!DOCTYPE u [<!ENTITY e SYSTEM "{tmp_path}/secret">]><urlset><url><loc>https://shop.test/&e;</loc></url></urlset>'
-    assert read_url_list(xml.encode()).urls == ["https://shop.test/"]
+    assert read_url_list(xml.encode()).urls == ["https://shop.test/&e;"]
+
+
+@pytest.mark.parametrize(
+    "flaw",
+    ["<title>a < b</title>", "<title>caf&eacute;</title>", "<!-- never closed", "<![CDATA[", "\x0b<b>", "</urlset>"],
+)
+def test_a_flaw_in_a_sitemap_costs_no_entry(flaw):
+    listed = [f"https://shop.test/?a={n}&b=1&copy=2" for n in range(3000)]
+    entries = [f"<url><loc>{url.replace('&b', '&amp;b')}</loc></url>" for url in listed]
+    entries[10] = entries[10].replace("</url>", f"{flaw}</url>")
+    assert read_url_list(f"<urlset>{''.join(entries)}</urlset>".encode()).urls == listed
+
+
+def test_only_the_pages_of_a_sitemap_or_feed_are_listed():
+    xml = """<urlset><!-- <url><loc>https://shop.test/old</loc></url> -->
+        <url><image:image><image:loc>https://shop.test/a.jpg</image:loc></image:image>
+        <xhtml:link rel="alternate" href="https://shop.test/de"/>
+        <loc> <![CDATA[https://shop.test/a?b&amp]]> </loc></url>
+        <entry><link rel='edit' href='https://shop.test/edit'/><link href="https://shop.test/caf&#233;"/></entry>"""
+    assert read_url_list(xml.encode()).urls == ["https://shop.test/a?b&amp", "https://shop.test/café"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "host"), [("bücher.test", "Bücher.test"), ("*.пример.test", "a.пример.test"), ("उदाहरण.test:81",) * 2]
+)
+def test_an_international_host_matches(entry, host):
+    settings, url = CrawlSettings(hosts=[entry], include=["/größe/"]), normalize(f"http://{host}/größe/1")
+    assert url.isascii() and url in Hosts([], settings.hosts) and Patterns(settings).refusal(url) is None
+    assert "http://other.test/" not in Hosts([], settings.hosts)

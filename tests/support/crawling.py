@@ -54,8 +54,9 @@ class Crawl:
         return [field.text for field in parse_page(page.body, charset=page.charset).fields]
 
 
-def crawl_server(server, start="/", known=None, **options):
-    return Crawl(server.url(start), known, base=server.url(""), **options)
+def crawl_server(server, start="/", known=None, host="127.0.0.1", **options):
+    base = server.url("").replace("127.0.0.1", host)
+    return Crawl(base + start, known, base=base, **options)
 
 
 def wait_until_ended(processes, seconds=30):

@@ -8,6 +8,14 @@ from warcio.warcwriter import WARCWriter
 SITE = "https://shop.test"
 
 
+def request(path, method, warc):
+    out = io.BytesIO()
+    http = StatusAndHeaders(f"{method} {path} HTTP/1.1", [], is_http_request=True)
+    writer = WARCWriter(out, gzip=False)
+    writer.write_record(writer.create_warc_record(SITE + path, "request", http_headers=http, warc_headers_dict=warc))
+    return out.getvalue()
+
+
 def record(path, day, body="", status=200, headers=None, kind="response", warc=None):
     out = io.BytesIO()
     writer = WARCWriter(out, gzip=False)

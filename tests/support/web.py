@@ -29,6 +29,7 @@ class Request:
     headers: Message
     time: float
     status: int | None = None
+    method: str = "GET"
 
 
 def redirect(location, status=301):
@@ -96,7 +97,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
-        request = Request(self.path, self.headers, time.monotonic())
+        request = Request(self.path, self.headers, time.monotonic(), method=self.command)
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         site.requests.append(request)
         reply = site.pages.get(self.path, site.fallback)
         reply = reply(request) if callable(reply) else reply

@@ -1,4 +1,4 @@
-"""Answering the tab's requests over DevTools.
+"""Answering the browser's requests over DevTools: the tab's, and those of any worker that a page starts.
 
 The browser gets the document that the crawler has fetched already, and no other: where a script wants to go, the
 crawler decides. Secret headers are added request by request, since the browser's own setting sends them to every host.
@@ -20,6 +20,7 @@ from openceres.crawl.content import charset_of
 from openceres.crawl.controls import is_transaction
 from openceres.crawl.http.job import Job
 from openceres.crawl.http.reply import Reply
+from openceres.page.browser import Browser
 from openceres.page.decode import decode
 from openceres.page.domains import domain_of
 
@@ -35,16 +36,16 @@ class Interceptor:
     `disallowed` is a script or data of the site that robots.txt kept from the page. While `cut_off`, no request passes.
     """
 
-    def __init__(self, tab_socket: str, job: Job, robots_allow: RobotsCheck) -> None:
+    def __init__(self, browser: Browser, job: Job, robots_allow: RobotsCheck) -> None:
         self.left_for: str | None = None
         self.disallowed: str | None = None
         self.cut_off = False
         self._job = job
         self._robots_allow = robots_allow
-        self._frame = tab_socket.rpartition("/")[2]
+        self._frame = browser.tab_id
         self._document: Reply | None = None
         self._url = ""
-        self._socket = websocket.create_connection(tab_socket, suppress_origin=True, http_no_proxy=["*"])
+        self._socket = websocket.create_connection(browser.socket, suppress_origin=True, http_no_proxy=["*"])
         self._send("Fetch.enable")
         self._socket.recv()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -70,7 +71,7 @@ class Interceptor:
                 self._refuse(paused)
             else:
                 self._robots_allow(url).add_done_callback(lambda allowed: self._obey_robots(paused, allowed))
-        elif paused["frameId"] != self._frame or not is_get:
+        elif paused.get("frameId") != self._frame or not is_get:
             self._abort(paused)
         elif self._job.normalize(url) != self._url:
             self.left_for = url
@@ -103,10 +104,10 @@ class Interceptor:
         self._send("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
 
     def _refuse(self, paused: dict[str, Any]) -> None:
-        """With an answer that the page may read, or it would count as an outage."""
+        """With an answer that the page may read, or it would count as an outage. A 403 would count as a lost login."""
         origin = paused["request"]["headers"].get("Origin", "*")
         headers = _listed([("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true")])
-        self._send("Fetch.fulfillRequest", requestId=paused["requestId"], responseCode=403, responseHeaders=headers)
+        self._send("Fetch.fulfillRequest", requestId=paused["requestId"], responseCode=451, responseHeaders=headers)
 
     def _send(self, method: str, **parameters: object) -> None:
         self._socket.send(json.dumps({"id": 1, "method": method, "params": parameters}))
@@ -126,7 +127,6 @@ def _as_response(reply: Reply) -> dict[str, object]:
         (reply.body, label) if declared and to_unicode(reply.body, declared) == text else (text.encode(), "utf-8")
     )
     headers = [("Content-Type", f"text/html; charset={label}" if label else "text/html")]
-    headers += [("Set-Cookie", cookie) for cookie in reply.cookies]
     return {
         "responseCode": 200,
         "responseHeaders": _listed(headers),

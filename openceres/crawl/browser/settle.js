@@ -17,6 +17,7 @@
   let lastPrompt = now();
   let lastClick = 0;
   let trouble = null;
+  let refused = false;
 
   // A timer that sets the next one is a clock or a carousel, and is waited for only twice.
   let chain = 0;
@@ -50,6 +51,7 @@
       if (request.own || request.since < lastClick + LONGEST_TIMER) lastActive = now();
       const failed = status === 429 || status >= 500 || (status === 0 && /^get$/i.test(method));
       if (failed && request.own) trouble = "a request for the page's data failed";
+      if (request.own && [401, 403, 419, 440].includes(status)) refused = true;
     };
   };
   const fetch = window.fetch.bind(window);
@@ -128,7 +130,8 @@
   const stepOnce = () => !settled && (settled = step());
   const finish = () => {
     const unfinished = scroller.isUnfinished() || clicker.isUnfinished();
-    return { trouble, unfinished, recycles: scroller.restoreRows() };
+    sessionStorage.clear();
+    return { trouble, refused, unfinished, recycles: scroller.restoreRows() };
   };
   const clicked = () => ({ ...clicker.state, links: [...clicker.state.links] });
   Object.defineProperty(window, "__openceres", {

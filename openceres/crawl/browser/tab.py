@@ -2,12 +2,15 @@
 
 import json
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from http.cookiejar import Cookie
 from importlib.resources import files
 from typing import Any
 
 from openceres.crawl import controls, urls
+from openceres.crawl.browser.cookies import hand_over, take_back
 from openceres.crawl.browser.gateway import Gateway
 from openceres.crawl.browser.interceptor import Interceptor, RobotsCheck
 from openceres.crawl.browser.script_gain import PLACEHOLDER
@@ -27,6 +30,7 @@ class Rendered:
 
     `doubt` says why it may have more to show. `links` were found by clicking, and the body lacks them.
     `clicked` says that a button offered more, and `revealed` that it or a virtual list gave further items.
+    `was_refused` says that the site wanted a login for some request. `cookies` are new, as `Set-Cookie` lines.
     """
 
     body: bytes
@@ -36,6 +40,8 @@ class Rendered:
     links: list[str]
     clicked: bool
     revealed: bool
+    was_refused: bool
+    cookies: list[str]
 
 
 class Tab:
@@ -53,9 +59,9 @@ class Tab:
         self._browser: Browser | None = None
         self._interceptor: Interceptor | None = None
         self._rendered = 0
-        self._origins_with_cookies: set[str] = set()
 
-    def render(self, reply: Reply) -> Rendered:
+    def render(self, reply: Reply, cookies: Sequence[Cookie]) -> Rendered:
+        """The page gets these cookies and the operator's, and nothing that an earlier page has stored."""
         url = reply.url
         browser, interceptor = self._ready()
         if "#" in url:
@@ -63,7 +69,9 @@ class Tab:
             browser.command("Page.navigate", url="about:blank")
         interceptor.expect(reply)
         self._rendered += 1
-        self._set_cookies(browser, url)
+        given = self._job.credentials.cookies if self._job.may_see_secrets(url) else {}
+        handed_over = hand_over(browser, url, given, cookies)
+        browser.command("Storage.clearDataForOrigin", origin=urls.origin(url), storageTypes="local_storage,indexeddb")
         if error := browser.command("Page.navigate", url=url).get("errorText"):
             raise RenderError(f"the browser could not load it: {error}")
         self._settle(browser)
@@ -71,6 +79,7 @@ class Tab:
         if page["html"] is None:
             raise RenderError(f"larger than {MAX_PAGE_BYTES // 2**20} MB after its scripts ran")
         body, moves_to = page["html"].encode(), interceptor.left_for
+        new_cookies = take_back(browser, url, handed_over)
         if controls.find_controls(parse_page(body, charset="utf-8").root).has_row_handlers:
             interceptor.cut_off = True
             browser.evaluate("__openceres.runHandlers()")
@@ -81,7 +90,9 @@ class Tab:
         links = [link for link in clicked["links"] if not controls.is_transaction(urls.place(link))]
         doubt = _doubt(interceptor.disallowed, page["unfinished"], clicked["needsForm"])
         revealed = page["recycles"] or clicked["addedLinks"]
-        return Rendered(body, moves_to, page["trouble"], doubt, links, clicked["clicks"] > 0, revealed)
+        return Rendered(
+            body, moves_to, page["trouble"], doubt, links, clicked["clicks"] > 0, revealed, page["refused"], new_cookies
+        )
 
     def close(self) -> None:
         if self._browser:
@@ -104,8 +115,8 @@ class Tab:
         if self._browser and self._rendered >= PAGES_PER_BROWSER:
             self._browser.close()
         if not (self._browser and self._browser.running and self._interceptor):
-            self._browser, self._rendered, self._origins_with_cookies = self._start(), 0, set()
-            self._interceptor = Interceptor(self._browser.tab_socket, self._job, self._robots_allow)
+            self._browser, self._rendered = self._start(), 0
+            self._interceptor = Interceptor(self._browser, self._job, self._robots_allow)
         return self._browser, self._interceptor
 
     def _start(self) -> Browser:
@@ -136,15 +147,10 @@ class Tab:
         source = f"({_script('settle.js')})({json.dumps(options)}, {helpers})"
         browser.command("Page.addScriptToEvaluateOnNewDocument", source=source)
         browser.command("Browser.setDownloadBehavior", behavior="deny")
+        # A service worker would answer from its cache, with last night's prices.
+        browser.command("Network.enable", maxTotalBufferSize=0)
+        browser.command("Network.setBypassServiceWorker", bypass=True)
         return browser
-
-    def _set_cookies(self, browser: Browser, url: str) -> None:
-        origin = urls.origin(url)
-        if origin not in self._origins_with_cookies and self._job.may_see_secrets(url):
-            self._origins_with_cookies.add(origin)
-            for name, value in self._job.credentials.cookies.items():
-                # HttpOnly keeps them from the page's third-party scripts.
-                browser.command("Network.setCookie", name=name, value=value, url=f"{origin}/", httpOnly=True)
 
 
 def _doubt(disallowed: str | None, unfinished: bool, needs_form: bool) -> str | None:

@@ -1,8 +1,9 @@
 """Rendering several pages at once."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from http.cookiejar import Cookie
 
 from openceres.crawl.browser.tab import Rendered, Tab
 from openceres.crawl.http.reply import Reply
@@ -21,10 +22,10 @@ class Tabs:
             self._idle.put_nowait(tab)
         self._threads = {tab: ThreadPoolExecutor(1) for tab in self._all}
 
-    async def render(self, reply: Reply) -> Rendered:
+    async def render(self, reply: Reply, cookies: Sequence[Cookie]) -> Rendered:
         tab = await self._idle.get()
         try:
-            return await asyncio.wrap_future(self._threads[tab].submit(tab.render, reply))
+            return await asyncio.wrap_future(self._threads[tab].submit(tab.render, reply, cookies))
         finally:
             self._idle.put_nowait(tab)
 

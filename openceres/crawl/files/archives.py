@@ -8,7 +8,7 @@ from pathlib import Path
 
 from openceres.crawl.events import Failed
 from openceres.crawl.files.containers import READ_ERRORS, open_unpacked
-from openceres.crawl.files.exchange import Exchange
+from openceres.crawl.files.exchange import Exchange, Submission
 from openceres.crawl.files.har import read_har
 from openceres.crawl.files.warc import read_wacz, read_warc, warcs_in
 
@@ -22,7 +22,7 @@ def is_web_archive(path: Path) -> bool:
     return _reader_of(path) is not None
 
 
-def exchanges(files: Sequence[Path], damage: list[Failed]) -> Iterator[Exchange]:
+def exchanges(files: Sequence[Path], damage: list[Failed]) -> Iterator[Exchange | Submission]:
     """Each time in the same order. A file is read up to any damage, which is added to `damage`."""
     for path in files:
         try:
@@ -31,7 +31,7 @@ def exchanges(files: Sequence[Path], damage: list[Failed]) -> Iterator[Exchange]
             damage.append(Failed(str(path), "the file is damaged or incomplete"))
 
 
-def _reader_of(path: Path) -> Callable[[Path], Iterator[Exchange]] | None:
+def _reader_of(path: Path) -> Callable[[Path], Iterator[Exchange | Submission]] | None:
     with suppress(*_DAMAGE):
         with open_unpacked(path) as file:
             start = file.read(512)

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import takewhile
 from pathlib import Path
 
 from openceres.crawl import content, urls
 from openceres.crawl.events import Answer, Captured, CrawlEvent, Failed, Finished, Gone, Moved, Skipped, Validators
 from openceres.crawl.files.archives import exchanges
 from openceres.crawl.files.containers import READ_ERRORS
-from openceres.crawl.files.exchange import BROKE_OFF, Exchange
+from openceres.crawl.files.exchange import BROKE_OFF, Exchange, Submission
 from openceres.crawl.scope import Patterns
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.styles import CACHE_BYTES, MAX_SHEET_BYTES, SheetLibrary, join
@@ -23,6 +24,8 @@ from openceres.page.document import MAX_PAGE_BYTES
 
 _ARCHIVED = "archived"
 _ELSEWHERE = "revisits a capture that these files lack"
+# A page that redirects to an index on this many days in a row was deleted, whatever the redirect's status says.
+_DAYS_UNTIL_DELETED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ class _Capture:
 
     `absence` says why there is no page. A `fault` says nothing about the page, so any other capture goes before it.
     `skip` is the reason for leaving it out on purpose. `rejected` is the number of what came in place of the page.
+    `key` is the exchange's.
     """
 
     at: datetime
@@ -43,10 +47,12 @@ class _Capture:
     fault: str | None = None
     skip: str | None = None
     rejected: int | None = None
+    leads_to_index: bool = False
+    key: str = ""
 
 
 def capture_dates(files: Sequence[Path]) -> list[date]:
-    return sorted({exchange.at.date() for exchange in exchanges(files, [])})
+    return sorted({exchange.at.date() for exchange in exchanges(files, []) if isinstance(exchange, Exchange)})
 
 
 def read_captures(
@@ -54,7 +60,9 @@ def read_captures(
 ) -> Iterator[CrawlEvent]:
     patterns, damage, index = Patterns(settings), list[Failed](), _Index(frozenset(settings.drop_parameters))
     for number, exchange in enumerate(exchanges(files, damage)):
-        if as_of is None or exchange.at.date() <= as_of:
+        if isinstance(exchange, Submission):
+            index.submitted.add(exchange.key)
+        elif as_of is None or exchange.at.date() <= as_of:
             index.add(number, exchange)
     latest = index.latest(known)
     if damage and not latest:
@@ -77,7 +85,7 @@ def read_captures(
             wanted[capture.number].append(url)
     library = SheetLibrary(lambda address: index.sheets.get(urls.normalize(address) or ""))
     for number, exchange in enumerate(exchanges(files, [])):
-        if (number in wanted or number in rejected) and exchange.read:
+        if (number in wanted or number in rejected) and isinstance(exchange, Exchange) and exchange.read:
             body, charset = exchange.read(MAX_PAGE_BYTES), content.charset_of(exchange.content_type)
             if number in rejected:
                 yield _without_page(rejected[number], latest[rejected[number]], Answer(body, charset))
@@ -122,10 +130,11 @@ class _Index:
 
     def __init__(self, dropped_parameters: frozenset[str]) -> None:
         self.sheets: dict[str, bytes] = {}
+        self.submitted: set[str] = set()
         self._dropped = dropped_parameters
         self._captures: defaultdict[str, list[_Capture]] = defaultdict(list)
         self._payloads: dict[str | None, _Capture] = {}
-        self._revisits: list[tuple[str, datetime, str | None]] = []
+        self._revisits: list[tuple[str, datetime, str | None, str]] = []
         self._sheet_times: dict[str, datetime] = {}
         self._room = CACHE_BYTES
 
@@ -136,9 +145,9 @@ class _Index:
         if exchange.status != 200:
             self._add_refusal(url, exchange)
         elif exchange.read is None:
-            self._revisits.append((url, exchange.at, exchange.digest))
+            self._revisits.append((url, exchange.at, exchange.digest, exchange.key))
         else:
-            self._captures[url].append(capture := _judge(number, url, exchange))
+            self._captures[url].append(capture := replace(_judge(number, url, exchange), key=exchange.key))
             if exchange.digest and not capture.fault:
                 self._payloads.setdefault(exchange.digest, capture)
             is_newer = self._sheet_times.get(url, exchange.at) <= exchange.at
@@ -148,12 +157,15 @@ class _Index:
                     self._room -= len(self.sheets[url])
 
     def latest(self, known: Mapping[str, Validators]) -> dict[str, _Capture]:
-        for url, at, digest in self._revisits:
+        for url, at, digest, key in self._revisits:
             # The stored page may be the very capture that is meant, so an older one must not replace it.
             lacking = _Capture(at, skip=_ELSEWHERE) if digest and url in known else _Capture(at, fault=_ELSEWHERE)
-            self._captures[url].append(replace(self._payloads.get(digest, lacking), at=at))
-        for captures in self._captures.values():
-            captures.sort(key=lambda capture: capture.at)
+            self._captures[url].append(replace(self._payloads.get(digest, lacking), at=at, key=key))
+        for url, captures in list(self._captures.items()):
+            visits = (capture for capture in captures if not (capture.key and capture.key in self.submitted))
+            captures[:] = sorted(visits, key=lambda capture: capture.at)
+            if not captures:
+                del self._captures[url]
         stand_ins = self._stand_ins(known)
         return {url: _best(captures, stand_ins, _recall(known.get(url))[1]) for url, captures in self._captures.items()}
 
@@ -164,9 +176,11 @@ class _Index:
         if target == url or urls.has_noise(exchange.url, self._dropped):
             return
         if status in (301, 308, 404, 410):
-            self._captures[url].append(_Capture(exchange.at, absence=reason, moves_to=target if status < 400 else None))
+            capture = _Capture(exchange.at, absence=reason, moves_to=target if status < 400 else None)
         else:
-            self._captures[url].append(_Capture(exchange.at, fault=reason, skip=reason if 0 < status < 400 else None))
+            skip, leads_to_index = reason if 0 < status < 400 else None, bool(target and urls.is_above(target, url))
+            capture = _Capture(exchange.at, fault=reason, skip=skip, leads_to_index=leads_to_index)
+        self._captures[url].append(replace(capture, key=exchange.key))
 
     def _stand_ins(self, known: Mapping[str, Validators]) -> set[str]:
         """The wordings that pages which used to differ have come to share."""
@@ -200,6 +214,9 @@ def _judge(number: int, url: str, exchange: Exchange) -> _Capture:
 
 def _best(captures: Sequence[_Capture], stand_ins: set[str], had_end_tags: bool) -> _Capture:
     """`captures` are in order of time."""
+    redirected = takewhile(lambda capture: capture.leads_to_index, reversed(captures))
+    if len({capture.at.date() for capture in redirected}) >= _DAYS_UNTIL_DELETED:
+        return _Capture(captures[-1].at, absence="keeps redirecting to an index")
     has_end_tags = had_end_tags or any(capture.has_end_tags for capture in captures)
 
     def judged(capture: _Capture) -> _Capture:

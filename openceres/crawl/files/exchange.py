@@ -12,7 +12,7 @@ class Exchange:
     """`read` takes a size limit, and is valid until the next exchange is taken. It raises if the body is not whole.
 
     A revisit has no `read`: its body is that of the exchange with the same `digest`.
-    `framed` says that a body that broke off would be noticed.
+    `framed` says that a body that broke off would be noticed. `key` is what a `Submission` calls it.
     """
 
     url: str
@@ -23,6 +23,17 @@ class Exchange:
     read: Callable[[int], bytes] | None
     digest: str | None = None
     framed: bool = True
+    key: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """Says that the exchange with this key, which may come earlier or later, answered a form or a script.
+
+    Such an answer is not the page at its URL.
+    """
+
+    key: str
 
 
 def parse_time(text: str) -> datetime:

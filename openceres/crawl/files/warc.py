@@ -10,16 +10,16 @@ from typing import IO, Any
 
 from openceres.crawl import content
 from openceres.crawl.files.containers import check_unpacked_size, open_member, open_unpacked
-from openceres.crawl.files.exchange import BROKE_OFF, Exchange, parse_time
+from openceres.crawl.files.exchange import BROKE_OFF, Exchange, Submission, parse_time
 
 
-def read_warc(path: Path) -> Iterator[Exchange]:
+def read_warc(path: Path) -> Iterator[Exchange | Submission]:
     # Unpacking here, not in warcio, also reads files that were gzipped whole.
     with open_unpacked(path) as stream:
         yield from _exchanges(stream, path)
 
 
-def read_wacz(path: Path) -> Iterator[Exchange]:
+def read_wacz(path: Path) -> Iterator[Exchange | Submission]:
     with zipfile.ZipFile(path) as package:
         unpacked = 0
         for entry in warcs_in(package):
@@ -34,18 +34,54 @@ def warcs_in(package: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return sorted((e for e in entries if content.suffix_of(e.filename) == ".warc"), key=lambda entry: entry.filename)
 
 
-def _exchanges(stream: IO[bytes] | io.BufferedIOBase, path: Path, unpacked: int = 0) -> Iterator[Exchange]:
+def _exchanges(stream: IO[bytes] | io.BufferedIOBase, path: Path, unpacked: int = 0) -> Iterator[Exchange | Submission]:
     # Imported late, since every command loads this module.
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
 
+    pairs = _Pairs()
     try:
         for record in ArchiveIterator(stream):
             check_unpacked_size(path, unpacked + stream.tell() + (record.length or 0))
             if record.rec_type in ("response", "revisit", "resource"):
                 yield _exchange(record)
+            yield from map(Submission, pairs.submitted(record))
     except (ArchiveLoadFailed, AttributeError) as error:
         raise ValueError("not a WARC record") from error
+
+
+class _Pairs:
+    """Finds each response's request. Either may come first, and either may name the other, or neither does."""
+
+    def __init__(self) -> None:
+        self._submitting: set[str] = set()
+        self._answers: dict[str, str] = {}
+        self._unpaired: Any = None
+
+    def submitted(self, record: Any) -> Iterator[str]:
+        """The keys of the responses that this record shows to answer something else than a visit."""
+        is_request, own = record.rec_type == "request", _key(record)
+        if not is_request and record.rec_type not in ("response", "revisit"):
+            return
+        partners = [value for name, value in record.rec_headers.headers if name.lower() == "warc-concurrent-to"]
+        before, self._unpaired = self._unpaired, None if partners else record
+        if before and not partners and (before.rec_type == "request") != is_request and _url(before) == _url(record):
+            partners, self._unpaired = [_key(before)], None
+        if not is_request:
+            self._answers |= dict.fromkeys(partners, own)
+            is_for_script = record.rec_headers.get_header("WARC-Resource-Type") in ("xhr", "fetch")
+            yield from [own] if is_for_script or not self._submitting.isdisjoint(partners) else ()
+        elif record.http_headers and record.http_headers.protocol.upper() != "GET":
+            self._submitting.add(own)
+            yield from filter(None, [*partners, self._answers.get(own)])
+
+
+def _key(record: Any) -> str:
+    return str(record.rec_headers.get_header("WARC-Record-ID", ""))
+
+
+def _url(record: Any) -> str:
+    return str(record.rec_headers.get_header("WARC-Target-URI", ""))
 
 
 def _exchange(record: Any) -> Exchange:
@@ -54,7 +90,7 @@ def _exchange(record: Any) -> Exchange:
     if revisit and field("WARC-Profile", "").endswith("server-not-modified"):
         status = "304"
     return Exchange(
-        url=field("WARC-Target-URI", ""),
+        url=_url(record),
         at=parse_time(field("WARC-Date", "")),
         status=int(status) if status.isdecimal() else 0,
         content_type=_header(record, "Content-Type") if record.http_headers else record.content_type or "",
@@ -62,6 +98,7 @@ def _exchange(record: Any) -> Exchange:
         read=None if revisit else partial(_payload, record),
         digest=field("WARC-Payload-Digest"),
         framed=bool(_header(record, "Content-Length")),
+        key=_key(record),
     )
 
 

@@ -1,21 +1,18 @@
 """One HTTP exchange, with the site's credentials and the cookies it has set. It follows no redirect."""
 
 import asyncio
-import io
 import os
 import ssl
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from email.message import Message
-from http.cookiejar import CookieJar
 from typing import Any
-from urllib.request import Request
-from urllib.response import addinfourl
 
 import certifi
 import httpcore
 
 from openceres.crawl import content, urls
+from openceres.crawl.http.cookies import Cookies
+from openceres.crawl.http.heads import MendingStream
 from openceres.crawl.http.job import Job
 from openceres.crawl.http.reply import FetchError, Reply
 from openceres.errors import InputError
@@ -35,14 +32,14 @@ class _PinnedNetwork(httpcore.AnyIOBackend):
         *first, last = self.pins[host]
         for address in first:
             with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
-                return await super().connect_tcp(address, port, _CONNECT_SECONDS)
-        return await super().connect_tcp(last, port)
+                return MendingStream(await super().connect_tcp(address, port, _CONNECT_SECONDS))
+        return MendingStream(await super().connect_tcp(last, port))
 
 
 class Client:
     def __init__(self, job: Job) -> None:
+        self.cookies = Cookies()
         self._job = job
-        self._jar = CookieJar()
         self._network = _PinnedNetwork()
         self._pool = httpcore.AsyncConnectionPool(
             _trusted_authorities(),
@@ -68,8 +65,8 @@ class Client:
         await self._pool.aclose()
 
     async def _exchange(self, url: str, extra: Mapping[str, str], limit: int) -> Reply:
-        request = Request(url.partition("#")[0])
-        async with self._pool.stream("GET", request.full_url, headers=self._headers(request, extra)) as response:
+        address = url.partition("#")[0]
+        async with self._pool.stream("GET", address, headers=self._headers(address, extra)) as response:
             lines = [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in response.headers]
             headers, body = dict(lines), bytearray()
             if response.status != 304 and int(headers.get("content-length", 0)) > limit:
@@ -79,30 +76,23 @@ class Client:
                 if len(body) > limit:
                     raise content.TooLargeError(limit)
         if cookies := [value for name, value in lines if name == "set-cookie"]:
-            self._keep(cookies, request)
+            self.cookies.receive(address, cookies)
         # Nothing reads the body of a redirect or an error, so damage there does no harm.
         encoding = headers.get("content-encoding", "")
         unpacked = content.decompress(bytes(body), encoding, limit) if response.status < 300 else b""
-        return Reply(url, response.status, headers, unpacked, cookies)
+        return Reply(url, response.status, headers, unpacked)
 
-    def _headers(self, request: Request, extra: Mapping[str, str]) -> list[tuple[str, bytes]]:
-        job, url = self._job, request.full_url
-        headers = {"Host": request.host, "User-Agent": job.user_agent, "Accept": _ACCEPT, **extra}
+    def _headers(self, url: str, extra: Mapping[str, str]) -> list[tuple[str, bytes]]:
+        job, host = self._job, urls.origin(url).partition("://")[2]
+        headers = {"Host": host, "User-Agent": job.user_agent, "Accept": _ACCEPT, **extra}
         headers["Accept-Encoding"] = "gzip, deflate, br, zstd"
-        self._jar.add_cookie_header(request)
-        from_jar, given = request.get_header("Cookie", ""), []
-        if job.may_see_secrets(url):
+        from_jar, given = self.cookies.header(url), []
+        if job.may_see_secrets(url) and not self.cookies.is_stranger:
             headers |= {name.title(): value for name, value in job.credentials.headers.items()}
             given = [f"{n}={value}" for n, value in job.credentials.cookies.items() if f" {n}=" not in f" {from_jar}"]
         if from_jar or given:
             headers["Cookie"] = "; ".join(filter(None, [*given, from_jar]))
         return [(name, value.encode("latin-1")) for name, value in headers.items()]
-
-    def _keep(self, cookies: Sequence[str], request: Request) -> None:
-        lines = Message()
-        for cookie in cookies:
-            lines["Set-Cookie"] = cookie
-        self._jar.extract_cookies(addinfourl(io.BytesIO(), lines, request.full_url), request)  # type: ignore[arg-type]
 
     def _explain(self, error: Exception) -> str:
         """In words of our own: the library's may quote a proxy's address or a header."""

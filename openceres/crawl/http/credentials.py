@@ -3,16 +3,16 @@
 import json
 import os
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from openceres.crawl.events import Captured, Moved, PageEvent
+from openceres.crawl.http.secrets import is_credential, patterns_of
 from openceres.crawl.settings import CrawlSettings, Secret
 from openceres.errors import InputError
-
-# Shorter values, such as `en` or `true`, are ordinary words on a page.
-_SHORTEST_SECRET = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,15 +24,18 @@ class Proxy:
 
 @dataclass(frozen=True, repr=False)
 class Credentials:
+    """`logs_in` says that some header or cookie tells the site who we are."""
+
     headers: dict[str, str] = field(default_factory=dict)
     cookies: dict[str, str] = field(default_factory=dict)
     proxy: Proxy | None = None
-    secrets: tuple[str, ...] = ()
+    secrets: tuple[re.Pattern[bytes], ...] = ()
+    logs_in: bool = False
 
     def redact(self, body: bytes) -> bytes:
         """Pages echo tokens into forms and scripts, and pages are stored."""
         for secret in self.secrets:
-            body = body.replace(secret.encode(), b"redacted")
+            body = secret.sub(b"redacted", body)
         return body
 
     def redact_names(self, event: PageEvent) -> PageEvent:
@@ -55,20 +58,28 @@ class _Connection:
 
 def read_credentials(settings: CrawlSettings) -> Credentials:
     headers: dict[str, str] = {}
-    secrets: list[str] = []
     for name, given in settings.headers.items():
         headers[name] = given if isinstance(given, str) else _value(given, f"headers.{name}")
-        if isinstance(given, Secret):
-            secrets += [headers[name], headers[name].rpartition(" ")[2]]
     jar = _value(settings.cookies, "cookies") if settings.cookies else ""
     jar += ";" + "".join(headers.pop(name) for name in list(headers) if name.lower() == "cookie")
     cookies = {name.strip(): value.strip() for name, _, value in (c.partition("=") for c in jar.split(";")) if value}
     if settings.cookies and not cookies:
         raise InputError("crawl.cookies must point to a value of the form name=value; other=value")
     proxy = _proxy(settings.proxy) if settings.proxy else None
-    spellings = {form for secret in (*secrets, *cookies.values()) for form in (secret, quote(secret, safe=""))}
-    long_enough = (form for form in spellings if len(form) >= _SHORTEST_SECRET)
-    return Credentials(headers, cookies, proxy, tuple(sorted(long_enough, key=len, reverse=True)))
+    hidden = [(name, value) for name, value in headers.items() if isinstance(settings.headers[name], Secret)]
+    logins = [value for name, value in (*hidden, *cookies.items()) if is_credential(name, value)]
+    secrets = [*logins, *([proxy.authorization] if proxy and proxy.authorization else ())]
+    patterns = patterns_of(part for secret in secrets for part in _telling_parts(secret))
+    return Credentials(headers, cookies, proxy, patterns, bool(logins))
+
+
+def _telling_parts(secret: str) -> Iterator[str]:
+    """A page may echo a token without its scheme, or the password within a basic login."""
+    scheme, _, token = secret.rpartition(" ")
+    yield from (secret, token)
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            yield b64decode(token).decode().partition(":")[2]
 
 
 def _value(secret: Secret, key: str) -> str:

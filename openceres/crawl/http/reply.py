@@ -1,6 +1,6 @@
 """What comes of one request: a reply or an error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -12,13 +12,12 @@ _ASCII = bytes(range(128))
 
 @dataclass(frozen=True)
 class Reply:
-    """Header names are in lower case. `cookies` are the `Set-Cookie` lines."""
+    """Header names are in lower case."""
 
     url: str
     status: int
     headers: Mapping[str, str]
     body: bytes
-    cookies: Sequence[str] = ()
 
     @property
     def location(self) -> str | None:

@@ -62,7 +62,7 @@ class Aliases:
         """The held pages that stand by themselves after all. The others count as redirects from here on."""
         for finding in self._spool:
             name = finding.event.name
-            if self._merges(self._duplicates[name], finding.notes):
+            if self._merges(self._duplicates[name], finding):
                 self._redirects[name] = self._duplicates[name]
             else:
                 del self._duplicates[name]
@@ -104,7 +104,7 @@ class Aliases:
         stored = self._stored.get(urls.identity(self._end_of(url)[0]))
         return stored is not None and self._known[url].is_same_page(stored[1])
 
-    def _merges(self, canonical: str, notes: Notes) -> bool:
+    def _merges(self, canonical: str, finding: Finding) -> bool:
         target, _ = self._end_of(canonical)
         key = urls.identity(target)
         if key in self._stored:
@@ -114,7 +114,8 @@ class Aliases:
         else:
             return False
         is_home = urls.path_of(target) == "/" and "?" not in target
-        return digest == notes.digest or (not is_home and len(self._headlines[canonical]) <= _MAX_DISTINCT_ALIASES)
+        is_believed = not (is_home or finding.continues) and len(self._headlines[canonical]) <= _MAX_DISTINCT_ALIASES
+        return digest == finding.notes.digest or is_believed
 
     def _end_of(self, url: str) -> tuple[str, bool]:
         """Where the redirects end, and whether one of them was temporary."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from openceres.crawl import urls
 from openceres.crawl.events import CrawlEvent, Finished, OutOfScope, Skipped
@@ -20,7 +21,7 @@ from openceres.crawl.live.reader import PageReader
 from openceres.crawl.live.sheets import SheetFetcher
 from openceres.crawl.live.visitor import Visitor
 from openceres.crawl.scope import OTHER_HOST, Patterns
-from openceres.crawl.url_lists import may_be_sitemap
+from openceres.crawl.url_lists import MAX_LIST_BYTES, is_sitemap, may_be_sitemap, read_url_list
 from openceres.errors import OpenCeresError
 
 _VISITS_AT_ONCE = 16
@@ -38,11 +39,13 @@ class Crawler:
         self._patterns = Patterns(job.settings)
         self._client = Client(job)
         self._fetcher = Fetcher(job, policy, self._client.get)
-        self._reader = PageReader(job, policy, self._fetcher, self._known)
+        self._reader = PageReader(job, policy, self._fetcher, self._client.cookies, self._known)
         self._outcomes = Outcomes(job, self._known, SheetFetcher(self._fetcher, job.credentials.redact))
         self._frontier = Frontier(job, self._outcomes.report)
         self._links = Links(job, self._frontier)
-        self._visitor = Visitor(job, self._known, self._fetcher, self._reader, self._links, self._outcomes)
+        self._visitor = Visitor(
+            job, self._known, self._fetcher, self._client.cookies, self._reader, self._links, self._outcomes
+        )
 
     async def run(self) -> None:
         try:
@@ -52,6 +55,9 @@ class Crawler:
                 await self._begin_at_start()
             self._add_earlier_work()
             pending = await self._visit_all()
+            is_complete = not (self._frontier.cut_short or self._outcomes.has_failures)
+            for event in self._visitor.detours.settle(len(self._outcomes.pages), is_complete):
+                self._outcomes.report(event)
             for events in self._outcomes.settle():
                 await self._hand_over(events)
         finally:
@@ -69,6 +75,7 @@ class Crawler:
     def _begin_with_list(self) -> None:
         job = self._job
         self._relocate(source_changes.moves_within_list(job.known, job.starts, job.settings))
+        self._frontier.note_links(job.starts)
         for url in job.starts:
             self._frontier.add(Visit(url, url))
 
@@ -76,6 +83,7 @@ class Crawler:
         """The start goes alone, since it tells where the site really is and whether it is a sitemap."""
         start = Visit(self._job.starts[0], self._job.starts[0])
         self._frontier.claim(start.url)
+        self._frontier.note_links([start.url])
         self._links.follow_by_default(not may_be_sitemap(start.url))
         if home := await self._visitor.visit_start(start):
             moves, dropped = source_changes.moves_to_home(self._job, self._known, self._frontier.hosts, home)
@@ -86,6 +94,16 @@ class Crawler:
         if self._links.following and (home or self._visitor.answered) and urls.place(start.url) == "/":
             with suppress(FetchError, OutOfTimeError):
                 self._links.add_sitemaps((await self._fetcher.robots(home or start.url)).sitemaps, start)
+                await self._try_usual_sitemap(
+                    replace(start, url=f"{home or urls.origin(start.url)}/sitemap.xml", depth=1)
+                )
+
+    async def _try_usual_sitemap(self, sitemap: Visit) -> None:
+        """Nothing promised that it is there, so its absence is not reported."""
+        if not self._frontier.refusal(sitemap.url) and self._frontier.claim(sitemap.url):
+            reply = await self._fetcher.get_resource(sitemap.url, MAX_LIST_BYTES)
+            if reply.status == 200 and is_sitemap(reply.body):
+                self._links.add_listed(read_url_list(reply.body).urls, sitemap)
 
     def _relocate(self, moves: dict[str, str]) -> None:
         """The old addresses are not the site's any more, so they are not asked. They count as redirecting."""

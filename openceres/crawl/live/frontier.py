@@ -3,7 +3,7 @@
 import heapq
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from openceres.crawl import content, urls
@@ -25,6 +25,7 @@ class Visit:
 
     `resumed` marks what the last crawl left waiting, and what is found through it.
     A `foreign_sitemap` is on another host than the site, and is read only for the URLs that it lists.
+    `names_setting` says that the link's text was that of a currency or a language.
     """
 
     url: str
@@ -33,6 +34,7 @@ class Visit:
     parent: str | None = None
     resumed: bool = False
     foreign_sitemap: bool = False
+    names_setting: bool = False
 
 
 class Frontier:
@@ -53,6 +55,7 @@ class Frontier:
         self._postponed: list[Visit] = []
         self._numbers, self._turns = itertools.count(), itertools.count(1)
         self._seen: set[str] = set()
+        self._unlinked = set(self._known)
         self._missing: Counter[str] = Counter()
         self._alive = {urls.section(url) for _, url in self._known.values()}
 
@@ -85,6 +88,14 @@ class Frontier:
         self._seen.add(urls.identity(url))
         return len(self._seen) > before
 
+    def note_links(self, links: Iterable[str]) -> None:
+        """A page, a sitemap or the operator names these URLs."""
+        if self._unlinked:
+            self._unlinked.difference_update(map(urls.identity, links))
+
+    def is_linked(self, url: str) -> bool:
+        return urls.identity(url) in self._seen and urls.identity(url) not in self._unlinked
+
     def relocate(self, moves: Mapping[str, str]) -> None:
         """Each known page's turn goes to the URL where it is expected now."""
         for url, target in moves.items():
@@ -96,11 +107,12 @@ class Frontier:
         if self.claim(visit.url):
             self._admit(visit, self.refusal(visit.url, visit.foreign_sitemap))
 
-    def add_links(self, links: Iterable[str], parent: str, visit: Visit) -> list[str]:
+    def add_links(self, links: Sequence[str], parent: str, visit: Visit, settings: Collection[str] = ()) -> list[str]:
         """Returns the links that were new to this crawl and belong to the site."""
+        self.note_links(links)
         fresh, depth = [url for url in links if url in self.hosts and self.claim(url)], visit.depth + 1
         for url in fresh:
-            linked = Visit(url, visit.entry, depth, parent, visit.resumed)
+            linked = Visit(url, visit.entry, depth, parent, visit.resumed, names_setting=url in settings)
             self._admit(linked, self.refusal(url) or self._link_refusal(url, depth))
         return fresh
 

@@ -2,14 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from openceres.crawl.http.job import Job
 from openceres.crawl.live.frontier import Frontier, Visit
 from openceres.crawl.live.notes import Notes
 from openceres.crawl.live.reader import ViewedPage
+from openceres.crawl.live.switches import names_a_setting
 from openceres.crawl.live.traps import Traps, continues
 from openceres.crawl.triage import is_listing
 from openceres.crawl.url_lists import may_be_sitemap
+
+
+class Remembered(NamedTuple):
+    """As the fields of `Notes`."""
+
+    links: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
 
 
 class Links:
@@ -31,6 +40,7 @@ class Links:
     def add_listed(self, listed: Iterable[str], sitemap: Visit) -> bool:
         """Returns whether the sitemap holds any URL."""
         entries = self._job.normalize_all(listed, keep_route=True)
+        self.frontier.note_links(entries)
         for url in entries:
             foreign = url not in self.frontier.hosts and may_be_sitemap(url)
             self.frontier.add(replace(sitemap, url=url, parent=None, foreign_sitemap=foreign))
@@ -38,12 +48,11 @@ class Links:
 
     def replay(self, url: str, visit: Visit, notes: Notes) -> None:
         if self.following:
-            self.frontier.add_links(notes.links, url, visit)
+            self.frontier.add_links(notes.links, url, visit, notes.settings)
 
-    def follow(self, url: str, visit: Visit, viewed: ViewedPage, before: Notes | None) -> tuple[str, ...]:
-        """Returns the links to remember."""
+    def follow(self, url: str, visit: Visit, viewed: ViewedPage, before: Notes | None) -> Remembered:
         if not self.following:
-            return ()
+            return Remembered()
         summary = viewed.summary
         self.traps.observe(url, visit.parent, summary)
         own = filter(self.frontier.is_on_site, [*summary.links, summary.canonical or ""])
@@ -55,8 +64,9 @@ class Links:
             # Or a calendar would grow by `max_repeats` pages every night.
             self.traps.mark_repeat(url)
             links = [link for link in links if not continues(link, url)]
-        remembered = {*self.frontier.add_links(links, url, visit), *(before.links if before else ())}
+        named = (summary.resolve(offer.target) for offer in summary.offers if names_a_setting(offer.label))
+        settings = set(self._job.normalize_all(named))
+        remembered = {*self.frontier.add_links(links, url, visit, settings), *(before.links if before else ())}
         repeat = self.traps.is_repeat(url)
-        return tuple(
-            link for link in dict.fromkeys(links) if link in remembered and not (repeat and continues(link, url))
-        )
+        kept = [link for link in dict.fromkeys(links) if link in remembered and not (repeat and continues(link, url))]
+        return Remembered(tuple(kept), tuple(link for link in kept if link in settings))

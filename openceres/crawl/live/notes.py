@@ -1,7 +1,7 @@
 """What the crawler remembers of a stored page from one night to the next, as `Validators.notes`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Self
 
@@ -19,7 +19,8 @@ class Notes:
     `setup` is `Job.setup` at the time. `repeat` marks a page of an endless calendar or facet.
     `scripts` names the group of pages that was tried in the browser, and `rendered` is how that came out.
     `entry` is the operator's URL that led here. `closed` says that the page ended with its end tags.
-    `headline`, `gist` and `size` are the summary's. Older notes lack the fields from `entry` on.
+    `headline`, `gist` and `size` are the summary's. `settings` are the `links` whose text names a currency or language.
+    `access` is known where the crawl logs in. Stored notes may end at any field from `entry` on.
     """
 
     setup: str
@@ -34,6 +35,8 @@ class Notes:
     headline: str = ""
     gist: str = ""
     size: int = 0
+    settings: Sequence[str] = ()
+    access: int | None = None
 
     @classmethod
     def of(cls, validators: Validators | None) -> Self:

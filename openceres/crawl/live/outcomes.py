@@ -20,6 +20,7 @@ class Outcomes:
     def __init__(self, job: Job, known: Mapping[str, Notes], sheets: SheetFetcher) -> None:
         self.pages: set[str] = set()
         self.last_read: str | None = None
+        self.has_failures = False
         self._job = job
         self._sheets = sheets
         self._spools = Spool(), Spool()
@@ -41,6 +42,7 @@ class Outcomes:
         if isinstance(event, Captured | Unchanged):
             self._count(event.name)
             self.last_read = event.name
+        self.has_failures |= isinstance(event, Failed)
         self.aliases.record(event, notes)
         self._events.append(self._job.credentials.redact_names(event))
 

@@ -15,7 +15,9 @@ from openceres.crawl import content, urls
 from openceres.crawl.browser.script_gain import PLACEHOLDER, scripts_add_facts
 from openceres.crawl.browser.tab import Rendered, Tab
 from openceres.crawl.browser.tabs import Tabs
+from openceres.crawl.events import Answer
 from openceres.crawl.http.addresses import AddressPolicy
+from openceres.crawl.http.cookies import Cookies
 from openceres.crawl.http.fetcher import Fetcher
 from openceres.crawl.http.job import Job
 from openceres.crawl.http.reply import FetchError, Reply
@@ -30,6 +32,7 @@ _TRIALS_PER_GROUP = 2
 _TRIALS_PER_CRAWL = 12
 _MOSTLY = 0.9
 _PAGER = "its page numbers are buttons, which the crawler does not turn"
+_REFUSED = "the site refused a request for the page's data; crawl.cookies or crawl.headers can carry a login"
 _EMPTY_VALUE = re.compile(rb"<(dd|td)\b[^<>]{0,200}>\s*</\1>", re.IGNORECASE)
 _EMPTY_SLOT = re.compile(rb""" id=["']?([A-Za-z_-]+)["']?(?: [^<>]{0,200})?>\s*</""")
 _FILE_NAME = re.compile(r"[^/]*$")
@@ -53,12 +56,15 @@ class ViewedPage:
 
 
 class PageReader:
-    def __init__(self, job: Job, policy: AddressPolicy, fetcher: Fetcher, known: Mapping[str, Notes]) -> None:
+    def __init__(
+        self, job: Job, policy: AddressPolicy, fetcher: Fetcher, cookies: Cookies, known: Mapping[str, Notes]
+    ) -> None:
         self._job = job
         self._loop = asyncio.get_running_loop()
         self._mode = job.settings.javascript
         self._known = known
         self._fetcher = fetcher
+        self._cookies = cookies
         self._tabs = Tabs(lambda: Tab(job, policy, self._robots_allow))
         self._in_trial = asyncio.Lock()
         self._trials: Counter[str] = Counter()
@@ -72,8 +78,18 @@ class PageReader:
         served = self._as_served(reply)
         if self._mode == "never" or served.moves_to or (self._mode == "auto" and not served.summary.scripts):
             return _untried(served)
-        group = _group(reply.url, served)
         notes = self._known.get(reply.url)
+        try:
+            return await self._with_scripts_if_needed(reply, served, notes)
+        except FetchError as error:
+            # What the scripts gave on an earlier night must not retire because they did not run tonight.
+            had_more = notes and notes.rendered and notes.digest != served.summary.digest
+            if self._mode == "always" or had_more or _waits_for_scripts(served):
+                raise
+            return replace(served, provisional=True, doubt=f"it was read without its scripts, since {error}")
+
+    async def _with_scripts_if_needed(self, reply: Reply, served: ViewedPage, notes: Notes | None) -> ViewedPage:
+        group = _group(reply.url, served)
         if self._mode == "always" or (notes and notes.rendered and notes.scripts == group):
             return replace(await self._as_rendered(reply), scripts=group)
         if notes and notes.scripts == group and notes.digest == served.summary.digest:
@@ -161,7 +177,9 @@ class PageReader:
         if not self._no_browser:
             try:
                 async with self._fetcher.pace_of(reply.url).turn_to_render():
-                    return await self._tabs.render(reply)
+                    page = await self._tabs.render(reply, self._cookies.current())
+                self._cookies.receive(reply.url, page.cookies)
+                return page
             except RenderError as error:
                 raise FetchError(str(error), transient=False) from error
             except NoBrowserError as error:
@@ -175,8 +193,12 @@ class PageReader:
         # Half a page would retire the other half's facts.
         if page.trouble and (before or (summary.labels < FEW_LABELS and not page.clicked)):
             raise FetchError(page.trouble, transient=False)
-        if page.doubt and (_is_blank(summary) or (before and summary.size < _MOSTLY * before.size)):
+        has_shrunk = before and summary.size < _MOSTLY * before.size
+        if page.doubt and (_is_blank(summary) or has_shrunk):
             raise FetchError(page.doubt, transient=False)
+        # Many pages ask who the visitor is, and are whole without an answer.
+        if page.was_refused and (has_shrunk or _is_only_a_message(summary)):
+            raise FetchError(_REFUSED, transient=False, answer=Answer(body, "utf-8"))
         moves_to = page.moves_to if summary.labels < FEW_LABELS else None
         summary = replace(summary, links=[*summary.links, *page.links])
         doubt = page.doubt or page.trouble or (_PAGER if summary.controls.has_pager else None)
@@ -207,6 +229,18 @@ def _is_blank(summary: PageSummary) -> bool:
         and not summary.labels
         and len(summary.links) < 10
     )
+
+
+def _is_only_a_message(summary: PageSummary) -> bool:
+    has_values = summary.labels or summary.cards or summary.shows_a_price
+    return len(summary.prose) <= 4 and not has_values and judge(summary) is not Rejection.INDEX
+
+
+def _waits_for_scripts(served: ViewedPage) -> bool:
+    """Whether the page as served is plainly a frame. One that is merely short, such as a small index, is not."""
+    summary = served.summary
+    is_frame = _is_blank(summary) and (not summary.lines or _EMPTY_SLOT.search(served.body) is not None)
+    return is_frame or any(map(PLACEHOLDER.fullmatch, summary.prose))
 
 
 def _looks_unfinished(served: ViewedPage) -> bool:

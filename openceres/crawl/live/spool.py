@@ -11,11 +11,15 @@ from openceres.crawl.live.notes import Notes
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """What a visit found, unless the rest of the crawl shows it to be a duplicate or a stand-in."""
+    """What a visit found, unless the rest of the crawl shows it to be a duplicate or a stand-in.
+
+    One that `continues` its canonical page is the next part of a list, and a duplicate only if their texts are equal.
+    """
 
     event: Captured | Gone
     notes: Notes
     canonical: str | None = None
+    continues: bool = False
 
 
 class Spool:

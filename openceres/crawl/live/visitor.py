@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 
 from openceres.crawl import content, urls
 from openceres.crawl.events import Answer, Captured, Failed, Gone, Skipped, Unchanged
+from openceres.crawl.http.cookies import Cookies
 from openceres.crawl.http.fetcher import MAX_REDIRECTS, Fetcher
 from openceres.crawl.http.job import Job
 from openceres.crawl.http.reply import FetchError, ForbiddenError, OutOfTimeError, Reply
-from openceres.crawl.live.aliases import DETOUR
+from openceres.crawl.live.detours import Detours
 from openceres.crawl.live.frontier import Visit
-from openceres.crawl.live.links import Links
+from openceres.crawl.live.links import Links, Remembered
+from openceres.crawl.live.login import SIGNED_OUT, Login, access_of
 from openceres.crawl.live.missing import MissingPages
 from openceres.crawl.live.notes import Notes, conditions_for
 from openceres.crawl.live.outcomes import Outcomes
+from openceres.crawl.live.pagination import is_later_page
 from openceres.crawl.live.reader import PageReader, ViewedPage
 from openceres.crawl.live.spool import Finding
+from openceres.crawl.live.switches import SWITCH, Switches
 from openceres.crawl.scope import Hosts, Patterns
 from openceres.crawl.triage import STAND_IN, Rejection, judge, no_page
 from openceres.crawl.url_lists import MAX_LIST_BYTES, is_sitemap, may_be_sitemap, read_url_list
@@ -37,20 +41,25 @@ class Visitor:
         job: Job,
         known: Mapping[str, Notes],
         fetcher: Fetcher,
+        cookies: Cookies,
         reader: PageReader,
         links: Links,
         outcomes: Outcomes,
     ) -> None:
         self.answered = False
         self.outages: Counter[str] = Counter()
+        self.detours = Detours(links.frontier)
         self._job = job
         self._known = known
         self._fetcher = fetcher
+        self._cookies = cookies
         self._reader = reader
         self._links = links
         self._frontier = links.frontier
         self._outcomes = outcomes
         self._missing = MissingPages(fetcher, reader.read_alike)
+        self._login = Login(fetcher, reader.read_alike)
+        self._switches = Switches(fetcher, cookies, links.frontier.refusal)
         self._patterns = Patterns(job.settings)
         self._start: Visit | None = None
         self._home: str | None = None
@@ -62,8 +71,14 @@ class Visitor:
         return self._home
 
     async def visit(self, visit: Visit) -> None:
+        with self._cookies.visit(keeps_all=visit is self._start):
+            await self._visit(visit)
+
+    async def _visit(self, visit: Visit) -> None:
         url, chain = visit.url, [visit.url]
         try:
+            if visit.parent and await self._is_switch(visit, visit.parent):
+                return
             while redirect := await self._fetch_and_read(url, visit):
                 if len(chain) > MAX_REDIRECTS:
                     raise FetchError("too many redirects", transient=False)
@@ -83,6 +98,13 @@ class Visitor:
         except Exception as error:  # One odd page never fails its site. The message might quote a secret.
             self._outcomes.report(Failed(url, f"could not be read ({type(error).__name__})"))
 
+    async def _is_switch(self, visit: Visit, parent: str) -> bool:
+        is_switch, leads_to = await self._switches.judge(visit.url, parent, visit.names_setting)
+        if is_switch:
+            self._outcomes.report(Skipped(visit.url, SWITCH))
+            self._frontier.add_links(self._job.normalize_all(filter(None, [leads_to])), parent, visit)
+        return is_switch
+
     async def _next_in_chain(self, redirect: _Redirect, chain: list[str], visit: Visit) -> str | None:
         """Where this visit goes on, unless the target has a visit of its own or the page is gone."""
         url, target, temporary = chain[-1], redirect.target, redirect.temporary
@@ -92,9 +114,12 @@ class Visitor:
             raise ForbiddenError(f"redirects out of scope: {reason}")
         # A site may send us away for a cookie and then back, or to another spelling of the same URL.
         again = urls.identity(target) in map(urls.identity, chain)
-        if temporary and not again and url in self._known:
+        if again:
+            self._cookies.keep_those_of_visit()
+        elif temporary and url in self._known:
             reply = await self._fetcher.get_resource(target, refusal=self._frontier.refusal)
             if reply.url == url:
+                self._cookies.keep_those_of_visit()
                 return url
             if not await self._is_same_page_elsewhere(url, reply, visit):
                 return None
@@ -113,13 +138,21 @@ class Visitor:
         summary = await self._reader.read_alike(reply, before.rendered) if reply.status == 200 else None
         if summary and before.is_same_page(Notes.of_text(summary, reply.url)):
             return True
-        if reply.status in (404, 410) or (summary and judge(summary) is Rejection.NOT_FOUND):
+        await self._require_login()
+        rejection = judge(summary) if summary else Rejection.UNAVAILABLE
+        if reply.status in (404, 410) or rejection is Rejection.NOT_FOUND:
             self._outcomes.report(Gone(url, "redirects to a page that was not found"))
             return False
         if visit is self._start and self._links.following:
             self._frontier.add_links([reply.url], url, visit)
-        self._outcomes.report(Failed(url, DETOUR, self._answer(reply)))
+        is_ordinary = summary and summary.links and rejection in (None, Rejection.INDEX)
+        self.detours.add(url, reply.url if is_ordinary else None, self._answer(reply))
         return False
+
+    async def _require_login(self) -> None:
+        """Before a known page is taken for gone, since many sites hide from a guest that a page exists."""
+        if await self._login.has_ended():
+            raise FetchError(SIGNED_OUT, transient=False)
 
     async def _fetch_and_read(self, url: str, visit: Visit) -> _Redirect | None:
         if url in self._job.already_read:
@@ -138,9 +171,12 @@ class Visitor:
         self._frontier.record(url, found=reply.status not in (404, 410))
         if reply.status == 304 and notes and conditions:
             self._replay(url, visit, notes)
+            self._login.note(url, notes.access if self._job.credentials.logs_in else None, notes.rendered)
             reason = self._patterns.refusal(url)
             self._outcomes.report(Skipped(url, reason) if reason else Unchanged(url), notes)
         elif reply.status in (404, 410):
+            if notes:
+                await self._require_login()
             self._outcomes.report(no_page(url, f"HTTP {reply.status}", url in self._known, self._answer(reply)))
         elif reply.status not in (200, 203):
             raise FetchError(f"HTTP {reply.status}", transient=False, answer=self._answer(reply))
@@ -182,14 +218,19 @@ class Visitor:
 
     async def _take_page(self, reply: Reply, viewed: ViewedPage, visit: Visit) -> None:
         url, summary, before = reply.url, viewed.summary, self._known.get(reply.url)
+        answer = Answer(viewed.body, viewed.charset)
+        access = access_of(summary) if self._job.credentials.logs_in else None
+        if access is not None and await self._login.is_lost_on(access, before.access if before else None):
+            raise FetchError(SIGNED_OUT, transient=False, answer=answer)
         rejection = judge(summary) or await self._rejection_as_missing(url, viewed, visit)
-        links: tuple[str, ...] = ()
+        remembered = Remembered()
         if rejection in (None, Rejection.INDEX):
-            links = self._links.follow(url, visit, viewed, before)
+            self._login.note(url, access, viewed.rendered)
+            remembered = self._links.follow(url, visit, viewed, before)
             self._home = urls.origin(url) if visit is self._start else self._home
             if viewed.doubt:
                 self._outcomes.doubt(url, viewed.doubt)
-        notes, answer = Notes.of_text(summary, url), Answer(viewed.body, viewed.charset)
+        notes = Notes.of_text(summary, url)
         if before and rejection is Rejection.INDEX:
             await self._outcomes.weigh(Finding(Gone(url, rejection.value, answer), notes))
         elif rejection:
@@ -201,7 +242,9 @@ class Visitor:
                 notes,
                 setup="" if viewed.provisional else self._job.setup,
                 depth=visit.depth,
-                links=links,
+                links=remembered.links,
+                settings=remembered.settings,
+                access=access,
                 repeat=self._links.traps.is_repeat(url),
                 scripts=viewed.scripts,
                 rendered=viewed.rendered,
@@ -211,7 +254,8 @@ class Visitor:
             page = Captured(url, viewed.body, url, viewed.charset, notes.with_validators(reply.headers))
             canonical = self._job.normalize(summary.canonical or "") if "#" not in url else None
             canonical = canonical if canonical and canonical in self._frontier.hosts else None
-            await self._outcomes.weigh(Finding(page, notes, canonical))
+            continues = bool(canonical and is_later_page(url, canonical, summary))
+            await self._outcomes.weigh(Finding(page, notes, canonical, continues))
 
     async def _rejection_as_missing(self, url: str, viewed: ViewedPage, visit: Visit) -> Rejection | None:
         if visit is self._start or not await self._missing.matches(url, viewed.summary, viewed.rendered):

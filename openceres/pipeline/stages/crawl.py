@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from time import monotonic
 
 from openceres._wording import count
-from openceres.crawl.events import Finished, Validators
+from openceres.crawl.events import TO_ANOTHER_PAGE, Finished, Validators
 from openceres.crawl.source import crawl, locate, source_kind
 from openceres.errors import InputError
 from openceres.pipeline.gates.checks import waivers
@@ -27,11 +27,14 @@ from openceres.store.database import (
     run_script,
     scalar,
 )
-from openceres.store.runs import RunRecord, StageOutcome, read_run
+from openceres.store.runs import RunRecord, StageOutcome, list_runs, read_run
 from openceres.store.version_views import hide_lost_blobs, view_version
 
 # The rest of the task's time limit is for the visits under way, and for storing the result.
 _CRAWLING_SHARE = 0.75
+# A temporary redirect to another of the site's pages counts as lasting once this many earlier runs have met it too.
+_RUNS_OF_PATIENCE = 2
+_KEEPS_REDIRECTING = "keeps redirecting to another page"
 
 
 def run_stage(run: Run) -> StageOutcome:
@@ -79,6 +82,7 @@ def _fetch(run: Run, db: Connection, began_at: datetime) -> list[str]:
             notices.append(f"Went on from the {count(log.pages, 'page')} that an earlier attempt had read.")
         finished = _read_source(run, db, source, known, as_of, log)
     insert(db, "pending", finished.pending.items())
+    _end_lasting_detours(run, db)
     run_script(
         db,
         "stages/crawl_compare",
@@ -124,6 +128,25 @@ def _read_source(
             log.add(event)
             run.progress(log.pages, None)
     return Finished(exhaustive=False, cut_short="the crawl ended early")
+
+
+def _end_lasting_detours(run: Run, db: Connection) -> None:
+    if not (pages := set(db.execute("SELECT page FROM not_read WHERE reason = ?", [TO_ANOTHER_PAGE]).fetchall())):
+        return
+    runs = (other for other in list_runs(run.store, run.site.name) if other.run_id != run.record.run_id)
+    earlier = [
+        other for other in runs if other.ran("crawl") and not (other.options.reextract or other.options.accept_held)
+    ]
+    if len(earlier) < _RUNS_OF_PATIENCE:
+        return
+    for other in earlier[:_RUNS_OF_PATIENCE]:
+        with connect(run.store.local_copy(other.file_key("crawl")), read_only=True) as before:
+            met = "SELECT page FROM left_out WHERE reason IN (?, ?)"
+            pages &= set(before.execute(met, [TO_ANOTHER_PAGE, _KEEPS_REDIRECTING]).fetchall())
+    db.execute(
+        "UPDATE not_read SET outcome = 'gone', reason = ? WHERE page IN (SELECT unnest(?::VARCHAR[]))",
+        [_KEEPS_REDIRECTING, [page for (page,) in pages]],
+    )
 
 
 def _validators(db: Connection, pages: str) -> dict[str, Validators]:

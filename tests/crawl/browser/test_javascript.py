@@ -143,7 +143,7 @@ def test_the_tab_waits_for_a_selector_and_its_browser_is_recycled(counted_browse
     with WebServer() as server:
         job = Job([server.url()], False, CrawlSettings(wait_for="data"), Credentials(), {}, 2, browser)
         with closing(tab.Tab(job, AddressPolicy(job.starts, []), lambda _: allowed)) as runner:
-            bodies = [runner.render(Fetched(server.url(path), 200, {}, page)).body for path in ("/a", "/b")]
+            bodies = [runner.render(Fetched(server.url(path), 200, {}, page), []).body for path in ("/a", "/b")]
     assert ([b"<data>" in body for body in bodies], starts()) == ([True, True], 2)
 
 

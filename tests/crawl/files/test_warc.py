@@ -9,7 +9,7 @@ from openceres.crawl.source import capture_dates, source_kind
 from openceres.errors import InputError
 from openceres.page.document import MAX_PAGE_BYTES
 from tests.support.crawling import Crawl, detail
-from tests.support.warc import SITE, record
+from tests.support.warc import SITE, record, request
 
 WHOLE = detail("A", "<p>Price: $697.37</p></body></html>")
 NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
@@ -131,3 +131,33 @@ def test_damage_costs_only_what_follows_it(tmp_path):
     assert (set(result.captured), set(result.failed)) == ({"/a"}, {"/b"})
     with pytest.raises(InputError, match="damaged"):
         read(tmp_path, b"WARC/9\r\n\r\n")
+
+
+@pytest.mark.parametrize("status", [200, 404])
+@pytest.mark.parametrize("request_first", [True, False])
+@pytest.mark.parametrize("names_other", ["request", "response", "neither"])
+def test_the_answer_to_a_form_is_not_the_page(tmp_path, names_other, request_first, status):
+    def exchange(day, method, name, status=200):
+        ids = {kind: f"<urn:test:{kind}-{day}>" for kind in ("request", "response")}
+        fields = {kind: {"WARC-Record-ID": own} for kind, own in ids.items()}
+        if names_other in ids:
+            fields[names_other]["WARC-Concurrent-To"] = ids["response" if names_other == "request" else "request"]
+        pair = [
+            request("/a", method, fields["request"]),
+            record("/a", day, detail(name), status, warc=fields["response"]),
+        ]
+        return pair if request_first else pair[::-1]
+
+    result = read(
+        tmp_path, *exchange(1, "POST", "Early"), *exchange(2, "GET", "Page"), *exchange(3, "POST", "Thanks", status)
+    )
+    assert result.texts("/a")[0] == "Page"
+
+
+@pytest.mark.parametrize(
+    ("target", "days", "is_gone"), [("/", 3, True), ("/p/", 3, True), ("/", 2, False), ("/queue", 5, False)]
+)
+def test_a_page_that_keeps_redirecting_to_an_index_is_gone(tmp_path, target, days, is_gone):
+    away = [record("/p/a", 2 + n, status=302, headers={"Location": target}) for n in range(days)]
+    result = read(tmp_path, record("/p/a", 1, detail("A")), *away)
+    assert ("/p/a" in result.gone, "/p/a" in result.captured) == (is_gone, not is_gone)

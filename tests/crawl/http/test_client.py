@@ -97,3 +97,18 @@ def test_a_private_authority_is_trusted_beside_the_public_ones(tmp_path, monkeyp
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "typo.pem"))
     with pytest.raises(InputError, match=r"typo\.pem"):
         _trusted_authorities()
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"X-Frame-Options ": "SAMEORIGIN"},
+        {"X Powered By": "PHP", "Größe": "1"},
+        {"X-Note": "one\r\nno colon here"},
+        {"X-Note": "one\0two\r\n folded"},
+        {"Transfer-Encoding": "identity"},
+    ],
+)
+def test_a_header_that_browsers_forgive_is_forgiven(headers):
+    result = crawl_all({"/a": Reply(PAGE, headers=headers), "/robots.txt": Reply("", headers=headers)})
+    assert result.captured["/a"].body == PAGE

@@ -72,3 +72,47 @@ def test_an_unusable_secret_is_named_but_not_shown(monkeypatch, settings, value,
     with pytest.raises(InputError, match=message) as error:
         read_credentials(CrawlSettings(**settings))
     assert "hunter2" not in str(error.value)
+
+
+def redacted(monkeypatch, text, jar="", header=""):
+    monkeypatch.setenv("JAR", jar or "a=b")
+    name, _, value = (header or "X-A: b").partition(": ")
+    monkeypatch.setenv("HEADER", value)
+    credentials = read_credentials(CrawlSettings(cookies={"env": "JAR"}, headers={name: {"env": "HEADER"}}))
+    return credentials.redact(text.encode()).decode()
+
+
+@pytest.mark.parametrize(
+    "value", ["Manchester", "Newcastle-upon-Tyne", "SW1A%201AA", "90210-1234", "2024-03-01", "wholesale"]
+)
+def test_a_preference_is_no_secret(monkeypatch, value):
+    text = f"Made in {value}"
+    assert redacted(monkeypatch, text, jar=f"store={value}", header=f"X-Branch: {value}") == text
+
+
+@pytest.mark.parametrize(
+    "cookie", ["sid=tradeaccount", "u=9f8e7d6c5b4a", "u=kQzPfXwRtL", "u=AB12C-3DE45-FG67H", "u=48213377"]
+)
+def test_a_credential_is_known_by_its_name_or_its_looks(monkeypatch, cookie):
+    assert redacted(monkeypatch, f"<p>{cookie[2:].rpartition('=')[2]}</p>", jar=cookie) == "<p>redacted</p>"
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        "Zk81/pL+T&q==",
+        "Zk81/pL&#x2B;T&amp;q==",
+        "Zk81&#047;pL&plus;T&#38;q&equals;&equals;",
+        r"Zk81\/pL\u002BT\u0026q\x3d\x3D",
+        r"Zk81\\\/pL&amp;#43;T&amp;amp;q==",
+        "Zk81%2fpL%2BT%26q%3D%3D",
+        "Zk81%252FpL%252BT%2526q",
+    ],
+)
+def test_a_secret_is_redacted_however_it_is_escaped(monkeypatch, echo):
+    assert redacted(monkeypatch, f'"{echo}"', header="X-Api-Key: Zk81/pL+T&q==") == '"redacted"'
+    assert redacted(monkeypatch, f'"{echo}"', jar="xsrf=Zk81%2FpL%2BT%26q%3D%3D") == '"redacted"'
+
+
+def test_the_password_of_a_basic_login_is_redacted(monkeypatch):
+    assert redacted(monkeypatch, "open-sesame", header="Authorization: Basic bWU6b3Blbi1zZXNhbWU=") == "redacted"

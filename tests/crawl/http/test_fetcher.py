@@ -35,7 +35,7 @@ def test_robots_txt_is_obeyed_with_its_mark_wildcards_and_delay():
     pages = {path: detail(path) for path in ("/a", "/private/closed", "/private/open", "/b.php")}
     with WebServer(pages | {"/": link_page(pages), "/robots.txt": rules + "\nUser-agent: *\nDisallow: /"}) as server:
         result = crawl_server(server, contact="https://ops.example/bot")
-    assert set(server.paths()) == {"/robots.txt", "/", "/a", "/private/open"}
+    assert set(server.paths()) == {"/robots.txt", "/", "/sitemap.xml", "/a", "/private/open"}
     assert result.skipped["/b.php"] == result.skipped["/private/closed"] == "robots.txt disallows it"
     assert sum(gaps(server)) > 1.2
     agent = server.requests[0].headers["User-Agent"]

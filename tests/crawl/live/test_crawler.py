@@ -78,7 +78,7 @@ def test_the_page_limit_holds_and_keeps_the_same_pages():
     pages = {f"/{n}": detail(f"Item {n}") for n in range(30)}
     with WebServer(pages | {"/": link_page(pages)}) as server:
         first = crawl_server(server, page_limit=5)
-        assert len(server.requests) == 2 + 5
+        assert len(server.requests) == 3 + 5
         server.pages["/"] = link_page(reversed(pages))
         second = crawl_server(server, known=first.known, max_pages=5)
     assert len(first.captured) == 5
@@ -299,3 +299,11 @@ def test_a_sitemap_on_another_host_is_read_or_reported():
     assert "allow_hosts" in refused.skipped[cdn.url("/maps")]
     assert (set(read.captured), read.failed) == ({"/a", "/b"}, {cdn.url("/page"): "not a sitemap"})
     assert "/foreign" not in cdn.paths()
+
+
+@pytest.mark.parametrize("is_there", [True, False])
+def test_the_usual_sitemap_is_tried_and_not_missed(is_there):
+    with WebServer({"/": detail("Home"), "/orphan": detail("Orphan")}) as server:
+        server.pages["/sitemap.xml"] = sitemap("urlset", "url", [server.url("/orphan")]) if is_there else detail("Oops")
+        result = crawl_server(server)
+    assert (set(result.captured), result.failed, result.skipped) == ({"/", "/orphan"} if is_there else {"/"}, {}, {})

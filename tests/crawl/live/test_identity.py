@@ -98,3 +98,14 @@ def test_a_url_taken_off_the_list_is_not_fetched_and_what_the_rest_lead_to_stays
         assert "/a" not in server.paths()
         assert set(crawl_list(["/d"], second.known).out_of_scope) == {"/b", "/c"}
         assert server.paths() == ["/robots.txt", "/d"]
+
+
+@pytest.mark.parametrize(
+    "later", ["/range?page=2", "/range/seite/2", "/range?n=24", "/range-2.html", "/range?after=Zm9v"]
+)
+def test_a_later_page_of_a_list_is_no_duplicate_of_the_first(later):
+    head = '<link rel=canonical href="/range">'
+    pager = f'<a href="/range">1</a> <a href="{later}">2</a> <a href="/range?sort=name">By name</a>'
+    bodies = {"/range": "<p>Kettle £4", later: "<p>Whisk £7", "/range?sort=name": "<p>Grater £2"}
+    with WebServer({path: detail("Range", body + pager, head) for path, body in bodies.items()}) as server:
+        assert set(crawl_server(server, "/range").captured) == {"/range", later}

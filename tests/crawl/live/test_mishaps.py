@@ -120,3 +120,20 @@ def test_stale_pages_that_are_always_refused_do_not_keep_the_rest_from_being_rea
         server.pages |= {url.removeprefix(server.url("")): Reply(status=429) for url in list(known)[:8]}
         result = Crawl(tmp_path / "urls.txt", known, concurrency=1, retries=0)
     assert (len(result.failed), len(result.unchanged)) == (8, 2)
+
+
+@pytest.mark.parametrize(("target", "is_gone"), [("/", True), ("/p/9", True), ("/?from=0", True), ("/queue", False)])
+def test_a_page_that_redirects_to_another_of_the_site_and_has_lost_its_links_is_gone(shop, target, is_gone):
+    server, recrawl = shop
+    index = link_page([f"/p/{n}" for n in range(1, 10)])
+    server.pages |= {"/p/0": redirect(target, 302), "/": index, "/?from=0": index, "/queue": QUEUE + links("/")}
+    server.pages["/p/9"] += links("/")
+    result = recrawl()
+    assert (set(result.gone), set(result.failed)) == (({"/p/0"}, set()) if is_gone else (set(), {"/p/0"}))
+
+
+def test_a_site_that_sends_every_page_to_its_start_has_deleted_none(shop):
+    server, recrawl = shop
+    server.pages = dict.fromkeys(server.pages, redirect("/", 302)) | {"/": QUEUE + links("/help")}
+    result = recrawl()
+    assert (len(result.failed), result.gone) == (10, {})

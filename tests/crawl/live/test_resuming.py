@@ -79,4 +79,4 @@ def test_a_retry_fetches_only_what_the_first_attempt_had_not_read():
         server.requests.clear()
         retry = crawl_server(server, already_read=attempt.known, max_pages=5)
     assert (set(attempt.captured), set(retry.captured)) == ({"/", "/1", "/2"}, {"/3", "/4"})
-    assert server.paths() == ["/robots.txt", "/3", "/4"]
+    assert server.paths() == ["/robots.txt", "/sitemap.xml", "/3", "/4"]
