@@ -16,8 +16,9 @@ from openceres.extract.roundups.annotations import label_pages, read_annotations
 from openceres.extract.roundups.items import LabelledPage
 from openceres.extract.roundups.settings import ListSettings
 from openceres.lab.datasets.roundups import read_list_benchmark
-from openceres.page.document import Page, UnreadablePageError, parse_page
+from openceres.page.document import Page, parse_page
 from openceres.page.domains import domain_of
+from openceres.page.tree import UnreadablePageError
 from openceres.site.file import load_site
 from openceres.site.home import Home
 

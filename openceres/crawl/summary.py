@@ -14,10 +14,10 @@ from lxml.etree import _Element
 
 from openceres.crawl import urls
 from openceres.crawl.controls import Controls, find_controls
+from openceres.page.currencies import is_currency
 from openceres.page.decode import encoding_and_text
 from openceres.page.document import Page, parse_page
 from openceres.page.fields import HEADING_TAGS, UNREAD_TAGS
-from openceres.page.quantities import is_currency
 from openceres.page.text import COLONS
 
 _LINKS = etree.XPath("//a/@href | //area/@href | //frame/@src | //link[@rel='next']/@href", smart_strings=False)
@@ -119,8 +119,6 @@ def summarize(body: bytes, url: str | None, charset: str | None, link_encoding: 
         refresh = None
     refreshes_to = encoded(page.resolve(refresh[2])) if refresh else None
     scripts = [tag.get("src", "") for tag in root.iter("script") if tag.get("type", "").lower() in _RUNNABLE]
-    # A shadow root written out in HTML needs the browser as much as one that a script attaches.
-    scripts += ["" for tag in root.iter("template") if tag.get("shadowrootmode")]
     etree.strip_elements(root, *UNREAD_TAGS, with_tail=False)
     heading = next(root.iter("h1"), next(root.iter("h2"), None))
     heading_text = "" if heading is None else " ".join(_lines(heading))

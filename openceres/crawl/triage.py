@@ -9,7 +9,7 @@ from enum import Enum
 from openceres.crawl.events import Answer, Failed, Gone, Skipped
 from openceres.crawl.summary import PageSummary, summarize
 from openceres.page.decode import decode
-from openceres.page.document import UnreadablePageError
+from openceres.page.tree import UnreadablePageError
 
 FEW_LABELS = 3
 STAND_IN = "shows the same text as other pages that used to differ, as a request to slow down does"

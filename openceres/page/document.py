@@ -9,17 +9,12 @@ from urllib.parse import urljoin
 from lxml import etree
 from lxml.etree import _Element
 
-from openceres.errors import InputError
 from openceres.page.decode import decode
 from openceres.page.fields import BLOCK_TAGS, Field, Node, join_text, read_fields
+from openceres.page.tree import UnreadablePageError, build_tree
 
 MAX_PAGE_BYTES = 32 * 2**20
-MAX_NODES = 1_000_000
-MAX_DEPTH = 2_000
 
-# lxml drops what follows these tags, where a browser goes on reading.
-_EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
-_HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
 _ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 _SCRIPT_SCHEME = re.compile(r"[\x00-\x20]*(?:javascript:|vbscript:|data:(?!image/(?!svg)))", re.IGNORECASE)
 _SKIPPED_IN_URLS = dict.fromkeys(map(ord, "\t\n\r"))
@@ -28,16 +23,16 @@ _LONGEST_KEPT_PATH = 300
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
 
 
-class UnreadablePageError(InputError):
-    """The page is over a limit. Its site goes on without it."""
-
-
 class Page:
-    """`name` is the KB's `page`. `url` is where the page was fetched from, when that is known."""
+    """`name` is the KB's `page`. `url` is where the page was fetched from, when that is known.
 
-    def __init__(self, name: str, root: _Element, url: str | None = None) -> None:
+    `source` is its HTML in UTF-8, in which a search is far cheaper than in the tree.
+    """
+
+    def __init__(self, name: str, source: bytes, url: str | None = None) -> None:
         self.name = name
-        self.root = root
+        self.source = source
+        self.root = build_tree(source)
         self.url = url
         self._steps: dict[_Element, str] = {}
         self._paths: dict[_Element, str] = {}
@@ -145,35 +140,12 @@ def parse_page(body: bytes, name: str = "page.html", url: str | None = None, cha
     """Any bytes give a page, or `UnreadablePageError` when they are over a limit."""
     if len(body) > MAX_PAGE_BYTES:
         raise UnreadablePageError(f"larger than {MAX_PAGE_BYTES // 2**20} MB")
-    source = _EARLY_END.sub(b"", decode(body, charset).encode("utf-8", "replace").replace(b"\0", b""))
-    if source.count(b"<") - source.count(b"</") > MAX_NODES:
-        raise UnreadablePageError(f"more than {MAX_NODES:,} elements")
-    parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
-    )
-    root: _Element | None = etree.fromstring(source, parser) if source.strip() else None
-    if any("depth" in entry.message.lower() for entry in parser.error_log.filter_from_fatals()):
-        raise UnreadablePageError(f"elements nested more than {MAX_DEPTH:,} deep")
-    root = etree.Element("html") if root is None else root
-    _move_content_out_of_head(root)
-    return Page(name, root, url)
+    return Page(name, decode(body, charset).encode("utf-8", "replace").replace(b"\0", b""), url)
 
 
 def runs_script(url: str) -> bool:
     """A browser skips control characters before a link's scheme, and tabs and line breaks within it."""
     return not url.startswith(("http", "/")) and _SCRIPT_SCHEME.match(url.translate(_SKIPPED_IN_URLS)) is not None
-
-
-def _move_content_out_of_head(root: _Element) -> None:
-    """Without a `body` tag, lxml leaves HTML5 elements in `head`, where a browser starts the body with them."""
-    head = root.find("head")
-    if head is None or not (content := [element for element in head if element.tag not in _HEAD_TAGS]):
-        return
-    body = root.find("body")
-    if body is None:
-        body = etree.SubElement(root, "body")
-    content[-1].tail, body.text = (content[-1].tail or "") + (body.text or ""), None
-    body[0:0] = content
 
 
 def _if_absolute(url: str | None) -> str | None:

@@ -10,13 +10,15 @@ Basis = Literal["label", "markup", "inferred", "taught"]
 class Stated(NamedTuple):
     """A second witness to a fact: what it means, and its value in a form that is easier to type.
 
-    One that only `confirms` gives no row where nothing else states the fact.
+    One that only `confirms` gives no row where nothing else states the fact. One `for_machines` is markup's own value,
+    which has a decimal point in every language. Any other is a part of the page's text.
     """
 
     relation: str | None
     value: str
     unit: str | None = None
     confirms: bool = False
+    for_machines: bool = False
 
 
 @dataclass(frozen=True, slots=True)

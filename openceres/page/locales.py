@@ -68,13 +68,6 @@ def common_months() -> Mapping[str, int]:
     return {name: months.pop() for name, months in meanings.items() if len(months) == 1}
 
 
-@cache
-def currency_codes() -> frozenset[str]:
-    from babel.numbers import list_currencies
-
-    return frozenset(list_currencies())
-
-
 def word_key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace(".", "").strip()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -23,6 +23,9 @@ MAX_NESTING = 12
 MAX_VALUES = 100_000
 # Repairing JSON is slow, so only this many characters of a broken script are read.
 _MAX_REPAIRED = 2**17
+_MOST_NODES_OF_AN_ID = 20
+# Some sites give one id to several things. Nodes that differ in one of these are not the same thing.
+_IDENTIFYING = ("name", "sku", "price")
 
 # Numbers stay as written, so that a price of 4.50 still matches the page's text.
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
@@ -40,14 +43,21 @@ _CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
 
 
 class _Syntax(NamedTuple):
-    """The attributes that open an item, give its type and name a property."""
+    """The attributes that open an item, give its type and name a property.
+
+    A search of the tree takes a fifth of a parse, so it is made only where the source has one of the `spellings`.
+    """
 
     scope: str
     type: str
     property: str
+    spellings: tuple[bytes, ...]
 
 
-_SYNTAXES = _Syntax("itemscope", "itemtype", "itemprop"), _Syntax("typeof", "typeof", "property")
+_SYNTAXES = (
+    _Syntax("itemscope", "itemtype", "itemprop", (b"temscope", b"temScope", b"ITEMSCOPE")),
+    _Syntax("typeof", "typeof", "property", (b"typeof=", b"typeOf=")),
+)
 _SCOPES = {syntax: etree.XPath(f"descendant-or-self::*/@{syntax.scope}/..") for syntax in _SYNTAXES}
 
 
@@ -98,20 +108,13 @@ class Entity:
                 yield from value.walk()
 
 
-def scope_attributes(page: Page) -> list[str]:
-    """Which of `itemscope` and `typeof` the page has."""
-    return [syntax.scope for syntax in _SYNTAXES if _SCOPES[syntax](page.root)]
-
-
-def read_entities(page: Page, scopes: Collection[str] | None = None) -> list[Entity]:
-    """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it.
-
-    A search for one of the `scope_attributes` takes a fifth of a parse, so `scopes` may name those worth it.
-    """
+def read_entities(page: Page) -> list[Entity]:
+    """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it."""
     scripts = (script for script in page.root.iter("script") if "ld+json" in script.get("type", "").lower())
-    entities = list(_JsonLd([(script, read_json(script.text or "")) for script in scripts]).entities())
+    entities = list(_JsonLd(page, [(script, read_json(script.text or "")) for script in scripts]).entities())
     for syntax in _SYNTAXES:
-        entities += _Attributes(page, syntax).entities() if scopes is None or syntax.scope in scopes else ()
+        if any(spelling in page.source for spelling in syntax.spellings):
+            entities += _Attributes(page, syntax).entities()
     return [entity for entity in entities if entity.properties]
 
 
@@ -128,16 +131,17 @@ def read_json(script: str) -> Any:
 
 
 class _JsonLd:
-    def __init__(self, documents: list[tuple[_Element, Any]]) -> None:
+    def __init__(self, page: Page, documents: list[tuple[_Element, Any]]) -> None:
+        self._page = page
         self._documents = documents
         self._budget = MAX_VALUES
-        self._by_id: dict[str, dict[str, Any]] = {}
-        pending = [document for _, document in documents]
+        self._by_id: dict[str, list[dict[str, Any]]] = {}
+        pending = [document for _, document in reversed(documents)]
         while pending:
             node = pending.pop()
             if isinstance(node, dict):
-                if isinstance(name := node.get("@id"), str) and len(node) >= len(self._by_id.get(name, ())):
-                    self._by_id[name] = node
+                if (name := self._id_of(node)) and not _is_reference(node):
+                    self._by_id.setdefault(name, []).append(node)
                 pending.extend(node.values())
             elif isinstance(node, list):
                 pending.extend(node)
@@ -153,40 +157,74 @@ class _JsonLd:
                     yield self._entity(node, ())
                     pending.append(node.get("@graph"))
 
+    def _id_of(self, node: dict[str, Any]) -> str | None:
+        name = node.get("@id")
+        return self._page.resolve(name) if name and isinstance(name, str) else None
+
+    def _parts_of(self, node: dict[str, Any]) -> list[dict[str, Any]]:
+        """The nodes that together describe this one's thing."""
+        others = self._by_id.get(self._id_of(node) or "", [])[:_MOST_NODES_OF_AN_ID]
+        parts = sorted(others, key=len)[-1:] or [node] if _is_reference(node) else [node]
+        for other in others:
+            if all(other is not part and _may_be_one(part, other) for part in parts):
+                parts.append(other)
+        return parts
+
     def _entity(self, node: dict[str, Any], above: tuple[int, ...]) -> Entity:
-        declared = node.get("@type", [])
-        names = declared if isinstance(declared, list) else [declared]
+        parts = self._parts_of(node)
         properties = [
             (_short_name(key), value)
-            for key, raw in node.items()
-            if not key.startswith("@")
-            for value in self._values(raw, (*above, id(node)))
+            for position, part in enumerate(parts)
+            for key, raw in part.items()
+            if not key.startswith("@") and all(earlier.get(key) != raw for earlier in parts[:position])
+            for value in self._values(key, raw, (*above, id(parts[0])))
         ]
-        types = tuple(_short_name(name) for name in names if isinstance(name, str))
+        types = tuple(dict.fromkeys(name for part in parts for name in _types_of(part)))
         return Entity(types, tuple(properties), (self._script,) * len(properties))
 
-    def _values(self, raw: Any, above: tuple[int, ...]) -> Iterator[str | Entity]:
+    def _values(self, key: str, raw: Any, above: tuple[int, ...]) -> Iterator[str | Entity]:
         self._budget -= 1
         if raw is None or self._budget < 0 or len(above) > MAX_NESTING:
             return
         if isinstance(raw, list):
             for member in raw:
-                yield from self._values(member, (*above, id(raw)) if isinstance(member, list) else above)
+                yield from self._values(key, member, (*above, id(raw)) if isinstance(member, list) else above)
+        elif isinstance(raw, str) and raw.startswith(("#", "_:")) and self._page.resolve(raw) in self._by_id:
+            yield from self._values(key, {"@id": raw}, above)
         elif not isinstance(raw, dict):
             if text := plain_text(str(raw).lower() if isinstance(raw, bool) else raw):
                 yield text
         elif wrapper := next((key for key in ("@value", "@list", "@set") if key in raw), None):
-            yield from self._values(raw[wrapper], (*above, id(raw)))
-        else:
-            name = raw.get("@id")
-            node = self._by_id[name] if isinstance(name, str) and raw.keys() <= {"@id", "@type"} else raw
-            if id(node) in above:
-                return
-            entity = self._entity(node, above)
+            yield from self._values(key, raw[wrapper], (*above, id(raw)))
+        elif all(id(part) not in above for part in self._parts_of(raw)):
+            entity, name = self._entity(raw, above), raw.get("@id")
             if entity.properties:
                 yield entity
-            elif isinstance(name, str) and name:
+            elif isinstance(name, str) and _is_value_by_itself(key, name):
                 yield name
+
+
+def _is_reference(node: dict[str, Any]) -> bool:
+    return node.keys() <= {"@id", "@type"}
+
+
+def _types_of(node: dict[str, Any]) -> list[str]:
+    declared = node.get("@type", [])
+    return [
+        _short_name(name) for name in (declared if isinstance(declared, list) else [declared]) if isinstance(name, str)
+    ]
+
+
+def _may_be_one(node: dict[str, Any], other: dict[str, Any]) -> bool:
+    types, other_types = _types_of(node), _types_of(other)
+    is_of_one_type = not (types and other_types and set(types).isdisjoint(other_types))
+    return is_of_one_type and all(node[key] == other[key] for key in _IDENTIFYING if key in node and key in other)
+
+
+def _is_value_by_itself(key: str, name: str) -> bool:
+    """For an id that no node describes: a term of schema.org, or an address where the property asks for one."""
+    is_address = _LINKING.search(key) and re.match(r"/|[a-z]+:", name) and "#" not in name
+    return bool(is_address) or "schema.org/" in name or name.startswith("schema:")
 
 
 class _Attributes:

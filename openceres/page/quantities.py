@@ -6,23 +6,25 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from openceres.page.locales import Conventions, currency_codes, word_key
+from openceres.page.currencies import currency_codes, decimals_of, is_currency, usual_mark
+from openceres.page.locales import Conventions, word_key
+from openceres.page.magnitudes import IN_MYRIADS, from_myriads, may_scale, split_magnitude
 from openceres.page.numerals import Numeral, exactly, read_numeral
 from openceres.page.text import match_key
 from openceres.page.vocabulary import word_lists
 
 
 class Quantity(NamedTuple):
-    """`unit` is spelled as on the page. `mark_hint` is the decimal mark that the way of writing money suggests."""
+    """`unit` is spelled as on the page. `mark` is the decimal mark by which to read a numeral that has two readings."""
 
     numeral: Numeral
     unit: str | None = None
-    mark_hint: str | None = None
+    mark: str | None = None
 
 
 _QUANTITY = re.compile(
     r"(?P<sign>[-+]?)(?P<before>[^\d\s.,+-]{1,4}\.?)? ?(?P<inner_sign>-?)"
-    r"(?P<digits>\d+(?:[.,' ٫]\d+)*|\.\d+)(?:[.,]--?)?(?P<gap> ?)(?P<after>\D*|[kcm]?m[23])"
+    r"(?P<digits>\d+(?:[.,' ٫]\d+)*|\.\d+)(?:[.,/]--?)?(?P<gap> ?)(?P<after>\D*|[kcm]?m[23])"
 )
 _POWER = re.compile(
     r"(?:(?P<sign>-?)(?P<digits>\d(?:[.,]\d+)?) ?[×x·*] ?)?10(?:\^(?P<plain>-?\d\d?)|(?P<raised>⁻?[⁰¹²³⁴-⁹]{1,2}))"
@@ -41,35 +43,33 @@ _UNIT_PAIRS = (
     ("h|hr|hrs|hour|hours|std|ч|時間|小时|시간", "m|min|mins|minute|minutes|мин|分|分钟|분", 60),
     ("m|min|mins|minutes", "s|sec|secs|seconds", 60),
 )
-_JOINED_MAGNITUDE = re.compile(r"(k|K|M|Mds?|Mrd|bn)(\W|[A-Z]{3})")
+_DURATION = re.compile(r"P(?:0Y)?(?:0M)?(?:(\d+)D)?T(?=\d)(?:(\d+(?:\.\d+)?)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 _POWER_OF_UNIT = re.compile(r"^(?:sq|cu|square|cubic) |(?<=\w)[23]$")
 _IP_ADDRESS = re.compile(r"(?:[12]?\d\d?\.){3}[12]\d\d")
-_CURRENCY_WORDS = frozenset(
-    "kr rs rp rm fr zł kč ft lei kn tl руб р грн лв 円 元 원 บาท euro euros dollars".split()  # noqa: SIM905
-)
 # Before a plain number, these are more often names than currencies: RS 232, AMD 5600, TOP 10.
 _ALSO_NAMES = frozenset("RS FR FT Ft RP KR TL KN ALL AMD ARM CUP GEL MAD PEN PHP SOS TOP".split())  # noqa: SIM905
-_UNIT_SYMBOLS = frozenset({"lbs", "mins", "hrs", "mah", "mp", "dpi", "rpm", "fps", "db", "ps", "nm", "kbps", "mbps"})
+_UNIT_SYMBOLS = frozenset("lbs mins hrs mah ah wh mp dpi rpm fps db ps nm kbps mbps kv ω lm bhp".split())  # noqa: SIM905
 _COUNTED = frozenset({"pages", "pp", "episodes", "votes", "reviews", "servings", "students", "stars", "points"})
 _NOT_UNITS = frozenset({"am", "pm", "uhr", "bc", "bce", "ad", "ce", "st", "nd", "rd", "th", "and", "or", "of", "to"})
-_SHORT_MAGNITUDES = {"k": 10**3, "m": 10**6, "mn": 10**6} | dict.fromkeys(("b", "bn", "md", "mds", "mrd"), 10**9)
 # These write every noun with a capital, so a capital there does not mark a name.
 _CAPITALISING = ("de", "lb", "gsw")
 
 
 def read_quantity(text: str, conventions: Conventions, is_price: bool = False) -> Quantity | None:
     """`text` has ASCII digits. `is_price` tells that its label calls it money."""
+    if myriads := IN_MYRIADS.search(text):
+        total = from_myriads(myriads[0].strip())
+        rest = read_quantity(f"{text[: myriads.start()]}2{text[myriads.end() :]}", conventions, is_price)
+        return Quantity(exactly(total), rest.unit) if total and rest and rest.numeral.if_point == 2 else None
     if (match := _QUANTITY.fullmatch(text)) and (quantity := _plain(match, conventions, is_price)):
         return quantity
+    if duration := _DURATION.fullmatch(text):
+        days, hours, minutes, seconds = (Decimal(part) for part in duration.groups("0"))
+        minutes += 60 * (hours + 24 * days)
+        return Quantity(exactly(60 * minutes + seconds), "s") if seconds else Quantity(exactly(minutes), "min")
     if _SCIENTIFIC.fullmatch(text):
         return Quantity(exactly(Decimal(text)))
     return _score(text) or _power(text, conventions) or _fraction(text, conventions) or _two_units(text)
-
-
-def magnitude_of(remark: str, conventions: Conventions) -> int | None:
-    """The factor that a remark such as "million" or "in thousands" gives to the number before it."""
-    word = word_key(remark).removeprefix("in ")
-    return conventions.magnitudes.get(word) or conventions.magnitudes.get(word.removesuffix("s"))
 
 
 def _plain(match: re.Match[str], conventions: Conventions, is_price: bool) -> Quantity | None:
@@ -82,10 +82,11 @@ def _plain(match: re.Match[str], conventions: Conventions, is_price: bool) -> Qu
             return None
     # 1.2k is a count, and 4K a name.
     is_count = not match["gap"] and (after == "k" or (after == "K" and not digits.isdigit()))
-    magnitude, after = _split_magnitude(after, conventions, is_money=bool(before) or is_count)
+    currency = before if before != "%" else None
+    magnitude, after = split_magnitude(after, conventions, currency, is_money=is_count or is_price)
     if before and re.fullmatch(r"(?:/ ?|per )[^\W\d]+\.?", after):
         after = f"{before}{'' if after[0] == '/' else ' '}{after}"
-    elif after and not (after in currency_codes() if before else _is_unit(after, match, conventions)):
+    elif after and not (after in currency_codes() if before else _is_unit(after, match, conventions, is_price)):
         return None
     unit = (after or before or "").rstrip(".") or None
     is_bare = unit is None and magnitude == 1 and not is_price
@@ -94,8 +95,24 @@ def _plain(match: re.Match[str], conventions: Conventions, is_price: bool) -> Qu
     # On an English page, a bare 4,5 is more likely a list.
     if is_bare and numeral.mark == "," and conventions.decimal_mark == "." and re.fullmatch(r"\d+,\d+", digits):
         numeral = Numeral(None, numeral.if_comma)
-    hint = "." if before in ("$", "£", "¥") and "," in digits else "," if after == "€" and "." in digits else None
-    return Quantity(numeral.times(-magnitude if "-" in (match["sign"], match["inner_sign"]) else magnitude), unit, hint)
+    mark = conventions.decimal_mark
+    if numeral.if_point != numeral.if_comma and magnitude == 1 and unit and is_currency(unit) and not is_bare:
+        separator = "," if "," in digits else "."
+        if decimals_of(unit) == 0:
+            numeral = exactly(Decimal(digits.replace(separator, "")))
+        mark = _mark_of_money(unit, separator, mark)
+    return Quantity(numeral.times(-magnitude if "-" in (match["sign"], match["inner_sign"]) else magnitude), unit, mark)
+
+
+def _mark_of_money(currency: str, separator: str, in_language: str | None) -> str | None:
+    """For an amount with three digits after its one separator. Few prices have three decimals, as fuel's do."""
+    usual, other = usual_mark(currency), "," if separator == "." else "."
+    if in_language == other or decimals_of(currency) == 3:
+        return in_language
+    # Dollars are also written with a decimal comma, and so only a comma within them tells.
+    if usual == other and (separator == "," or in_language is None):
+        return other
+    return in_language if usual == separator else None
 
 
 def _score(text: str) -> Quantity | None:
@@ -161,26 +178,7 @@ def _is_identifier(digits: str, sign: str, conventions: Conventions) -> bool:
     return _IP_ADDRESS.fullmatch(digits) is not None
 
 
-def _split_magnitude(after: str, conventions: Conventions, is_money: bool) -> tuple[int, str]:
-    """Takes million, Mio. or 万 off the front of what follows the digits."""
-    word, _, rest = after.partition(" ")
-    key = word_key(word)
-    if size := conventions.magnitudes.get(key) or ((is_money or is_currency(rest)) and _SHORT_MAGNITUDES.get(key)):
-        return size, rest
-    if (joined := _JOINED_MAGNITUDE.fullmatch(after)) and after not in currency_codes() and is_currency(joined[2]):
-        return _SHORT_MAGNITUDES[joined[1].lower()], joined[2]
-    is_ideograph = after and unicodedata.east_asian_width(after[0]) == "W"
-    if is_ideograph and word_key(after) not in conventions.units and (size := conventions.magnitudes.get(after[0])):
-        return size, after[1:].strip()
-    return 1, after
-
-
-def is_currency(text: str) -> bool:
-    has_sign = any(unicodedata.category(character) == "Sc" for character in text)
-    return (has_sign and len(text) <= 4) or text in currency_codes() or word_key(text) in _CURRENCY_WORDS
-
-
-def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions) -> bool:
+def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions, is_price: bool) -> bool:
     key = word_key(text)
     if key in _NOT_UNITS or key in conventions.months or key == "月":
         return False
@@ -189,9 +187,10 @@ def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions) -> bo
     if len(text) == 1 and text.isascii() and text.isalpha():
         # 4K, 3D and 221B are names.
         return text in ("mglshWVLA" if quantity["gap"] else "mglhWVL")
-    if all(_is_known_unit(part, conventions) for part in text.removeprefix("/").split("/", 1)):
+    if is_known_unit(text, conventions):
         return True
-    if not all(unicodedata.category(character)[0] in "LM" for character in key):
+    # Any other word names what is counted, unless it may make the number another.
+    if is_price or may_scale(text) or not all(unicodedata.category(character)[0] in "LM" for character in key):
         return False
     if not quantity["gap"]:
         return len(text) <= 3 and unicodedata.east_asian_width(text[0]) == "W"
@@ -201,12 +200,17 @@ def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions) -> bo
     return conventions.language in _CAPITALISING and text[1:].islower() and not re.match(r"\d{4}", quantity["digits"])
 
 
-def _is_known_unit(text: str, conventions: Conventions) -> bool:
+def is_known_unit(text: str, conventions: Conventions) -> bool:
+    return all(_is_simple_unit(part, conventions) for part in text.removeprefix("/").split("/", 1))
+
+
+def _is_simple_unit(text: str, conventions: Conventions) -> bool:
     key = _POWER_OF_UNIT.sub("", word_key(text))
     return (
         word_key(text) in conventions.units
         or key in conventions.units
         or key in _UNIT_SYMBOLS
         or key in _COUNTED
+        or text == "月"
         or is_currency(text)
     )

@@ -3,12 +3,15 @@
 import re
 from functools import cache, lru_cache
 
+from openceres.page.currencies import is_currency
 from openceres.page.text import match_key
+from openceres.page.values import read_value
 from openceres.page.vocabulary import word_lists
 
 # The values of these may be all digits, and are still no quantities.
 IDENTIFIERS = frozenset({"sku", "gtin", "isbn", "mpn", "model", "productID", "postalCode", "telephone", "faxNumber"})
 PRICE_OR_FORMER = frozenset({"price", "listPrice"})
+PRICES = PRICE_OR_FORMER | {"highPrice", "memberPrice", "netPrice", "unitPrice", "installment"}
 
 # A plural ending, a unit or a currency. A longer remark may change the meaning, as in "Price (per kg)".
 _SMALL_REMARK = re.compile(r"\((?:e?s|en|[kmc]?[gm]|lbs?|oz|in|min|(?!NET)[A-Z]{3}|[^\w\s/%])\)")
@@ -17,12 +20,14 @@ _DIALLED = re.compile(r"\+[1-9]\d{0,2}[ -](?=(?:\D*\d){7})(?!(?:\d{3} )*\d{3}$)[
 _SHORT_CODE = re.compile(r"(?=.*\d)(?![A-Z]?[a-z]+,? )\S{3,40}(?: \S{1,12}){0,3}|[A-Z]{2,}[A-Z_/-]*")
 _HAS_YEAR = re.compile(r".{0,60}\d{4}.{0,60}|\d\d?[./-]\d\d?[./-]\d\d")
 _PHONE = re.compile(r"(?:\D{0,20}\d){5}.*")
+_NO_MONEY = frozenset({"weight", "height", "width", "depth", "duration", "numberOfPages", "ratingValue", "ratingCount"})
+_SIGN_OR_WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
 # What a value must look like for its label to be believed: "Rating: PG-13" is no rating value.
 _SHAPES = {
     **dict.fromkeys(("sku", "mpn", "isbn", "postalCode"), _SHORT_CODE),
     **dict.fromkeys(("datePublished", "dateModified", "birthDate"), _HAS_YEAR),
     **dict.fromkeys(("telephone", "faxNumber"), _PHONE),
-    **dict.fromkeys(PRICE_OR_FORMER, re.compile(r"(?!.*\w{5} \d{4}$)\D{0,12}\d.{0,50}")),
+    **dict.fromkeys(PRICES, re.compile(r"(?!.*\w{5} \d{4}$)\D{0,12}\d.{0,50}")),
     **dict.fromkeys(("ratingCount", "reviewCount", "numberOfPages"), re.compile(r"\(?\d[\d.,' ]*\D{0,20}")),
     "gtin": re.compile(r"\d[\d ,-]{7,}"),
     "ratingValue": re.compile(r"\d{1,3}(?:[.,]\d+)?(?![\d+]).{0,40}|[★☆⭐ ]+"),
@@ -38,7 +43,14 @@ def standard_relation(label: str) -> str | None:
 
 
 def suits(relation: str, value: str) -> bool:
-    return relation not in _SHAPES or _SHAPES[relation].fullmatch(value) is not None
+    if relation in _SHAPES and not _SHAPES[relation].fullmatch(value):
+        return False
+    unit = read_value(value, None, is_price=True).unit if relation in PRICES or relation in _NO_MONEY else None
+    return not unit or mentions_money(unit) == (relation in PRICES)
+
+
+def mentions_money(text: str) -> bool:
+    return any(map(is_currency, _SIGN_OR_WORD.findall(text)))
 
 
 def relation_of_value(value: str) -> str | None:

@@ -5,12 +5,15 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from openceres.page.locales import conventions_of
 from openceres.page.vocabulary import word_lists
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
 _LONGEST = 80
 _SEPARATORS = re.compile(r"[\s.,;:!¡()（）。、_/\-–—\ufe0f]+")
+_CLAUSES = re.compile(r"[,;!|()。、]|\s[-–—]\s|(?<=\w{4})\.\s")
+_DAY = re.compile(r" ?\d{1,4} \d\d? \d{1,4}$| ?\d\d? \d\d?$")
 _REMARK = re.compile(r"\(.*\)$")
 # Scripts from Thai onwards put no spaces between words.
 _UNSPACED = "\u0e00"
@@ -31,23 +34,42 @@ def read_term(text: str, language: str | None = None) -> Term | None:
         is_foreign = text.lower() != "no" and (language or "en").lower().startswith("en")
         return Term(truth, sure=not (len(text) == 2 and text.isascii() and (text.isupper() or is_foreign)))
     words = _words(text)
-    if not (phrase := _phrases("in_stock", "sold_out", "available", "unavailable").search(words)):
+    if not _phrases("in_stock", "sold_out", "available", "unavailable").search(words):
         return None
+    told = [term for clause in _CLAUSES.split(text) if (term := _offer_in(_words(clause), language))]
     if _phrases("sold_out").search(words):
         # "Almost sold out" and "In stock online, sold out in Leeds" say neither.
-        rest = _phrases("sold_out").sub("", words)
-        is_mixed = _phrases("in_stock").search(rest) and not _phrases("promises", "negations").search(rest)
-        return None if is_mixed or _phrases("almost").search(rest) else Term(OUT_OF_STOCK, sure=True)
+        is_mixed = Term(IN_STOCK, sure=True) in told or _phrases("almost").search(_phrases("sold_out").sub("", words))
+        return None if is_mixed else Term(OUT_OF_STOCK, sure=True)
     if _phrases("unavailable").search(words):
         return Term(OUT_OF_STOCK)
-    sure = _phrases("in_stock").search(words) is not None
-    # Only nearby words turn the phrase round. "In stock, no delivery fee" is in stock.
-    before, after = words[: phrase.end()].split()[-5:], words[phrase.end() :].split()
-    near = " ".join(before + after if len(after) == 1 else before)
-    if _phrases("negations").search(near):
+    if not told or (told[0].name == IN_STOCK and is_on_order(text)):
+        return None
+    return Term(told[0].name, any(term.sure for term in told))
+
+
+def is_on_order(text: str) -> bool:
+    return len(text) <= _LONGEST and _phrases("on_order").search(_words(text)) is not None
+
+
+def _offer_in(clause: str, language: str | None) -> Term | None:
+    """Only the words of its own clause turn a phrase round. "In stock, no delivery fee" is in stock."""
+    clause = " ".join(_phrases("sold_out", "again").sub("", clause).split())
+    if not (phrase := _phrases("in_stock", "available").search(clause)):
+        return None
+    sure = _phrases("in_stock").search(clause) is not None
+    before, after = clause[: phrase.end()].split()[-6:], clause[phrase.end() :].strip()
+    if _phrases("negations").search(" ".join([*before[-5:], after if " " not in after else ""])):
         return Term(OUT_OF_STOCK, sure)
-    is_promised = _phrases("promises").search(near) or after[:1] in (["on"], ["from"], ["ab"])
-    return None if is_promised else Term(IN_STOCK, sure)
+    if _phrases("promises").search(" ".join(before)) or _phrases("promises").match(after):
+        return Term(OUT_OF_STOCK, sure=True)
+    if wait := _phrases("waits").match(after):
+        rest, months = after[wait.end() :], conventions_of(language).months
+        names_time = _DAY.match(rest) or _phrases("times").search(rest) or not months.keys().isdisjoint(rest.split())
+        # "Available in 3 days" may be the time for delivery, and "Available on Amazon" is about another shop.
+        if names_time or (not sure and wait[0] in ("on", "from", "ab")):
+            return Term(OUT_OF_STOCK, sure) if names_time and sure else None
+    return Term(IN_STOCK, sure)
 
 
 def _words(text: str) -> str:

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from openceres.page.dates import Day, read_date
 from openceres.page.locales import Conventions, conventions_of
-from openceres.page.quantities import Quantity, magnitude_of, read_quantity
+from openceres.page.magnitudes import magnitude_of
+from openceres.page.quantities import Quantity, read_quantity
 
 # What a value shows of how its slot is written: the decimal mark, the order of a date, or that the slot holds codes
 # (XJ-220) or digits padded with zeros (01234). In such a slot, `digits` (90210) and a `token` (16GB) are no numbers.
@@ -74,7 +75,7 @@ def _read(text: str, language: str | None, is_price: bool) -> Reading:
         text, remark = text[: remarks.start()], remarks[1]
     conventions = conventions_of(language)
     if quantity := read_quantity(text, conventions, is_price):
-        return _of_quantity(_with_remark(quantity, text, remark, conventions), text, conventions)
+        return _of_quantity(_with_remark(quantity, text, remark, conventions), text)
     if day := read_date(text, conventions):
         return _of_day(day, text, conventions)
     if text.isdigit():
@@ -90,14 +91,12 @@ def _with_remark(quantity: Quantity, text: str, remark: str, conventions: Conven
     return restated if restated and restated.unit in ("m", "cm") else quantity
 
 
-def _of_quantity(quantity: Quantity, text: str, conventions: Conventions) -> Reading:
-    numeral, unit, hint = quantity
+def _of_quantity(quantity: Quantity, text: str) -> Reading:
+    numeral, unit, mark = quantity
     if_point, if_comma = _float(numeral.if_point), _float(numeral.if_comma)
     if if_point == if_comma:
         shape: Clue | None = "digits" if text.isdigit() else "token" if text.replace("/", "").isalnum() else None
         return Reading(if_point, unit, clue=_MARK_CLUES.get(numeral.mark, shape))
-    # Prices seldom have three decimals, so 1.299 € on a page that claims to be English stays open.
-    mark = None if hint == "," and conventions.decimal_mark == "." else conventions.decimal_mark or hint
     return Reading({".": if_point, ",": if_comma}.get(mark or ""), unit, numbers=(if_point, if_comma))
 
 

@@ -6,13 +6,25 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from openceres.extract.declared.agreement import stock_term
+from openceres.extract.declared.statement import MACHINE_NUMBER
+from openceres.page.currencies import decimals_of, is_currency
 from openceres.page.fact import Stated
-from openceres.page.relations import IDENTIFIERS, names_an_identifier, relation_of_value, standard_relation, suits
+from openceres.page.label_units import unit_in_label
+from openceres.page.locales import word_key
+from openceres.page.relations import (
+    IDENTIFIERS,
+    PRICES,
+    names_an_identifier,
+    relation_of_value,
+    standard_relation,
+    suits,
+)
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK, Term, read_term
 from openceres.page.values import NO_READING, Clue, Reading, read_value
+from openceres.page.vocabulary import word_lists
 
-_PRICES = frozenset({"price", "listPrice", "highPrice"})
-_FOR_MACHINES = re.compile(r"-?\d+(?:\.\d+)?")
+_FIRST_AMOUNT = re.compile(r"(\D*)\d(?:[\d.,' ]*\d)?([^\d(]*)")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 class Evidence(NamedTuple):
@@ -39,13 +51,16 @@ class Evidence(NamedTuple):
 def evidence_of(
     label: str, value: str, language: str | None, relation: str | None, stated: Stated | None = None
 ) -> Evidence:
-    meaning = stated.relation if stated else None
-    by_label = standard_relation(label)
-    if by_label and not suits(by_label, value):
+    of_label = unit_in_label(label, language)
+    by_label = standard_relation(label) or standard_relation(of_label.name)
+    if by_label and (not suits(by_label, value) or "/" in (of_label.unit or "")):
         by_label = None
-    reading = read_value(value, language, is_price=not _PRICES.isdisjoint((relation, by_label, meaning)))
+    meaning = stated.relation if stated else None
+    is_price = not PRICES.isdisjoint((relation, by_label, meaning)) or is_currency(of_label.unit or "")
+    reading = read_value(value, language, is_price)
     if stated:
-        reading = _with_witness(reading, value, stated)
+        reading = _with_witness(reading, value, stated, language)
+    reading = of_label.applied_to(reading)
     if by_label == "availability" and (reading.date or reading.dates):
         by_label = None
     could_be_code = reading.clue == "token" or not reading.unit
@@ -59,16 +74,42 @@ def evidence_of(
     return Evidence(relation, meaning, by_label, by_value, term_name, is_sure_term, *reading)
 
 
-def _with_witness(shown: Reading, value: str, stated: Stated) -> Reading:
-    """Markup has a decimal point in every language, and settles a shown value that can be read in two ways or none."""
-    if _FOR_MACHINES.fullmatch(stated.value) and (stated.relation in _PRICES or "." in stated.value):
-        told = Reading(float(stated.value))
-    else:
-        told = read_value(stated.value, "en", is_price=stated.relation in _PRICES)
-    if told.numbers or told.dates:
+def _with_witness(shown: Reading, value: str, stated: Stated, language: str | None) -> Reading:
+    """A second witness settles a shown value that can be read in two ways or none."""
+    told = _reading_of(stated, language)
+    if told.dates or (told.numbers and told.number is None):
         return shown
-    if told.number is not None and (stated.value == value or shown.number is None):
-        return Reading(told.number, told.unit or stated.unit)
-    if told.number is not None and told.number in (shown.numbers or ()):
+    if told.number is not None and stated.value == value:
+        return told._replace(unit=told.unit or stated.unit)
+    if told.number is not None and told.number in (shown.numbers or ()) and not told.numbers:
         return Reading(told.number, shown.unit or stated.unit)
+    if told.number is not None and shown.number is None and not shown.numbers and _stands_alone(value):
+        return told._replace(unit=told.unit or stated.unit)
     return Reading(date=told.date) if told.date and (shown.dates or not shown.date) else shown
+
+
+def _reading_of(stated: Stated, language: str | None) -> Reading:
+    is_price = stated.relation in PRICES
+    if not stated.for_machines:
+        return read_value(stated.value, language, is_price)
+    told = read_value(stated.value, "en", is_price)
+    if told.numbers and stated.unit and is_currency(stated.unit) and decimals_of(stated.unit) == 0:
+        return read_value(f"{stated.value} {stated.unit}", "en", is_price)
+    if MACHINE_NUMBER.fullmatch(stated.value) and (is_price or "." in stated.value):
+        return Reading(float(stated.value))
+    if told.numbers:
+        return NO_READING if "," in stated.value else Reading(told.numbers[0], told.unit)
+    return told._replace(clue=None)
+
+
+def _stands_alone(value: str) -> bool:
+    """Whether the words on both sides of the first amount are understood, so that none can change what it means."""
+    if not (found := _FIRST_AMOUNT.match(value)):
+        return False
+    before = [word for word in _WORD.findall(found[1]) if not is_currency(word)][-1:]
+    after = [word for word in _WORD.findall(found[2]) if not is_currency(word)][:1]
+    lists = word_lists("numbers")
+    harmless = {
+        word_key(note).partition(" ")[0] for name in ("tax_notes", "price_leads", "out_of") for note in lists[name]
+    }
+    return all(word_key(word) in harmless or standard_relation(word) for word in (*before, *after))

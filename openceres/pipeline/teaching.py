@@ -18,7 +18,7 @@ from openceres.extract.taught.settings import SUBJECT, Pointer, title_of, values
 from openceres.extract.taught.shown import ShownPage
 from openceres.extract.taught.spotting import find_spots, similar_texts
 from openceres.extract.template.sampling import alternate, spread
-from openceres.page.document import UnreadablePageError
+from openceres.page.tree import UnreadablePageError
 from openceres.pipeline.extraction import SiteExtractor
 from openceres.pipeline.run import Run
 from openceres.store.database import Connection, dicts

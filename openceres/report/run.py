@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from openceres.errors import InputError
-from openceres.page.document import UnreadablePageError, parse_page
+from openceres.page.document import parse_page
+from openceres.page.tree import UnreadablePageError
 from openceres.pipeline.gates.reasons import Reason, reasons_for_hold
 from openceres.report.changes import RunChanges, changes_of
 from openceres.report.inspection import RunView

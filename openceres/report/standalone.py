@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from openceres.page.document import UnreadablePageError
+from openceres.page.tree import UnreadablePageError
 from openceres.report.inspection import RunView
 from openceres.report.inspector import Inspection, inspect_page
 from openceres.report.links import FileLinks

@@ -33,10 +33,19 @@ FROM (VALUES
     ('power', 1, 'w,watt,watts,вт'), ('power', 1000, 'kw,квт'), ('power', 745.699872, 'hp,bhp'),
     ('power', 735.49875, 'ps'),
     ('data', 1e3, 'kb,кб'), ('data', 1e6, 'mb,мб'), ('data', 1e9, 'gb,гб'), ('data', 1e12, 'tb,тб'),
+    ('bits', 1e3, 'kbit'), ('bits', 1e6, 'mbit'), ('bits', 1e9, 'gbit'), ('bits', 1e12, 'tbit'),
     ('frequency', 1, 'hz,гц'), ('frequency', 1e3, 'khz'), ('frequency', 1e6, 'mhz,мгц'), ('frequency', 1e9, 'ghz,ггц'),
     ('$', 1, '$'), ('USD', 1, 'usd,us$'), ('EUR', 1, '€,eur,euro,euros'), ('GBP', 1, '£,gbp'), ('RUB', 1, '₽,rub,руб'),
     ('JPY', 1, '円,jpy'), ('PLN', 1, 'zł,pln'), ('CZK', 1, 'kč,czk'), ('BRL', 1, 'r$,brl'), ('INR', 1, '₹,inr')
 ) AS units(measure, size, spellings);
+
+-- Case tells bits from bytes and milli from mega. The m of "1h 30m" is no metre.
+CREATE MACRO unit_spelling(unit, object) AS CASE
+    WHEN regexp_full_match(unit, '[KMGT]b') THEN lower(unit) || 'it'
+    WHEN unit IN ('Mg', 'Mm', 'mHz') THEN NULL
+    WHEN unit = 'm' AND object ILIKE '%h%m' THEN 'min'
+    ELSE lower(unit)
+END;
 
 -- Adds `reading` to a table of facts. Its `amount` is in the unit that has size 1.
 CREATE MACRO with_readings(facts) AS TABLE
@@ -47,8 +56,7 @@ SELECT
         measure: coalesce(measure, unit), size: size
     } AS reading
 FROM query_table(facts) AS given
--- The m of "1h 30m" is no metre.
-LEFT JOIN known_units ON spelling = CASE WHEN unit = 'm' AND object ILIKE '%h%m' THEN 'min' ELSE lower(unit) END;
+LEFT JOIN known_units ON spelling = unit_spelling(unit, object);
 
 CREATE MACRO holds_words(long, short) AS
 len(long.words) <= 12 AND (len(short.words) > 1 OR length(short.key) > 3) AND list_has_all(long.words, short.words);

@@ -59,13 +59,19 @@ WITH votes AS (
         count_if(clue = 'padded') > 0 OR 3 * count_if(clue = 'code') > count(number) AS holds_codes,
         -- Identifiers are about equally long, and counts are not.
         max(length(object)) FILTER (clue = 'digits') - min(length(object)) FILTER (clue = 'digits' AND number > 0) >= 2
-            AS holds_counts
+            AS holds_counts,
+        bool_or(regexp_matches(object, '/|\bper\b')) AS is_per_measure
     FROM slot_values
     GROUP BY ALL
 )
 SELECT *, coalesce(by_markup, by_label, by_value, CASE WHEN tells_stock THEN 'availability' END) AS meaning
 FROM votes
 LEFT JOIN named_by_markup USING (predicate, in_record);
+
+-- The price of one piece is the price, where the site shows no other.
+UPDATE slots SET meaning = 'price'
+WHERE meaning = 'unitPrice' AND NOT is_per_measure
+    AND NOT EXISTS (FROM slots AS other WHERE other.meaning = 'price' AND other.in_record = slots.in_record);
 
 CREATE TEMP TABLE corrections AS
 WITH settled AS (

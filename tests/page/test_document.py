@@ -1,7 +1,8 @@
 import pytest
 
-from openceres.page.document import MAX_NODES, UnreadablePageError, parse_page
+from openceres.page.document import parse_page
 from openceres.page.fields import join_text
+from openceres.page.tree import MAX_NODES, UnreadablePageError
 
 
 def texts(html):
@@ -71,3 +72,27 @@ def test_content_before_an_omitted_body_tag_is_kept():
 def test_a_link_that_runs_a_script_leads_nowhere(href):
     page = parse_page(f'<a href="{href}">x</a>'.encode(), url="https://shop.test/")
     assert page.link_of(page.fields[0]) is None
+
+
+@pytest.mark.parametrize("inert", ["noscript", "template", "NOSCRIPT"])
+@pytest.mark.parametrize("inner", ["<div><img>", "<table><tr><td>x", "x</div></div>", "<iframe src=a>", "<td>a<td>b"])
+def test_an_inert_element_ends_at_its_end_tag(inert, inner):
+    page = parse_page(f"<div id=all><{inert} class=a>{inner}</{inert}><p>shown</p></div>".encode())
+    assert [(field.text, field.node.parent.element.get("id")) for field in page.fields] == [("shown", "all")]
+
+
+def test_a_template_that_holds_another_ends_at_its_end_tag():
+    assert texts("<template><div><template><p>a</p></template><div>b</template><p>shown</p>") == ["shown"]
+
+
+def test_a_declarative_shadow_root_is_read_as_it_is_shown():
+    inner = "<x-value><template shadowrootmode=closed><b><slot>none</slot></b></template><slot></slot></x-value>"
+    root = f"<template shadowrootmode=open><style>p{{}}</style><slot name=k>Key</slot>{inner}</template>"
+    html = f"<x-row>{root}59 cm<i slot=k>Width</i><i slot=x>unslotted</i></x-row><x-row>{root} 3 kg</x-row>end"
+    assert texts(html) == ["Width", "59 cm", "Key", "3 kg", "end"]
+
+
+@pytest.mark.parametrize("before", ["", "Warning: headers sent", "<b>Notice</b>", "<script>0</script>"])
+def test_the_language_is_known_whatever_precedes_the_html_tag(before):
+    page = parse_page(f'{before}<!doctype html><html lang="de"><head></head><body class="a"><p>x'.encode())
+    assert (page.language, page.root.find("body").get("class")) == ("de", "a")

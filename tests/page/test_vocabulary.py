@@ -44,9 +44,13 @@ def test_standard_relation(label, relation):
             "OutOfStock",
             ["Sold out, back in stock soon", "Non disponibile", "Stokta yok", "Rupture de stock", "没有现货"],
         ),
+        ("OutOfStock", ["Back in stock soon", "Soon in stock", "In stock again soon", "Email me when back in stock"]),
+        ("OutOfStock", ["Bald wieder auf Lager", "Bientôt de retour en stock", "Avísame cuando esté disponible"]),
+        ("OutOfStock", ["In stock on 3 May", "In stock in 2 weeks", "Lieferbar ab 03.05.2027", "Expected in stock"]),
+        ("InStock", ["Back in stock!", "Wieder auf Lager", "Low stock, order soon", "In stock in 3 stores"]),
         ("true", ["Yes", "✔️", "Oui", "Да", "Yes (64)"]),
         ("false", ["No", "✗", "nein", "なし"]),
-        (None, ["Almost sold out", "Back in stock soon", "Sold out?", "Restocking fee", "No. 5", "Yes and no", ""]),
+        (None, ["Almost sold out", "Available on backorder", "Sold out?", "Restocking fee", "No. 5", "Yes and no", ""]),
     ],
 )
 def test_terms(term, texts):

@@ -26,7 +26,8 @@ from openceres.crawl.summary import PageSummary, short_hash, summarize
 from openceres.crawl.triage import FEW_LABELS, Rejection, judge
 from openceres.page.browser import NoBrowserError, RenderError
 from openceres.page.decode import encoding_and_text
-from openceres.page.document import UnreadablePageError, parse_page
+from openceres.page.document import parse_page
+from openceres.page.tree import UnreadablePageError
 
 _TRIALS_PER_GROUP = 2
 _TRIALS_PER_CRAWL = 12

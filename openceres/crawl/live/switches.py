@@ -16,7 +16,7 @@ from openceres.crawl.http.cookies import Cookies
 from openceres.crawl.http.fetcher import Fetcher
 from openceres.crawl.http.reply import FetchError
 from openceres.crawl.triage import Rejection, judge_stored, says_login
-from openceres.page.quantities import is_currency
+from openceres.page.currencies import is_currency
 from openceres.page.vocabulary import is_word
 
 SWITCH = "a link that switches the currency, the language or another setting"

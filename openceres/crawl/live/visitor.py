@@ -24,7 +24,8 @@ from openceres.crawl.live.switches import SWITCH, Switches
 from openceres.crawl.scope import Hosts, Patterns
 from openceres.crawl.triage import STAND_IN, Rejection, judge, no_page
 from openceres.crawl.url_lists import MAX_LIST_BYTES, is_sitemap, may_be_sitemap, read_url_list
-from openceres.page.document import MAX_PAGE_BYTES, UnreadablePageError
+from openceres.page.document import MAX_PAGE_BYTES
+from openceres.page.tree import UnreadablePageError
 
 
 @dataclass(frozen=True, slots=True)

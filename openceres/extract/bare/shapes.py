@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from openceres.extract.template.wording import wording
-from openceres.page.locales import currency_codes
-from openceres.page.quantities import is_currency
+from openceres.page.currencies import currency_codes, is_currency
+from openceres.page.magnitudes import IN_MYRIADS, may_scale
 from openceres.page.relations import relation_of_value, standard_relation, suits
 from openceres.page.strings import has_digit, has_letter, trim
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK, read_term
@@ -23,10 +23,11 @@ class Shape(NamedTuple):
     relation: str | None = None
 
 
-_AMOUNT = re.compile(r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*(?:[.,]\s?[-–—]{1,2}|:-)?")
-_BARE_AMOUNT = re.compile(rf"{_AMOUNT.pattern}(?: ?[^\W\d\u2e80-\uffff]{{1,5}}\.?)?")
+_AMOUNT = re.compile(rf"{IN_MYRIADS.pattern}|" r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*(?:[.,]\s?[-–—]{1,2}|:-)?")
+_BARE_AMOUNT = re.compile(rf"(?:{_AMOUNT.pattern})(?: ?[^\W\d\u2e80-\uffff]{{1,5}}\.?)?")
 _WORD_BEFORE = re.compile(r"(?:(?<![^\W\d_])[A-Z]{0,3} ?[^\w\s(:/*~+,-]|[^\W\d_]{1,4}\.?) ?$")
 _WORD_AFTER = re.compile(r" ?(?:[^\w\s]|[円元원]|[^\W\d_]{1,7})")
+_SCALE = re.compile(r" ?([^\W\d_]{1,10})(?![\w/])\.?")
 _SCORE = re.compile(r"(?<![\d.,/-])(\d\d?(?:[.,]\d\d?)?)(?: ?(/|[^\W\d_]{1,4}(?: of)?) ?(?:5|10)(?:[.,]0+)?(?![\d/]))?")
 _STARS = re.compile(r"[★☆⭐ ]+")
 _COUNT = re.compile(r"\(?(\d[\d.,' ]*[kK]?)\)? ?([^\W\d_]+(?: [^\W\d_]+){0,2})?\)?")
@@ -51,6 +52,8 @@ def _amounts(text: str) -> tuple[tuple[str, ...], int]:
     found, figures, free = [], list(_AMOUNT.finditer(text)), 0
     for figure in figures:
         start, end = figure.span()
+        if (scale := _SCALE.match(text, end)) and may_scale(scale[1]):
+            end = scale.end()
         before, after = _WORD_BEFORE.search(text, free, start), _WORD_AFTER.match(text, end)
         if before and is_currency(before[0].replace(" ", "")):
             start = before.start()

@@ -11,7 +11,7 @@ from openceres.extract.declared.properties import is_category
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.regions import in_sight
 from openceres.page.appearance import Style
-from openceres.page.quantities import is_currency
+from openceres.page.currencies import is_currency
 from openceres.page.reader import Part, Piece, join_pieces
 from openceres.page.relations import PRICE_OR_FORMER, standard_relation
 from openceres.page.strings import has_letter, trim, width

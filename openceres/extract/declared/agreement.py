@@ -3,14 +3,13 @@
 import re
 from functools import lru_cache
 
-from openceres.page.relations import IDENTIFIERS
+from openceres.page.relations import IDENTIFIERS, PRICES
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK, read_term
 from openceres.page.text import match_key
 from openceres.page.values import read_value
 
-_MEASURED = frozenset({"price", "listPrice", "highPrice", "ratingValue", "ratingCount", "reviewCount"})
+_MEASURED = PRICES | frozenset({"ratingValue", "ratingCount", "reviewCount"})
 _FIGURE = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
-_DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:0S)?")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _WORD = re.compile(r"\w+")
 _SIZE_SUFFIX = re.compile(r"(?:[_-](?:\d+x\d*|x\d+|small|medium|large|grande|thumb))?(?:@\dx)?(?:\.\w{3,4})+$")
@@ -53,9 +52,10 @@ def picture_name(address: str) -> str:
 
 
 def figures(text: str) -> set[float]:
-    """The readings of a text's first number, with either decimal mark."""
-    found = _FIGURE.search(text)
-    reading = read_value(found[0] if found else "", None, is_price=True)
+    """The readings of an amount or else of a text's first number, with either decimal mark."""
+    reading = read_value(text, None, is_price=True)
+    if reading.number is None and not reading.numbers and (found := _FIGURE.search(text)):
+        reading = read_value(found[0], None, is_price=True)
     return {number for number in (reading.number, *(reading.numbers or ())) if number is not None}
 
 
@@ -68,9 +68,8 @@ def _is_same_reading(shown: str, declared: str, language: str | None) -> bool:
     reading = read_value(shown, language)
     if _ISO_DAY.match(declared):
         return declared[:10] in map(str, (reading.date, *(reading.dates or ())))
-    if duration := _DURATION.fullmatch(declared):
-        minutes = 60 * int(duration[1] or 0) + int(duration[2] or 0)
-        return reading.unit is not None and reading.number in (minutes, minutes / 60)
     stated = read_value(declared, "en")
+    if declared.startswith("P") and stated.number is not None:
+        return reading.unit is not None and reading.number in (stated.number, stated.number / 60)
     is_same_unit = not (stated.unit and reading.unit) or stated.unit.lower()[0] == reading.unit.lower()[0]
     return stated.number is not None and stated.number == reading.number and is_same_unit

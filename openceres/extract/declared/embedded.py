@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from lxml.etree import _Element
 
-from openceres.extract.declared.properties import stated
-from openceres.extract.declared.statement import Statement
+from openceres.extract.declared.statement import MACHINE_NUMBER, Statement, stated
 from openceres.extract.template.wording import wording
 from openceres.page.document import Page
 from openceres.page.markup import MAX_VALUES, plain_text
@@ -34,24 +33,25 @@ _COUNTS_CENTS = frozenset({"handle", "price_min", "compare_at_price", "centAmoun
 _MOST_LISTED = 50
 
 
-def embedded_statements(page: Page, subject: str, only: Collection[str] | None) -> Iterator[tuple[str, Statement]]:
-    """Each with its script's id or variable. `only` names the scripts that are worth parsing."""
-    key = match_key(subject)
-    for name, script, start in _scripts(page):
-        if only is None or name in only:
+def embedded_statements(page: Page, subject: str) -> Iterator[Statement]:
+    """Parsing is slow, so it is tried only on a script that has the subject's longest word."""
+    key, word = match_key(subject), max(re.findall(r"\w+", subject.lower()), key=len, default="")
+    spellings = {word, *(json.dumps(form)[1:-1].lower() for form in (word, word.title(), word.upper()))}
+    for script, start in _scripts(page):
+        text = script.text or ""
+        if any(map(text.lower().__contains__, spellings)):
             with suppress(ValueError, RecursionError):
-                things = _named(_JSON.raw_decode(script.text or "", start)[0], key)
-                found = max((list(_statements(thing, script)) for thing in things), key=len, default=[])
-                yield from ((name, statement) for statement in found)
+                things = _named(_JSON.raw_decode(text, start)[0], key)
+                yield from max((list(_statements(thing, script)) for thing in things), key=len, default=[])
 
 
-def _scripts(page: Page) -> Iterator[tuple[str, _Element, int]]:
+def _scripts(page: Page) -> Iterator[tuple[_Element, int]]:
     for script in page.root.iter("script"):
         text = script.text or ""
         if script.get("type") == "application/json":
-            yield re.sub(r"\d+", "", script.get("id", "")), script, len(text) - len(text.lstrip())
+            yield script, len(text) - len(text.lstrip())
         elif assignment := _ASSIGNMENT.match(text):
-            yield assignment[1], script, assignment.end()
+            yield script, assignment.end()
 
 
 def _named(document: Any, key: str) -> Iterator[dict[str, Any]]:
@@ -110,7 +110,7 @@ def _pairs(held: Any) -> Iterator[tuple[str, str]]:
 
 def _statement(name: str, value: str, script: _Element, relation: str | None) -> Iterator[Statement]:
     for statement in stated(name, value, script) if not relation or suits(relation, value) else ():
-        yield statement._replace(relation=relation)
+        yield statement._replace(relation=relation, is_for_readers=not MACHINE_NUMBER.fullmatch(value))
 
 
 def _text(held: Any, *keys: str) -> str:

@@ -6,14 +6,15 @@ from functools import lru_cache
 
 from openceres.extract.declared.agreement import agree, stock_term
 from openceres.page.fact import Fact, Stated
-from openceres.page.relations import PRICE_OR_FORMER, standard_relation
-from openceres.page.terms import read_term
+from openceres.page.relations import PRICE_OR_FORMER, PRICES, mentions_money, standard_relation, suits
+from openceres.page.terms import IN_STOCK, is_on_order, read_term
 from openceres.page.text import match_key
 from openceres.page.values import read_value
 
 # Another value of these is one more, and no contradiction.
 _MANY = frozenset({"image", "description", "category", "keywords", "genre", "author", "actor", "sameAs"})
 _COUNTS = frozenset({"ratingCount", "reviewCount"})
+_MEASURED = PRICES | _COUNTS | {"ratingValue", "weight", "height", "width", "depth"}
 
 _name_key = lru_cache(maxsize=4096)(match_key)
 
@@ -38,8 +39,8 @@ def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
 def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], language: str | None) -> None:
     meaning, name = _meaning(fact), _name_key(fact.predicate)
     rivals = [n for n, own in shown if (own and own == meaning) or _name_key(rows[n].predicate) == name]
-    is_disputed = meaning not in _MANY and any(_contradicts(rows[n], meaning) for n in rivals)
-    akin = [n for n, own in shown if not is_disputed and _may_mean(own, meaning) and not _is_common(rows[n].object)]
+    is_disputed = meaning not in _MANY and any(_contradicts(rows[n], fact, meaning) for n in rivals)
+    akin = [n for n, own in shown if not is_disputed and _may_mean(own, meaning) and _may_be(rows[n].object, meaning)]
     value = fact.stated.value if fact.stated else fact.object
     same = next((n for n in (*rivals, *akin) if agree(meaning, rows[n].object, value, language)), None)
     if same is not None:
@@ -59,16 +60,25 @@ def _joined(row: Fact, witness: Fact) -> Fact:
     return replace(row, predicate=named.predicate, relation=named.relation, basis="markup", stated=stated)
 
 
-def _contradicts(row: Fact, meaning: str | None) -> bool:
+def _contradicts(row: Fact, witness: Fact, meaning: str | None) -> bool:
     """A text such as "On request" or "From 5 to 9 €" gives no price, and "Ships in 3 days" does not tell the stock."""
     if meaning in PRICE_OR_FORMER:
         reading = read_value(row.object, None, is_price=True)
         return reading.number is not None or reading.numbers is not None
-    return meaning != "availability" or stock_term(row.object) is not None
+    if meaning != "availability":
+        return True
+    return stock_term(row.object) is not None or (is_on_order(row.object) and stock_term(witness.object) == IN_STOCK)
 
 
 def _is_seeded(fact: Fact) -> bool:
     return fact.stated is not None and fact.relation != fact.stated.relation
+
+
+def _may_be(value: str, meaning: str | None) -> bool:
+    """Whether a value under a label that does not say so may have this meaning. Equal figures alone prove nothing."""
+    if meaning in PRICES and any(map(str.isalpha, value)) and not mentions_money(value):
+        return False
+    return not _is_common(value) and (meaning not in _MEASURED or suits(meaning, value))
 
 
 @lru_cache(maxsize=256)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from openceres.extract.declared.properties import stated
-from openceres.extract.declared.statement import Statement
+from openceres.extract.declared.statement import Statement, stated
 from openceres.extract.declared.topic import likeness
 from openceres.page.document import Page
 from openceres.page.markup import plain_text

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from lxml.etree import _Element
 
-from openceres.extract.declared.statement import Statement
+from openceres.extract.declared.offers import offered
+from openceres.extract.declared.statement import AMOUNT, MACHINE_NUMBER, NO_VALUE, Statement, own_statements, stated
 from openceres.extract.declared.topic import likeness
+from openceres.extract.declared.units import unit_of
 from openceres.page.markup import Entity
 from openceres.page.relations import standard_relation
 from openceres.page.vocabulary import is_word
@@ -22,17 +24,8 @@ _LEFT_OUT = frozenset(
 )
 _OF_THE_PAGE = ("datePublished", "dateModified", "description", "image", "author")
 _PUBLISHED_WORKS = frozenset({"Book", "VideoGame", "MusicAlbum", "Dataset", "ScholarlyArticle", "Periodical"})
-RELATIONS = {f"gtin{digits}": "gtin" for digits in (8, 12, 13, 14)} | {"lowPrice": "price", "actors": "actor"}
 _ADDRESS_ORDER = ("streetAddress", "addressLocality", "addressRegion", "postalCode", "addressCountry")
-_UNITS = {"KGM": "kg", "GRM": "g", "LBR": "lb", "ONZ": "oz", "MTR": "m", "CMT": "cm", "MMT": "mm", "INH": "in"}
-_UNITS |= {"LTR": "l", "MLT": "ml", "MTK": "m²", "FTK": "ft²", "KMT": "km", "SMI": "mi"}
-_ENUMERATION = re.compile(r"(?:https?://)?(?:www\.)?schema\.org/(?=\w+$)", re.IGNORECASE)
-_NO_VALUE = re.compile(r"null|none|undefined|nan|n/?a|[\W_]*|\{\{.*\}\}|\[object \w+\]|0000-00-00.*", re.IGNORECASE)
-_AMOUNT = re.compile(r"\D{0,4}[\d.,' ]*[1-9][\d.,' ]*\D{0,5}")
-# Sites declare a zero where they have no value.
-_NEVER_ZERO = frozenset(
-    "price lowPrice highPrice listPrice ratingValue ratingCount reviewCount weight width height depth sku".split()  # noqa: SIM905
-)
+_QUANTITIES = frozenset({"QuantitativeValue", "MonetaryAmount"})
 _HOME = re.compile(r"(?:https?:)?(?://[^/]+)?(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?(?:index\.\w+|home)?", re.IGNORECASE)
 
 
@@ -44,7 +37,7 @@ def statements_of(entity: Entity) -> Iterator[Statement]:
             yield from _flatten(name, value, source, ())
     variants = [variant for variant in entity.values("hasVariant") if isinstance(variant, Entity)]
     offers = entity.values("offers") or [offer for variant in variants for offer in variant.values("offers")]
-    yield from _offered([offer for offer in offers if isinstance(offer, Entity)])
+    yield from offered([offer for offer in offers if isinstance(offer, Entity)])
 
 
 def trail_of(entities: Sequence[Entity], subject: str) -> Iterator[Statement]:
@@ -69,31 +62,24 @@ def is_category(name: str, link: str, is_first: bool, is_last: bool, subject: st
     return likeness(name, subject) < (0.8 if link else 0.5)
 
 
-def stated(
-    name: str, value: str, source: _Element, unit: str | None = None, section: tuple[str, ...] = ()
-) -> Iterator[Statement]:
-    """The statement, unless its value stands for none."""
-    value = _ENUMERATION.sub("", value)
-    if not _NO_VALUE.fullmatch(value) and (name not in _NEVER_ZERO or value.strip("0.,$€£ ")):
-        yield Statement(name, value, source, None if section else RELATIONS.get(name, name), unit, section)
-
-
 def _flatten(name: str, value: str | Entity, source: _Element, section: tuple[str, ...]) -> Iterator[Statement]:
     if isinstance(value, str):
         yield from stated(name, value, source, section=section)
     elif name in ("image", "photo"):
         yield from stated("image", value.text("url") or value.text("contentUrl") or "", source)
     elif "PostalAddress" in value.types or name == "address":
-        lines = (line for part in _ADDRESS_ORDER if (line := value.text(part)) and not _NO_VALUE.fullmatch(line))
+        lines = (line for part in _ADDRESS_ORDER if (line := value.text(part)) and not NO_VALUE.fullmatch(line))
         yield from stated("address", ", ".join(dict.fromkeys(lines)), source, section=section)
     elif name == "aggregateRating":
         scale = value.text("bestRating")
-        yield from _own(value, "ratingValue", unit=scale and f"/{scale}")
-        if _AMOUNT.fullmatch(value.text("ratingValue") or ""):
-            yield from _own(value, "ratingCount", "reviewCount")
+        yield from own_statements(value, "ratingValue", unit=scale and f"/{scale}")
+        if AMOUNT.fullmatch(value.text("ratingValue") or ""):
+            yield from own_statements(value, "ratingCount", "reviewCount")
     elif amount := _amount(value):
-        label = (value.name or value.text("propertyID")) if name in ("additionalProperty", "identifier") else None
+        is_pair = name in ("additionalProperty", "identifier") or _QUANTITIES.isdisjoint(value.types)
+        label = (value.name or value.text("propertyID")) if is_pair else None
         for statement in stated(label or name, amount, source, section=section):
+            statement = statement._replace(is_for_readers=_is_for_readers(value))
             yield statement._replace(relation=standard_relation(label)) if label else statement
     elif "HowToSection" in value.types:
         for step in value.values("itemListElement"):
@@ -110,56 +96,23 @@ def _flatten(name: str, value: str | Entity, source: _Element, section: tuple[st
                 yield from _flatten(inner, held, element, section if is_own else (*section, name))
 
 
+def _is_for_readers(amount: Entity) -> bool:
+    """A value with its unit in one text was copied from the page."""
+    figures = [
+        (held, source)
+        for (name, held), source in zip(amount.properties, amount.sources, strict=True)
+        if name == "value"
+    ]
+    texts = (
+        statement for held, source in figures if isinstance(held, str) for statement in stated("value", held, source)
+    )
+    return any(text.is_for_readers or not MACHINE_NUMBER.fullmatch(text.value) for text in texts)
+
+
 def _amount(value: Entity) -> str | None:
     """Of a `PropertyValue`, a `QuantitativeValue` or a `MonetaryAmount`."""
     inner = next((held for held in value.values("value") if isinstance(held, Entity)), value)
     figure = inner.text("value") or "–".join(filter(None, map(inner.text, ("minValue", "maxValue"))))
-    unit = inner.text("unitText") or _UNITS.get(inner.text("unitCode") or "")
+    unit = inner.text("unitText") or unit_of(inner.text("unitCode") or "")
     unit = "/".join(filter(None, (value.text("currency"), unit)))
     return f"{figure} {unit}".strip() if figure.strip("0.") or (figure and not unit) else None
-
-
-def _own(entity: Entity, *names: str, unit: str | None = None) -> Iterator[Statement]:
-    for (name, value), source in zip(entity.properties, entity.sources, strict=True):
-        if name in names and isinstance(value, str):
-            yield from stated(name, value, source, unit)
-
-
-def _offered(offers: Sequence[Entity]) -> Iterator[Statement]:
-    """Several offers are a product's sizes or sellers. They give what all agree on, and the range of their prices."""
-    told: dict[str, dict[str, Statement]] = {}
-    for statement in (statement for offer in offers for statement in _of_offer(offer)):
-        told.setdefault(statement.name, {}).setdefault(statement.value, statement)
-    prices = [price for name in ("price", "lowPrice", "highPrice") for price in told.pop(name, {}).values()]
-    prices = sorted((price for price in prices if price.unit == prices[0].unit), key=_figure)
-    if prices and _figure(prices[0]) == _figure(prices[-1]):
-        yield prices[0]._replace(name="price", relation="price")
-    elif prices:
-        yield prices[0]._replace(name="lowPrice", relation="price")
-        yield prices[-1]._replace(name="highPrice", relation="highPrice")
-    for name, values in told.items():
-        if len(values) == 1:
-            yield from values.values()
-        elif name == "availability" and "InStock" in values:
-            yield values["InStock"]
-
-
-def _of_offer(offer: Entity) -> Iterator[Statement]:
-    currency = offer.text("priceCurrency")
-    prices = list(_own(offer, "price", "lowPrice", "highPrice", unit=currency))
-    yield from (price for price in prices if _AMOUNT.fullmatch(price.value))
-    yield from _own(offer, "availability", "itemCondition", "sku", "gtin", "gtin8", "gtin12", "gtin13", "gtin14", "mpn")
-    for inner in offer.values("priceSpecification") + offer.values("offers"):
-        if not isinstance(inner, Entity) or inner.values("referenceQuantity"):
-            continue
-        if re.search("ListPrice|Strikethrough|MSRP|SRP", inner.text("priceType") or ""):
-            former = _own(inner, "price", unit=inner.text("priceCurrency") or currency)
-            yield from (price._replace(name="listPrice", relation="listPrice") for price in former)
-        elif not prices or "Offer" in inner.types:
-            yield from _of_offer(inner)
-
-
-def _figure(price: Statement) -> float:
-    """Enough to put one offer's prices in order, whichever decimal mark they have."""
-    digits = re.sub(r"[^\d.,]", "", price.value).strip(".,")
-    return float(re.sub(r"[.,](?!(?:\d\d?|\d{4,})$)", "", digits).replace(",", "."))

@@ -16,7 +16,7 @@ from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.document import Page
 from openceres.page.fact import Fact, Stated
-from openceres.page.markup import read_entities, scope_attributes
+from openceres.page.markup import read_entities
 from openceres.page.reader import PageText
 
 # Markup is the site's own word, but goes stale more often than the text that people see.
@@ -32,14 +32,9 @@ _MOST_OF_A_NAME = 100
 
 @dataclass(frozen=True)
 class DeclaredReader:
-    """`site_wide` are the values that describe the publisher. `scripts` names the embedded JSON that has the topic.
-
-    `scopes` are the sample's `scope_attributes`, and `relations` has the seeds' predicates for declared names.
-    """
+    """`site_wide` are the values that describe the publisher. `relations` has the seeds' names for declared ones."""
 
     site_wide: Sequence[str] = ()
-    scripts: Sequence[str] = ()
-    scopes: Sequence[str] = ()
     relations: Mapping[str, str] = field(default_factory=dict)
     places: Collection[str] = ()
 
@@ -57,9 +52,11 @@ class DeclaredReader:
                 relation=self.relations.get(statement.name, statement.relation),
                 subject_xpath=subject_xpath,
                 basis="markup",
-                stated=Stated(statement.relation, statement.value, statement.unit),
+                stated=Stated(
+                    statement.relation, statement.value, statement.unit, for_machines=not statement.is_for_readers
+                ),
             )
-            for statement in read_statements(page, subject.text, self.scripts, self.site_wide, self.scopes)
+            for statement in read_statements(page, subject.text, self.site_wide)
         ]
 
     def to_data(self) -> dict[str, Any]:
@@ -67,20 +64,17 @@ class DeclaredReader:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
-        return cls(**data)
+        return cls(data["site_wide"], data["relations"])
 
 
 def learn_declared(
     pages: Sequence[Page], subjects: Sequence[str], seeds: SeedIndex, settled: Collection[str] = ()
 ) -> DeclaredReader:
     """The `settled` predicates of the seeds belong to labelled facts."""
-    named = list(zip(pages, subjects, strict=True))
-    scripts = sorted({name for page, subject in named for name, _ in embedded_statements(page, subject, None)})
-    scopes = sorted({scope for page in pages for scope in scope_attributes(page)})
     topics: dict[str, set[str]] = defaultdict(set)
     values: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    for position, (page, subject) in enumerate(named):
-        for statement in read_statements(page, subject, scripts, (), scopes):
+    for position, (page, subject) in enumerate(zip(pages, subjects, strict=True)):
+        for statement in read_statements(page, subject):
             values[statement.name].append((position, statement.value))
             if statement.relation in _FALLBACKS:
                 topics[statement.value].add(subject)
@@ -88,24 +82,15 @@ def learn_declared(
     matches = SeedColumns(pages, subjects, seeds, "file", settled).match(values)
     return DeclaredReader(
         site_wide=sorted(value for value, own in topics.items() if len(own) >= needed),
-        scripts=scripts,
-        scopes=scopes,
         relations={name: match.predicate for name, match in matches.items()},
     )
 
 
-def read_statements(
-    page: Page,
-    subject: str,
-    scripts: Collection[str] = (),
-    site_wide: Collection[str] = (),
-    scopes: Collection[str] | None = None,
-) -> list[Statement]:
+def read_statements(page: Page, subject: str, site_wide: Collection[str] = ()) -> list[Statement]:
     """What the page declares about its topic. The first source to state a property gives all its values."""
-    entities = read_entities(page, scopes)
+    entities = read_entities(page)
     sources: list[Iterable[Statement]] = [*map(statements_of, topic_entities(page, entities, subject))]
-    sources.append(statement for _, statement in (embedded_statements(page, subject, scripts) if scripts else ()))
-    sources += [trail_of(entities, subject), open_graph_statements(page, subject)]
+    sources += [embedded_statements(page, subject), trail_of(entities, subject), open_graph_statements(page, subject)]
     found: dict[object, list[Statement]] = {}
     for source in sources:
         earlier = {statement.value for statements in found.values() for statement in statements}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from openceres.extract.declared.properties import RELATIONS
+from openceres.extract.declared.statement import RELATIONS
 from openceres.extract.method import Alignment, Candidates, Example, Topic
 from openceres.extract.program.program import ACCEPTED
 from openceres.extract.program.subject import Subject

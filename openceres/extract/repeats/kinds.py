@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from openceres.page.quantities import is_currency
+from openceres.page.currencies import is_currency
 from openceres.page.values import read_value
 
 ARROW = re.compile("→|⇒|->|=>")

@@ -10,7 +10,8 @@ from typing import cast
 
 from openceres.errors import InputError
 from openceres.lab.datasets.gold import Gold, is_list_of_strings, read_gold, read_json_object
-from openceres.page.document import Page, UnreadablePageError, parse_page
+from openceres.page.document import Page, parse_page
+from openceres.page.tree import UnreadablePageError
 
 # SWDE names a site's folder, and Expanded SWDE its file, like `movie-imdb(2000)`.
 _SWDE_NAME = re.compile(r"(?P<site>[^-]+-.+)\(\d+\)")

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from openceres.extract.declared.merging import merge_witnesses
-from openceres.extract.declared.reader import learn_declared, read_statements
+from openceres.extract.declared.reader import DeclaredReader, learn_declared, read_statements
+from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact, Stated
@@ -28,8 +29,8 @@ def page_of(html, name=NAME):
     return parse_page(f"<title>{name} | Stools</title><h1>{name}</h1>{html}".encode(), url="https://shop.example/a")
 
 
-def declared(html, scripts=()):
-    return {(statement.name, statement.value) for statement in read_statements(page_of(html), NAME, scripts)}
+def declared(html):
+    return {(statement.name, statement.value) for statement in read_statements(page_of(html), NAME)}
 
 
 @pytest.mark.parametrize(
@@ -84,12 +85,12 @@ def test_embedded_json_gives_named_values_and_no_internal_state():
     }
     state = {"props": {"product": own, "related": [{"name": "Elm Stool", "price": "5.00"}], "user": {"city": "Leeds"}}}
     html = f'<script id="__NEXT_DATA__" type="application/json">{json.dumps(state)}</script>'
-    assert declared(html, ["__NEXT_DATA__"]) == {("material", "Oak"), ("price", "9.50")}
+    assert declared(html) == {("material", "Oak"), ("price", "9.50")}
 
 
 def test_a_price_that_may_be_in_cents_is_not_given():
     html = f"<script>var item = {json.dumps({'title': NAME, 'handle': 'alder', 'price': 950})};</script>"
-    assert declared(html, ["item"]) == set()
+    assert declared(html) == set()
 
 
 def test_a_description_on_every_page_is_the_publishers():
@@ -131,7 +132,94 @@ def test_a_no_under_another_label_is_not_the_stock():
 
 
 @pytest.mark.parametrize(
-    ("value", "stated", "number"), [("1.299", "1.299", 1.299), ("$1.299", "1299.00", 1299), ("12 paar", "12", 12)]
+    ("value", "stated", "number"),
+    [
+        ("1.299", "1.299", 1.299),
+        ("$1.299", "1299.00", 1299),
+        ("Nur 12 € inkl. 7% MwSt.", "12", 12),
+        ("12 grand", "12", None),
+    ],
 )
 def test_markup_has_a_decimal_point_in_any_language_and_settles_the_shown_value(value, stated, number):
-    assert evidence_of("price", value, "de", "price", Stated("price", stated)).number == number
+    assert evidence_of("price", value, "de", "price", Stated("price", stated, for_machines=True)).number == number
+
+
+@pytest.mark.parametrize(
+    ("condition", "name"),
+    [
+        ({"validForMemberTier": {"name": "Gold"}}, "memberPrice"),
+        ({"priceComponentType": "https://schema.org/Installment"}, "installment"),
+        ({"billingDuration": 12}, "installment"),
+        ({"valueAddedTaxIncluded": False}, "netPrice"),
+        ({"referenceQuantity": {"value": 1, "unitCode": "KGM"}}, "unitPrice"),
+        ({"priceType": "https://schema.org/StrikethroughPrice"}, "listPrice"),
+        ({"@type": "DeliveryChargeSpecification"}, None),
+        ({"eligibleQuantity": {"minValue": 10}}, None),
+    ],
+)
+def test_only_an_amount_with_no_condition_is_the_price(condition, name):
+    html = json_ld(
+        product(offers={"priceCurrency": "EUR", "priceSpecification": [{"price": 5} | condition, {"price": 40}]})
+    )
+    found = {(told.name, told.value, told.unit) for told in read_statements(page_of(html), NAME)}
+    assert found == {("price", "40", "EUR"), *([(name, "5", "EUR")] if name else ())}
+
+
+def test_offers_are_put_in_order_by_their_numbers():
+    html = json_ld(product(offers=[offer(price) for price in (0.25, 1.5, 0.125)]))
+    assert declared(html) >= {("lowPrice", "0.125"), ("highPrice", "1.5")}
+
+
+def test_nodes_with_one_id_are_one_thing_and_a_dead_reference_is_no_value():
+    own = product(brand={"@id": "#b"}, manufacturer={"@id": "#lost"}, author={"@id": "https://shop.example/ada"})
+    more = {
+        "@id": "https://shop.example/a#p",
+        "color": "Red",
+        "itemCondition": {"@id": "https://schema.org/NewCondition"},
+    }
+    other = {"@id": "#p", "@type": "Product", "name": "Elm Bench", "material": "Elm"}
+    html = json_ld(own | {"@id": "#p"}, more, {"@id": "#b", "name": "Oakley"}, other)
+    assert declared(html) == {("brand", "Oakley"), ("color", "Red"), ("itemCondition", "NewCondition")}
+
+
+def test_a_named_value_keeps_its_name_and_a_coded_unit_its_symbol():
+    quantities = {"depth": {"value": 3, "unitCode": "FOT"}, "power": {"value": 2, "unitCode": "KWT"}}
+    html = json_ld(
+        product(amenityFeature={"name": "Sauna", "value": False}, load={"value": 9, "unitCode": "Q99"}, **quantities)
+    )
+    assert declared(html) == {("Sauna", "false"), ("depth", "3 ft"), ("power", "2 kW"), ("load", "9 Q99")}
+
+
+def test_markup_that_the_sample_lacked_is_read():
+    reader = learn_declared([page_of("")], [NAME], SeedIndex())
+    microdata = f'<p itemscope itemtype="Product"><i itemprop="name">{NAME}</i><i itemprop="sku">A-1</i></p>'
+    page = page_of(f"""{microdata}<script>var item = {{"name": "{NAME}", "material": "Oak"}}</script>""")
+    facts = reader.facts(page, None, Subject(NAME, None), set())
+    assert {(fact.predicate, fact.object) for fact in facts} == {("sku", "A-1"), ("material", "Oak")}
+
+
+@pytest.mark.parametrize(
+    ("html", "number"),
+    [
+        (json_ld(product(weight={"value": "1.250", "unitCode": "KGM"})), 1.25),
+        (json_ld(product(weight="1.250 kg")), 1.25),
+        (json_ld(product(additionalProperty={"name": "Gewicht", "value": "1.250 kg"})), 1250),
+        (json_ld(product(offers={"price": "150.000", "priceCurrency": "VND"})), 150_000),
+        (f'<p itemscope itemtype="Product"><i itemprop="name">{NAME}</i><i itemprop="weight">1.250 kg</i>', 1250),
+    ],
+)
+def test_what_is_written_for_machines_has_a_decimal_point_on_a_german_page(html, number):
+    [told] = DeclaredReader().facts(page_of(html), None, Subject(NAME, None), set())
+    assert evidence_of(told.predicate, told.object, "de", told.relation, told.stated).number == number
+
+
+@pytest.mark.parametrize("shown", ["Back in stock soon", "Pre-order"])
+def test_stale_markup_loses_to_what_the_page_says_of_stock(shown):
+    facts = [fact("label", "Availability", shown), fact("markup", "availability", "InStock", "availability")]
+    assert merge_witnesses(facts, "en") == facts[:1]
+
+
+@pytest.mark.parametrize("shown", ["6 ft 5 in (1.96 m)", "6 years", "6 kg"])
+def test_a_measure_is_no_price_although_its_figure_is_the_same(shown):
+    facts = [fact("label", "Listed", shown), fact("markup", "price", "6", "price")]
+    assert merge_witnesses(facts, "en") == facts
