@@ -86,7 +86,8 @@ def visible_sheets(workbook: bytes) -> dict[str, "CalamineSheet"]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).start is not None}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
+        return {name: sheet for name, sheet in sheets.items() if sheet.start is not None}
     except CalamineError as error:
         raise TableError(f"it is not a workbook that can be read ({error}). Save it as xlsx or CSV.") from None
 

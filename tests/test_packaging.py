@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -76,3 +77,12 @@ def test_a_release_that_is_known_to_fail_cannot_be_installed(name, release):
     needed = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
     [requirement] = [found for found in map(Requirement, needed) if found.name == name]
     assert release not in requirement.specifier
+
+
+def test_a_plain_install_takes_the_airflow_that_is_tested():
+    needed = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    [airflow] = [found for found in map(Requirement, needed) if found.name == "apache-airflow"]
+    major, minor = re.search(
+        r"^apache-airflow==(\d+)\.(\d+)", (CHECKOUT / "constraints.txt").read_text(), re.M
+    ).groups()
+    assert f"{major}.{minor}.99" in airflow.specifier and f"{major}.{int(minor) + 1}.0" not in airflow.specifier

@@ -5,7 +5,7 @@ import hmac
 from typing import Annotated, Literal
 
 from airflow.api_fastapi.app import get_auth_manager
-from airflow.api_fastapi.auth.managers.models.resource_details import DagDetails
+from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
 from airflow.api_fastapi.core_api.security import bearer_scheme, get_user
 from airflow.configuration import conf
 from airflow.models.dag import DagModel
@@ -39,6 +39,11 @@ def may_edit(request: Request, site: str) -> bool:
     return _is_authorized(request, "PUT", site)
 
 
+def may_run(request: Request, site: str) -> bool:
+    """Beside the right to edit the DAG, it takes the one that Airflow's own trigger asks for."""
+    return may_edit(request, site) and _is_authorized(request, "POST", site, DagAccessEntity.RUN)
+
+
 def user_name(request: Request) -> str:
     return str(request.state.viewer.get_name())
 
@@ -55,7 +60,11 @@ def require_own_form(request: Request, token: Annotated[str, Form()] = "") -> No
         raise HTTPException(403, "This request did not come from one of these views. Reload the view, and try again.")
 
 
-def _is_authorized(request: Request, method: Literal["GET", "PUT"], site: str) -> bool:
+def _is_authorized(
+    request: Request, method: Literal["GET", "PUT", "POST"], site: str, entity: DagAccessEntity | None = None
+) -> bool:
     dag_id = dag_id_of(site)
     details = DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id))
-    return get_auth_manager().is_authorized_dag(method=method, details=details, user=request.state.viewer)
+    return get_auth_manager().is_authorized_dag(
+        method=method, access_entity=entity, details=details, user=request.state.viewer
+    )

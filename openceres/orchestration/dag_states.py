@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Boolean, Connection, DateTime, column, create_engine, func, select, table
+from sqlalchemy import Boolean, Connection, DateTime, column, create_engine, func, inspect, select, table
 from sqlalchemy.exc import SQLAlchemyError
 
 from openceres._logs import get_logger
@@ -33,8 +33,9 @@ def read_dag_states(database: Connection) -> dict[str, DagState]:
         row.dag_id: DagRun(row.run_id, row.state, _utc(row.queued_at))
         for row in database.execute(select(_RUNS).where(_RUNS.c.id.in_(latest)))
     }
+    draining = _draining(database)
     return {
-        dag_id.removeprefix(DAG_PREFIX): DagState(paused, stale, _utc(due), runs.get(dag_id))
+        dag_id.removeprefix(DAG_PREFIX): DagState(paused, stale, _utc(due), runs.get(dag_id), dag_id in draining)
         for dag_id, paused, stale, due in database.execute(select(_DAGS).where(_DAGS.c.dag_id.startswith(DAG_PREFIX)))
     }
 
@@ -56,6 +57,13 @@ def dag_states_of(home: Home) -> dict[str, DagState]:
         )
         return {}
     return states
+
+
+def _draining(database: Connection) -> set[str]:
+    """Airflow 3.3 has no such state."""
+    if all(known["name"] != "is_draining" for known in inspect(database).get_columns(_DAGS.name)):
+        return set()
+    return set(database.scalars(select(_DAGS.c.dag_id).where(column("is_draining", Boolean))))
 
 
 def _utc(moment: datetime | None) -> datetime | None:

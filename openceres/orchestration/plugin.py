@@ -50,7 +50,7 @@ async def _serve(scope: Scope, receive: Receive, send: Send) -> None:
     await views(scope, receive, send)
 
 
-def _view(destination: str, path: str) -> dict[str, Any]:
+def _view(destination: str, path: str) -> Any:
     return {
         "name": "OpenCeres",
         "destination": destination,

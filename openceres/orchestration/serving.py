@@ -8,7 +8,7 @@ from airflow.configuration import conf
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 
-from openceres.orchestration.access import form_token, may_edit, may_read
+from openceres.orchestration.access import form_token, may_edit, may_read, may_run
 from openceres.orchestration.names import dag_id_of
 from openceres.report.inspection import RunView
 from openceres.report.links import ServedLinks
@@ -37,6 +37,13 @@ def editable_site(request: Request, site: str) -> str:
     return site
 
 
+def _runnable_site(request: Request, site: str) -> str:
+    if not may_run(request, editable_site(request, site)):
+        raise HTTPException(403, "You may start a run only if you may trigger the site's DAG in Airflow.")
+    return site
+
+
+RunnableSite = Annotated[str, Depends(_runnable_site)]
 ReadableSite = Annotated[str, Depends(readable_site)]
 EditableSite = Annotated[str, Depends(editable_site)]
 
@@ -65,6 +72,5 @@ def respond_for_run(request: Request, template: str, run: RunView, **values: Any
     runs = list_runs(served_home().store, run.record.site, _RUNS_TO_CHOOSE)
     if all(other.run_id != run.record.run_id for other in runs):
         runs.append(run.record)
-    return respond(
-        request, template, record=run.record, runs=runs, may_edit=may_edit(request, run.record.site), **values
-    )
+    rights = {"may_edit": may_edit(request, run.record.site), "may_run": may_run(request, run.record.site)}
+    return respond(request, template, record=run.record, runs=runs, **rights, **values)

@@ -13,7 +13,7 @@ from starlette.middleware.base import RequestResponseEndpoint
 from openceres.errors import InputError, OpenCeresError
 from openceres.kb.reading import open_kb
 from openceres.orchestration import actions, correcting
-from openceres.orchestration.access import may_edit, may_read, require_login
+from openceres.orchestration.access import may_edit, may_read, may_run, require_login
 from openceres.orchestration.dag_runs import dag_states, state_of_run
 from openceres.orchestration.names import DAG_PREFIX
 from openceres.orchestration.serving import (
@@ -156,7 +156,7 @@ def _before_it_began(request: Request, site: str, run_id: str | None) -> Respons
         state = state_of_run(site, run_id)
     if state in (None, "success") or (state == "failed" and dag and dag.last_run and dag.last_run.run_id != run_id):
         return None
-    values = {"site": site, "state": state, "paused": bool(dag and dag.paused), "may_edit": may_edit(request, site)}
+    values = {"site": site, "state": state, "paused": bool(dag and dag.paused), "may_run": may_run(request, site)}
     return respond(request, "waiting.html", to_paste=yaml_to_paste(served_home(), site), **values)
 
 

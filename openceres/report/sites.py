@@ -18,7 +18,17 @@ from openceres.store.runs import RunRecord, list_runs
 from openceres.store.versions import Version, current_numbers, newest_first
 
 _NEEDING_ATTENTION = ("damaged", "broken", "failed", "held", "overdue", "orphaned")
-_WORST_FIRST = (*_NEEDING_ATTENTION, "paused", "running", "queued", "new", "skipped", "published", "unchanged")
+_WORST_FIRST = (
+    *_NEEDING_ATTENTION,
+    "paused",
+    "draining",
+    "running",
+    "queued",
+    "new",
+    "skipped",
+    "published",
+    "unchanged",
+)
 _TREND_VERSIONS = 14
 # On S3 each record is a round trip.
 _READERS = 10
@@ -32,12 +42,13 @@ class DagRun(NamedTuple):
 
 
 class DagState(NamedTuple):
-    """A DAG is `stale` once Airflow no longer finds it."""
+    """A DAG is `stale` once Airflow no longer finds it. One that is `draining` ends its runs, and then pauses."""
 
     paused: bool = False
     stale: bool = False
     next_run: datetime | None = None
     last_run: DagRun | None = None
+    draining: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,8 +73,9 @@ class SiteStatus:
 
     @property
     def next_run(self) -> datetime | None:
-        is_scheduled = self.dag and not (self.dag.paused or self.dag.stale or self.status in ("broken", "orphaned"))
-        return self.dag.next_run if self.dag and is_scheduled else None
+        if not self.dag or self.dag.paused or self.dag.draining or self.dag.stale:
+            return None
+        return None if self.status in ("broken", "orphaned") else self.dag.next_run
 
 
 def site_statuses(
@@ -120,6 +132,8 @@ def _as_airflow_sees_it(site: SiteStatus, dag: DagState) -> SiteStatus:
             site = replace(site, status=run.state, problem=None)
     elif run and record and (record.run_id, record.status, run.state) == (run.run_id, "running", "failed"):
         return replace(site, status="failed", problem="Its last run was stopped. See its log in Airflow.")
+    if dag.draining and not site.needs_attention:
+        return replace(site, status="draining")
     if site.needs_attention or site.status == "running":
         return site
     if dag.paused:

@@ -25,7 +25,7 @@ def is_up(api):
 
 
 def test_a_right_to_one_dag_opens_that_site_and_no_other(home, folder, monkeypatch):
-    for site in ("edited", "read", "hidden"):
+    for site in ("edited", "read", "run", "hidden"):
         write_site_file(home, site, folder, method="colon", render=False)
         library.run(home, folder, site, method="colon")
     monkeypatch.setenv("AIRFLOW__CORE__AUTH_MANAGER", _FAB)
@@ -33,6 +33,7 @@ def test_a_right_to_one_dag_opens_that_site_and_no_other(home, folder, monkeypat
     airflow.create()
     airflow.prepare_database()
     rights = ["can_read:DAG:openceres_edited", "can_edit:DAG:openceres_edited", "can_read:DAG:openceres_read"]
+    rights += ["can_read:DAG:openceres_run", "can_edit:DAG:openceres_run", "can_create:DAG Run:openceres_run"]
     subprocess.run(
         [sys.executable, IN_AIRFLOW / "add_fab_user.py", "ada", *rights], env=airflow.environment(), check=True
     )
@@ -42,14 +43,18 @@ def test_a_right_to_one_dag_opens_that_site_and_no_other(home, folder, monkeypat
             wait_for(lambda: server.poll() is not None or is_up(api), "the API server")
             api.log_in("ada", "ada")
             sites = api.get("/openceres/").text
-            assert re.findall(r'data-site="(\w+)"', sites) == ["edited", "read"] and "Add a site" not in sites
+            assert re.findall(r'data-site="(\w+)"', sites) == ["edited", "read", "run"] and "Add a site" not in sites
             assert 'method="post"' not in api.get("/openceres/sites/read").raise_for_status().text
             token = re.search(r'name="token" value="(\w+)"', api.get("/openceres/sites/edited").text)[1]
             form = {"token": token, "once": "1", "change": "drop", "label": "Price", "source": "http://127.0.0.1:9/"}
-            for site, status in [("edited", 303), ("read", 403), ("hidden", 403)]:
-                for action in ("run", "corrections"):
-                    assert api.post(f"/openceres/sites/{site}/{action}", data=form).status_code == status
-                assert ("Price" in home.site_path(site).read_text()) == (site == "edited")
+            for site, status in [("run", 303), ("edited", 409), ("read", 403), ("hidden", 403)]:
+                assert api.post(f"/openceres/sites/{site}/corrections", data=form).status_code == status
+                for action in ("run", "accept"):
+                    reply = api.post(f"/openceres/sites/{site}/{action}", data=form | {"run": "none"})
+                    assert (reply.status_code == 403) == (site != "run")
+                assert ("Price" in home.site_path(site).read_text()) == (site in ("edited", "run"))
+            assert "Run now" in api.get("/openceres/sites/run").text
+            assert "Run now" not in api.get("/openceres/sites/edited").text
             assert api.post("/openceres/sites", data=form).status_code == 403
             assert re.search(r"ada.*Dropped", api.get("/openceres/sites/edited/corrections").text)
         finally:

@@ -1,13 +1,15 @@
 import socket
 import stat
 import subprocess
+import sys
 
 import pytest
 
 from openceres.errors import InputError
 from openceres.orchestration.airflow_home import AirflowHome
+from openceres.orchestration.dag_states import dag_states_of
 from openceres.site.home import Home
-from tests.support.airflow import OPENCERES
+from tests.support.airflow import OPENCERES, write_site_file
 
 
 @pytest.fixture
@@ -66,3 +68,15 @@ def test_up_refuses_a_taken_port(airflow):
         result = subprocess.run([*OPENCERES, *arguments], capture_output=True, text=True)
     assert result.returncode == 2
     assert "--port" in result.stderr
+
+
+@pytest.mark.airflow
+def test_a_dag_that_drains_is_told_from_one_that_is_due(airflow, tmp_path):
+    home = Home(tmp_path / "home")
+    for site in ("draining", "active"):
+        write_site_file(home, site, "https://shop.example/")
+    airflow.prepare_database()
+    drain = """from airflow.models.dag import DagModel; from airflow.utils.session import create_session
+with create_session() as session: DagModel.start_drain("openceres_draining", session=session)"""
+    subprocess.run([sys.executable, "-c", drain], env=airflow.environment(), check=True)
+    assert {site: state.draining for site, state in dag_states_of(home).items()} == {"draining": True, "active": False}
