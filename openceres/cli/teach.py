@@ -61,7 +61,7 @@ def teach(
     print(harmless(f"It is at {chosen.where}."))
     if dry_run or (os.isatty(0) and os.isatty(1) and not typer.confirm("Save it?", default=True)):
         return
-    saved = save_corrections(located, site, with_pointer(settings, name, chosen.pointer), _user())
+    saved = save_corrections(located, site, lambda now: with_pointer(now, name, chosen.pointer), _user())
     record_action(located.store, site, _user(), f"Taught {title_of(name).replace('The', 'the', 1)}")
     path = located.site_path(site)
     print(f"Saved in {path}." if saved.is_written else f"{path} cannot be written, so this is saved in the store.")

@@ -128,8 +128,8 @@ def _layout() -> str:
 
 
 def writer_lock(path: Path) -> FileLock:
-    """The system releases it when its holder dies."""
-    return FileLock(f"{path}.lock")
+    """The system releases it when its holder dies. A thread that holds it may take it again."""
+    return FileLock(f"{path}.lock", is_singleton=True)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any, get_args
 
 from openceres.kb.changes import note_changes
@@ -29,6 +30,7 @@ class Release:
     restores: int | None = None
     id_name: str = ""
     taught: dict[str, dict[str, Any]] = field(default_factory=dict)
+    ruled_labels: list[str] = field(default_factory=list)
     linking: dict[str, Any] | None = None
 
 
@@ -40,7 +42,11 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
     store, number = home.store, current.number + 1 if current else 1
     view_version(db, store, current)
     follow_moves(db, "seen_pages", "seen.decided_at > old.decided_at")
-    run_script(db, "publish/merge", replay=release.replay)
+    renamed = _follow_names(db)
+    # A host whose clock is behind must still come after what it builds on.
+    after_current = current.published_at + timedelta(microseconds=1) if current else None
+    published_at = max(filter(None, (utc_now(), after_current, scalar(db, "SELECT max(decided_at) FROM seen_pages"))))
+    run_script(db, "publish/merge", replay=release.replay, published_at=published_at)
     if current and not scalar(db, "SELECT count(*) FROM windows WHERE closes IS NULL"):
         # Only the past was filled in, so the site's present model stays.
         model_json = store.read(current.model_key) if current.model else None
@@ -66,14 +72,16 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             number=number,
             run_id=release.run_id,
             extraction=release.extraction,
-            published_at=max(utc_now(), scalar(db, "SELECT max(decided_at) FROM new_pages") or utc_now()),
+            published_at=published_at,
             folder=f"{versions_folder(release.site)}/{number:08}-{secrets.token_hex(4)}",
             model=release.model,
             model_file=f"{hashlib.sha256(release.model_json).hexdigest()[:32]}.json" if release.model_json else None,
             approach=release.approach,
             pages_read=release.pages_read,
             restores=release.restores,
+            renamed=renamed,
             taught=release.taught,
+            ruled_labels=release.ruled_labels,
             checksums={table: checksum(folder / table) for table in get_args(VersionTable)},
             id_name=current.id_name if current else release.id_name,
             former_names=current.former_names if current else [],
@@ -86,3 +94,17 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
     if release.model_json is not None:
         store.write(version.model_key, release.model_json)
     return version
+
+
+def _follow_names(db: Connection) -> int:
+    """Counts the facts that a correction has given another predicate or subject."""
+    db.execute(
+        """CREATE TEMP TABLE renamed_facts AS
+        SELECT old.page, old.label, old.subject, old.predicate,
+            seen.subject AS new_subject, seen.predicate AS new_predicate
+        FROM old_spans AS old JOIN seen_facts AS seen USING (id)
+        WHERE is_latest AND (old.subject <> seen.subject OR old.predicate <> seen.predicate)"""
+    )
+    if renamed := int(scalar(db, "SELECT count(*) FROM renamed_facts")):
+        run_script(db, "publish/follow_names")
+    return renamed

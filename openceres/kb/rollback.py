@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from openceres.errors import InputError
+from openceres.kb.file import writer_lock
 from openceres.kb.publishing import Release, build_version
 from openceres.kb.reading import update_kb
 from openceres.site.home import Home
@@ -22,9 +23,18 @@ def roll_back(home: Home, site: str, number: int | None = None) -> Version:
     store.check_format()
     target = before_last_change(home, site) if number is None else read_version(store, site, number)
     store.check_format(writing=True)
+    home.root.mkdir(parents=True, exist_ok=True)
     model_json = store.read(target.model_key) if target.model else None
     release = Release(site, "rollback", "", target.approach, target.model, model_json, target.pages_read)
-    release = replace(release, restores=target.restores or target.number, taught=target.taught)
+    release = replace(
+        release, restores=target.restores or target.number, taught=target.taught, ruled_labels=target.ruled_labels
+    )
+    with writer_lock(home.kb_path):
+        return _publish_again(home, target, release)
+
+
+def _publish_again(home: Home, target: Version, release: Release) -> Version:
+    store, site = home.store, target.site
     while True:
         current = current_version(store, site) or target
         with home.scratch() as folder, connect(folder / "rollback.duckdb") as db:

@@ -12,9 +12,9 @@ from fastapi.responses import RedirectResponse
 from openceres.errors import InputError
 from openceres.extract.taught.settings import SUBJECT, make_pointer, title_of
 from openceres.kb.rollback import roll_back
-from openceres.orchestration.access import require_own_form, user_name
+from openceres.orchestration.access import may_run, require_own_form, user_name
 from openceres.orchestration.dag_runs import audit, start_run, state_of_run
-from openceres.orchestration.serving import EditableSite, editable_site, links_of, respond, served_home
+from openceres.orchestration.serving import EditableSite, RunnableSite, editable_site, links_of, respond, served_home
 from openceres.pipeline.holds import hold_to_accept
 from openceres.pipeline.proposals import with_drop, with_name, with_pointer, without_drop
 from openceres.pipeline.request import check_inputs
@@ -35,12 +35,12 @@ _one_at_a_time = threading.Lock()
 
 
 @routes.post("/sites/{site}/run")
-def _run_now(request: Request, site: EditableSite, once: Once) -> Response:
+def _run_now(request: Request, site: RunnableSite, once: Once) -> Response:
     return _start(request, site, f"manual__{once}", {}, "Started a run")
 
 
 @routes.post("/sites/{site}/accept")
-def _accept(request: Request, site: EditableSite, run: Text) -> Response:
+def _accept(request: Request, site: RunnableSite, run: Text) -> Response:
     """The accepting run is named after the held one, so a second click finds it. Only one that failed is repeated."""
     attempts = (f"accept__{hashlib.sha256(run.encode()).hexdigest()[:12]}-{number}" for number in count(1))
     run_id = next(attempt for attempt in attempts if state_of_run(site, attempt) != "failed")
@@ -80,13 +80,19 @@ def _correct(
     value: Text = "",
 ) -> Response:
     home, by = served_home(), user_name(request)
+
+    def changed(now: Site) -> tuple[Sections, str]:
+        return _changed(now, change, name.strip(), pointer, label, section, value)
+
     with _one_at_a_time:
         settings = corrected(home, load_site(home, site))
-        sections, what = _changed(settings, change, name.strip(), pointer, label, section, value)
+        sections, what = changed(settings)
         if sections != sections_of(settings):
-            save_corrections(home, site, sections, by, may_write=not is_in_git(home.site_path(site)))
+            save_corrections(home, site, lambda now: changed(now)[0], by, not is_in_git(home.site_path(site)))
             audit(home, site, by, what)
     try:
+        if not may_run(request, site):
+            raise InputError("You may not trigger the site's DAG, so no run was started.")
         start_run(site, f"correct__{once}", {"reextract": True}, by)
     except InputError as error:
         raise InputError(f"The correction is saved, and the next run applies it. {error}") from None

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,18 +38,26 @@ class Extracted:
     pages: list[tuple[object, ...]] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
     taught_pages: list[tuple[str, str]] = field(default_factory=list)
+    ruled_labels: set[str] = field(default_factory=set)
 
 
 class SiteExtractor:
-    """Sends each page to list extraction, detail extraction or neither."""
+    """Sends each page to list extraction, detail extraction or neither. `labels` are as for `Rules`."""
 
-    def __init__(self, site: Site, model: StoredModel | None, home: Path, taught: Taught | None = None) -> None:
+    def __init__(
+        self,
+        site: Site,
+        model: StoredModel | None,
+        home: Path,
+        taught: Taught | None = None,
+        labels: Iterable[str] = (),
+    ) -> None:
         self._site = site
         self._model = model
-        self.rules = Rules(site.predicates)
+        self.rules = Rules(site.predicates, labels)
         self._lists = list_extractor(site, home)
         self.detail = load_method(site).extractor(model.data) if model and model.data is not None else None
-        self._recipe = recipe(site, model, self._lists, taught or {})
+        self._recipe = recipe(site, model, self._lists, taught or {}, self.rules)
         self._corrector = Corrector(taught, self.rules.predicate) if taught else None
 
     def __call__(self, batch: Sequence[tuple[StoredPage, bytes]], schema: pa.Schema) -> Extracted:
@@ -64,6 +72,7 @@ class SiteExtractor:
                 result.failed.append((stored["page"], describe(error)))
             else:
                 result.taught_pages += ((stored["page"], name) for name in found)
+                result.ruled_labels.update(filter(self.rules.concerns, (fact.predicate for fact in facts)))
                 model = self._model and self._model.id
                 result.pages.append((stored["page"], kind, model, self._recipe, False, addresses))
         result.facts = to_arrow(rows, schema)
@@ -162,11 +171,11 @@ def list_extractor(site: Site, home: Path) -> ListExtractor | None:
     return None if site.kind == "detail" else ListExtractor(site.lists.relative_to(home), screen=site.kind == "auto")
 
 
-def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None, taught: Taught) -> str:
+def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None, taught: Taught, rules: Rules) -> str:
     """Stands for everything but the page that decides its rows. While it holds, an unchanged page is not read."""
-    rules = site.predicates.model_dump(), site.extract.model_dump()
+    settings = site.predicates.model_dump(), site.extract.model_dump(), rules.reading
     models = model and model.id, lists and lists.model_id
-    return fingerprint(installed_version(), site.kind, models, site.threshold, rules, taught)
+    return fingerprint(installed_version(), site.kind, models, site.threshold, settings, taught)
 
 
 def describe(error: Exception) -> str:

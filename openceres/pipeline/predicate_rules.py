@@ -1,37 +1,68 @@
-"""A site file's rules to drop, rename and relate predicates. Each may name the page's label or its new name."""
+"""A site file's rules to drop, rename and relate predicates."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
-from openceres.page.text import match_key
+from openceres.page.text import label_key, strip_colon
 from openceres.site.settings import DropRule, PredicateRules
 
 
 class Rules:
-    def __init__(self, rules: PredicateRules) -> None:
-        self._drop = {match_key(rule.label or "") for rule in rules.drop if rule.is_plain}
+    """What a name in a rule means depends on the `labels` that the site is known to have.
+
+    It means any spelling of it, unless the site has several and this is one of them. It may mean a new name from
+    `rename`, but drops no facts by that name if the site has such a label of its own.
+    """
+
+    def __init__(self, rules: PredicateRules, labels: Iterable[str] = ()) -> None:
+        self._rules = rules
         self.conditions = [rule for rule in rules.drop if not rule.is_plain]
-        self._rename = {match_key(label): name for label, name in rules.rename.items()}
-        self._relations = {match_key(label): name for label, name in rules.relations.items()}
+        names = {*rules.rename, *rules.relations, *(rule.label for rule in rules.drop if rule.label)}
+        self._keys = set(map(label_key, names))
+        self.labels = set(filter(self.concerns, labels))
+        spellings = Counter(map(label_key, self.labels))
+        self._exact = {
+            name for name in map(strip_colon, names) if name in self.labels and spellings[label_key(name)] > 1
+        }
+        self._own = spellings.keys() & map(label_key, rules.rename.values())
+        self._predicates: dict[str, str | None] = {}
+
+    @property
+    def reading(self) -> list[list[str]]:
+        """Equal for two sets of labels under which the rules mean the same."""
+        return [sorted(self._exact), sorted(self._own)]
+
+    def concerns(self, label: str) -> bool:
+        return bool(self._keys) and label_key(label) in self._keys
 
     def predicate(self, label: str) -> str | None:
         """None for a label that is dropped whatever its section and value."""
-        name = self._rename.get(match_key(label), label) if self._rename else label
-        return None if self._drop and not self._drop.isdisjoint((match_key(label), match_key(name))) else name
+        if label not in self._predicates:
+            name = self._look_up(self._rules.rename, label) or label
+            is_dropped = any(rule.is_plain and self._drops_label(rule, label, name) for rule in self._rules.drop)
+            self._predicates[label] = None if is_dropped else name
+        return self._predicates[label]
 
     def drops(self, label: str, section: Sequence[str], value: str) -> bool:
         name = self.predicate(label)
-        return name is None or any(_applies(rule, (label, name), section, value) for rule in self.conditions)
+        return name is None or any(
+            (not rule.label or self._drops_label(rule, label, name))
+            and (not rule.section or label_key(rule.section) in map(label_key, section))
+            and (not rule.value or rule.value == value or re.fullmatch(rule.value, value, re.IGNORECASE))
+            for rule in self.conditions
+        )
 
     def relation(self, label: str, predicate: str) -> str | None:
-        if not self._relations:
-            return None
-        return self._relations.get(match_key(label)) or self._relations.get(match_key(predicate))
+        return self._look_up(self._rules.relations, label) or self._look_up(self._rules.relations, predicate)
 
+    def _drops_label(self, rule: DropRule, label: str, name: str) -> bool:
+        given = rule.label or ""
+        return self._means(given, label) or (label_key(given) not in self._own and self._means(given, name))
 
-def _applies(rule: DropRule, names: Sequence[str], section: Sequence[str], value: str) -> bool:
-    return (
-        (not rule.label or match_key(rule.label) in map(match_key, names))
-        and (not rule.section or match_key(rule.section) in map(match_key, section))
-        and (not rule.value or rule.value == value or re.fullmatch(rule.value, value, re.IGNORECASE) is not None)
-    )
+    def _look_up(self, names: Mapping[str, str], label: str) -> str | None:
+        return names.get(label) or next((name for given, name in names.items() if self._means(given, label)), None)
+
+    def _means(self, given: str, label: str) -> bool:
+        given = strip_colon(given)
+        return given == label if given in self._exact else label_key(given) == label_key(label)

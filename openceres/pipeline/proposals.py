@@ -11,7 +11,7 @@ from openceres.extract.taught.applying import SelectorFinder
 from openceres.extract.taught.learning import Reading
 from openceres.extract.taught.settings import SUBJECT, Pointer
 from openceres.extract.taught.shown import ShownPage
-from openceres.page.text import match_key
+from openceres.page.text import label_key
 from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.steps import resume
 from openceres.pipeline.teaching import Tutor
@@ -127,8 +127,10 @@ def _written(label: str, section: str, pattern: str) -> str | dict[str, str]:
 def with_name(site: Site, label: str, name: str) -> Sections:
     sections = sections_of(site)
     rules = sections.setdefault("predicates", {})
-    others = {old: new for old, new in rules.get("rename", {}).items() if match_key(old) != match_key(label)}
-    rules["rename"] = others | ({label: name} if name != label else {})
+    others = {old: new for old, new in rules.get("rename", {}).items() if old != label}
+    # Another spelling's rule may reach this label too, unless the label has one of its own.
+    is_needed = name != label or label_key(label) in map(label_key, others)
+    rules["rename"] = others | ({label: name} if is_needed else {})
     return sections
 
 
@@ -154,6 +156,6 @@ def _effects(name: str, sample: Sequence[ShownPage], found: Sequence[list[str]])
         if name == SUBJECT:
             before = [fact.subject for fact in shown.facts]
         else:
-            before = [fact.object for fact in shown.facts if match_key(fact.predicate) == match_key(name)]
+            before = [fact.object for fact in shown.facts if label_key(fact.predicate) == label_key(name)]
         effects.append(Effect(shown.page.name, list(dict.fromkeys(before)), list(dict.fromkeys(after))))
     return effects

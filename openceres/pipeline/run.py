@@ -27,7 +27,8 @@ T = TypeVar("T")
 class Run:
     """One process may take a run through many stages, or just one. `progress` is told the work done and its total."""
 
-    def __init__(self, home: Home, site: Site, record: RunRecord) -> None:
+    def __init__(self, home: Home, site: Site, record: RunRecord, may_render: bool = True) -> None:
+        self.may_render = may_render and site.render
         self.home = home
         self.store = home.store
         self.site = site

@@ -140,7 +140,7 @@ def conclude(run: Run, stage: str, verdict: Verdict | None) -> None:
     elif stage == STAGES[-1] and not record.ran(stage):
         record.status = "skipped"
     elif stage == STAGES[-1]:
-        changed = any(map(record.stages[stage].counts.get, ("added", "retired", "backdated", "ended")))
+        changed = any(map(record.stages[stage].counts.get, ("added", "retired", "renamed", "backdated", "ended")))
         record.status = "published" if changed else "unchanged"
     record.save(run.store)
     if record.error:
@@ -219,8 +219,7 @@ def _prune(run: Run) -> None:
     from openceres.store.retention import prune
 
     try:
-        with run.home.scratch() as folder:
-            prune(run.store, run.site.name, run.site.keep_runs, folder)
+        prune(run.store, run.site.name, run.site.keep_runs)
     except (OpenCeresError, OSError) as error:
         log.warning("The run is published, but old runs were not pruned: %s", error)
 

@@ -129,15 +129,16 @@ class Tutor:
         except InputError as error:
             self.notices.append(f"{title_of(name)} could not be taught, and is left out. {error}")
             return []
-        if best.agreed < len(pointer.examples):
-            self.notices.append(f"{title_of(name)} fits only {best.agreed} of its examples: they are in other slots.")
         if others and (differing := best.differs_on(others[0])):
             page = sample[differing[0][0]].page.name
             mine, theirs = (reading.hits[differing[0]][0].value for reading in (best, others[0]))
             self.notices.append(
-                f'{title_of(name)} could mean two slots. On {page} it is read as "{mine}", '
-                f'not "{theirs}". Add the right value of that page as a second example.'
+                f'{title_of(name)} could mean two slots, and is left out. On {page} it could be "{mine}" '
+                f'or "{theirs}". Add the right value of that page as a second example.'
             )
+            return []
+        if best.agreed < len(pointer.examples):
+            self.notices.append(f"{title_of(name)} fits only {best.agreed} of its examples: they are in other slots.")
         return best.rule.to_data()
 
     def _found_again(self, name: str, pointer: Pointer, rule: FieldRule) -> Any:

@@ -42,7 +42,7 @@ def rename_site(home: Home, old: str, new: str) -> None:
     copy_site(home.store, old, new)
     with suppress(FileNotFoundError):
         home.site_path(old).rename(home.site_path(new))
-    _delete(home, old)
+    _delete(home, old, renamed_to=new)
 
 
 def remove_site(home: Home, site: str) -> None:
@@ -61,11 +61,11 @@ def _check_free(home: Home, old: str, new: str) -> None:
         raise InputError(f"The site {new} exists. Choose another name, or `openceres site remove {new}` first.")
 
 
-def _delete(home: Home, site: str) -> None:
+def _delete(home: Home, site: str, renamed_to: str | None = None) -> None:
     repair_kb(home)
     with suppress(DamagedFileError):
         # Only a store outside the home can be shared with other homes.
         if os.environ.get("OPENCERES_STORE") and (version := current_version(home.store, site)):
             note_removal(home.store, version)
-    delete_site(home.store, site)
+    delete_site(home.store, site, renamed_to)
     update_kb(home, removed=site)

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from openceres.errors import InputError
-from openceres.page.text import match_key
 from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.proposals import drop_rule
 from openceres.report.inspection import RunView
@@ -30,17 +29,15 @@ class Affected:
 
 
 def affected_facts(run: RunView, label: str, section: str, value: str) -> Affected:
-    rules = Rules(PredicateRules.model_validate({"drop": [drop_rule(label, section, value)]}))
     facts, pages, examples = 0, set(), list[Row]()
     if run.record.has_file("extract"):
         with run.connect("extract") as db:
             labels = [own for (own,) in db.execute("SELECT DISTINCT label FROM facts").fetchall()]
-            alike = [own for own in labels if match_key(own) == match_key(label)]
-            query = (
-                "SELECT id, page, subject, predicate, section, object FROM facts WHERE list_contains(?::TEXT[], label)"
-            )
-            for row in dicts(db, f"{query} ORDER BY page, position", [alike]):
-                if rules.drops(label, row["section"] or (), row["object"]):
+            rules = Rules(PredicateRules.model_validate({"drop": [drop_rule(label, section, value)]}), labels)
+            query = "SELECT id, page, subject, predicate, section, object, label FROM facts"
+            query += " WHERE list_contains(?::TEXT[], label)"
+            for row in dicts(db, f"{query} ORDER BY page, position", [sorted(rules.labels)]):
+                if rules.drops(row["label"], row["section"] or (), row["object"]):
                     facts += 1
                     pages.add(row["page"])
                     examples += [row] if facts <= _EXAMPLES else []

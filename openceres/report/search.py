@@ -62,8 +62,8 @@ def find_facts(kb: Connection, search: Search, sites: Sequence[str], size: int, 
         conditions.append("predicate = $predicate")
     for position, (phrase, word) in enumerate(_TERM.findall(search.text)[:_MOST_WORDS]):
         parameters[f"word{position}"] = " ".join(phrase.split()) or word
-        wanted = f"strip_accents(lower($word{position}))"
-        anywhere = (f"contains(strip_accents(lower({column})), {wanted})" for column in _COLUMNS[search.field])
+        wanted = f"folded($word{position}::VARCHAR)"
+        anywhere = (f"contains(folded({column}), {wanted})" for column in _COLUMNS[search.field])
         conditions.append(f"({' OR '.join(anywhere)})")
     # One pass finds the row numbers. Only the rows that are shown are read in full.
     kb.execute(

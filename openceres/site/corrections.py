@@ -1,6 +1,7 @@
 """Changing `fields`, `subject` and `predicates` on a person's behalf, in the site file and for hosts that lack it."""
 
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from openceres.site.home import Home
 from openceres.site.settings import Site
 from openceres.store.base import DamagedFileError, MissingObjectError, utc_now
 from openceres.store.keys import site_folder
+from openceres.store.lease import leasing
 
 SECTIONS = ("fields", "subject", "predicates")
 Sections = dict[str, Any]
@@ -78,9 +80,21 @@ def forget_if_overtaken(home: Home, name: str) -> None:
                 home.store.delete(_key(name))
 
 
-def save_corrections(home: Home, name: str, sections: Sections, by: str, may_write: bool = True) -> Saved:
-    """Into the site file if it may be written, and into the store unless that file is the only one."""
-    site = load_site(home, name)
+def save_corrections(
+    home: Home, name: str, change: Callable[[Site], Sections], by: str, may_write: bool = True
+) -> Saved:
+    """Into the site file if it may be written, and into the store unless that file is the only one.
+
+    `change` is given the settings as they are at that moment, so that it undoes nobody else's correction.
+    """
+    home.store.check_format(writing=True)
+    with leasing(home.store, f"{_key(name)}.lease"):
+        site = load_site(home, name)
+        return _save(home, site, change(corrected(home, site)), by, may_write)
+
+
+def _save(home: Home, site: Site, sections: Sections, by: str, may_write: bool) -> Saved:
+    name = site.name
     sections, own, shared = sections_of(with_sections(site, sections)), sections_of(site), _read(home, name)
     is_written = may_write and write_sections(home.site_path(name), {key: sections.get(key) for key in SECTIONS})
     if is_written and not home.shares_store:
@@ -91,7 +105,6 @@ def save_corrections(home: Home, name: str, sections: Sections, by: str, may_wri
     replace = [state for state in [own, *(state for state in earlier if state != own)] if state != sections]
     written_in = _name_of(home) if is_written else None
     new = SharedCorrections(sections=sections, replace=replace, written_in=written_in, by=by, at=utc_now())
-    home.store.check_format(writing=True)
     home.store.write(_key(name), new.model_dump_json(indent=1).encode())
     return Saved(is_written, to_paste(site, sections) if not is_written else as_yaml(sections))
 

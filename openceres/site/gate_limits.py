@@ -121,6 +121,14 @@ class GateLimits(BaseModel):
     )
 
 
+class Consent(BaseModel):
+    """What accepting promises. No site file changes it, and no earlier acceptance waives it."""
+
+    max_unshown_facts: float = _limit(
+        0, "facts that differ from what the accepted run showed", "Look at this run's facts, and accept it in turn."
+    )
+
+
 class Invariants(BaseModel):
     """Checks of OpenCeres itself. No site file changes them, and no operator can accept their failure."""
 

@@ -1,7 +1,7 @@
 """Pruning a site's old runs and versions. History lives on in the newest version, with every page that it cites."""
 
 from datetime import timedelta
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import duckdb
 
@@ -16,7 +16,7 @@ from openceres.store.versions import Version, list_versions
 _PATIENCE = timedelta(days=2)
 
 
-def prune(store: Store, site: str, keep: int, scratch: Path) -> None:
+def prune(store: Store, site: str, keep: int) -> None:
     runs = list_runs(store, site)
     if len(runs) <= keep:
         return
@@ -35,7 +35,7 @@ def prune(store: Store, site: str, keep: int, scratch: Path) -> None:
     # A run under way may have packs or a model that nothing refers to yet.
     if not going_on:
         _delete_unused_models(store, site, kept_versions)
-        _delete_unused_packs(store, site, kept_runs, kept_versions, scratch)
+        delete_unused_packs(store, site, kept_runs, kept_versions)
 
 
 def _delete_older_version_files(store: Store, site: str, kept: list[Version]) -> None:
@@ -53,14 +53,12 @@ def _delete_unused_models(store: Store, site: str, kept: list[Version]) -> None:
             store.delete(entry.key)
 
 
-def _delete_unused_packs(
-    store: Store, site: str, runs: list[RunRecord], versions: list[Version], scratch: Path
-) -> None:
+def delete_unused_packs(store: Store, site: str, runs: list[RunRecord], versions: list[Version]) -> None:
     used = set[str]()
     oldest_run = min(run.started_at for run in runs)
     old_packs = [entry.key for entry in store.entries(packs_folder(site)) if entry.modified < oldest_run]
     unused = {PurePosixPath(key).stem: key for key in old_packs}
-    with connect(scratch / "packs.duckdb") as db:
+    with connect(None) as db:
         for version in versions:
             if unused.keys() <= used:
                 return

@@ -164,6 +164,8 @@ class RunRecord(BaseModel):
 def describe_change(counts: Mapping[str, int]) -> str:
     """From the publish stage's counts."""
     change = f"{counts['added']:,} added, {counts['retired']:,} retired"
+    if "renamed" in counts:
+        change += f", {counts['renamed']:,} renamed"
     if "backdated" in counts or "ended" in counts:
         change += f"; in the past, {counts.get('backdated', 0):,} added and {counts.get('ended', 0):,} ended"
     return change

@@ -61,6 +61,11 @@ class S3Store(Store):
         )
         url = _setting("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL") or "https://s3.amazonaws.com"
         endpoint = urlsplit(url if "://" in url else f"https://{url}")
+        if endpoint.path.strip("/") or endpoint.query:
+            raise InputError(
+                "AWS_ENDPOINT_URL has a path, which the S3 client cannot use. Give only the scheme, host and port, "
+                "and name the bucket and prefix in OPENCERES_STORE."
+            )
         self._host = endpoint.netloc.rpartition("@")[2]
         self._secure = endpoint.scheme == "https"
 

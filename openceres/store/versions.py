@@ -22,7 +22,7 @@ class Version(BaseModel):
     `digest` is equal for versions with the same current facts. A rollback's version `restores` an earlier one.
     `id_name` goes into the site's ids, and stays when it is renamed. Versions of format 1 have no `checksums` of their
     files, and a site that began in that format has no `first_published_at`.
-    `taught` has the rules of the site file's fields.
+    `taught` has the rules of the site file's fields, and `ruled_labels` the labels that its `predicates` name.
     """
 
     site: str
@@ -38,10 +38,12 @@ class Version(BaseModel):
     facts: int
     added: int
     retired: int
+    renamed: int = 0
     digest: str
     restores: int | None = None
     checksums: dict[str, str] = {}
     taught: dict[str, dict[str, Any]] = {}
+    ruled_labels: list[str] = []
     model_file: str | None = None
     id_name: str = ""
     former_names: list[str] = []

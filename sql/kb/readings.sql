@@ -5,11 +5,23 @@
 CREATE MACRO separators() AS
 '\x00-*,-/:-@\[-`{-¿×™\x{2000}-\x{206f}\x{2190}-\x{2bff}\x{3000}-\x{3003}\x{3008}-\x{301f}・！-／：-＠،';
 
-CREATE MACRO words_of(text) AS regexp_extract_all(strip_accents(lower(text)), '[^\d' || separators() || ']+|\d+');
+-- Without case and accents. `strip_accents` also removes the marks that make other letters in Indic scripts, Thai and
+-- kana, and turns й into и, so it is given only Latin, Greek, Hebrew, Arabic and ё.
+CREATE MACRO accented() AS '\x00-\x{3ff}ё\x{590}-\x{6ff}\x{1e00}-\x{1fff}';
+CREATE MACRO folded(text) AS CASE
+    WHEN strlen(text) = length(text) THEN lower(text)
+    ELSE array_to_string([
+        CASE WHEN regexp_matches(run, '^[' || accented() || ']') THEN strip_accents(run) ELSE run END
+        FOR run IN regexp_extract_all(nfc_normalize(lower(text)), '[' || accented() || ']+|[^' || accented() || ']+')
+    ], '')
+END;
+
+CREATE MACRO words_of(text) AS regexp_extract_all(folded(text), '[^\d' || separators() || ']+|\d+');
 CREATE MACRO text_key(text) AS
-coalesce(nullif(regexp_replace(strip_accents(lower(text)), '[' || separators() || ']+', '', 'g'), ''), text);
--- Equal for Genre, Genres and genre(s).
-CREATE MACRO label_stem(label) AS regexp_replace(text_key(label), '(...)s$', '\1');
+coalesce(nullif(regexp_replace(folded(text), '[' || separators() || ']+', '', 'g'), ''), text);
+-- Equal for Genre, Genres and genre(s), but not for FG and FG%.
+CREATE MACRO label_stem(label) AS
+regexp_replace(text_key(label), '(...)s$', '\1') || regexp_replace(label, '[^%#]+', '', 'g');
 
 -- Money is never converted, so each currency is a measure. Units of several sizes, such as a ton, are left out.
 CREATE VIEW known_units AS

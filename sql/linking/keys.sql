@@ -3,7 +3,10 @@
 -- A GTIN or ISBN as 13 digits without the check digit. Null for a mistyped one, a placeholder, or a shop's own.
 CREATE OR REPLACE TEMP MACRO gtin_of(code, relation) AS CASE
     WHEN regexp_matches(code, '^(0+|1+|9+).$|123456789') THEN NULL
-    WHEN length(code) = 10 THEN CASE WHEN relation = 'isbn' THEN '0978' || code[:9] END
+    WHEN length(code) = 10 THEN CASE
+        WHEN relation = 'isbn' AND list_sum([n * coalesce(try_cast(code[n] AS INTEGER), 10) FOR n IN range(1, 11)]) % 11 = 0
+            THEN '0978' || code[:9]
+    END
     WHEN length(code) > 8 AND regexp_matches(lpad(code, 14, '0'), '^.(2|02|04)') THEN NULL
     WHEN list_sum([lpad(code, 14, '0')[n]::INTEGER * (1 + 2 * (n % 2)) FOR n IN range(1, 15)]) % 10 = 0
         THEN lpad(code, 14, '0')[:13]
@@ -13,7 +16,7 @@ CREATE OR REPLACE TEMP TABLE identifying_facts AS
 WITH wanted AS (
     SELECT predicate, label
     FROM linking.predicates, unnest(getvariable('key')::VARCHAR[]) AS given(label)
-    WHERE site = getvariable('site') AND text_key(label) IN (text_key(predicate), text_key(relation))
+    WHERE site = getvariable('site') AND label_stem(label) IN (label_stem(predicate), label_stem(relation))
 )
 SELECT thing, relation, object, label
 FROM triples

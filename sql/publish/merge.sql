@@ -4,9 +4,13 @@
 -- moment `decided_at` from which its state holds; seen_facts, all the facts of those pages; and seen_blobs. A page that
 -- was not seen keeps its history. A seen page's facts hold up to its next known moment, which exists only when an
 -- archive is replayed, so the result does not depend on the order of replays.
+--
+-- Outside a replay, facts come and go at `published_at`. A reader who looked before then must find them as changes.
 
 CREATE TEMP TABLE news AS
-SELECT seen.* REPLACE (coalesce(seen.id_name, old.id_name, page) AS id_name)
+SELECT
+    seen.* REPLACE (coalesce(seen.id_name, old.id_name, page) AS id_name),
+    CASE WHEN getvariable('replay') THEN seen.decided_at ELSE getvariable('published_at') END AS opens
 FROM seen_pages AS seen
 LEFT JOIN old_pages AS old USING (page)
 WHERE CASE
@@ -27,13 +31,13 @@ WITH moments AS (
 )
 SELECT
     page,
-    decided_at AS opens,
+    opens,
     any_value(seen_at) AS seen_at,
-    min(moment) FILTER (moment > decided_at) AS closes,
-    max(moment) FILTER (moment < decided_at) AS previous
+    min(moment) FILTER (moment > opens) AS closes,
+    max(moment) FILTER (moment < opens) AS previous
 FROM news
 LEFT JOIN moments USING (page)
-GROUP BY page, decided_at;
+GROUP BY page, opens;
 
 -- Only ids and times go through the sorts below. The wide columns are joined back at the end.
 CREATE TEMP TABLE periods AS
@@ -90,7 +94,7 @@ JOIN periods ON periods.id = seen_facts.id AND periods.old_since IS NULL;
 
 CREATE TEMP TABLE new_pages AS
 WITH latest AS (
-    SELECT news.* FROM news JOIN windows USING (page) WHERE closes IS NULL
+    SELECT news.* EXCLUDE (opens) FROM news JOIN windows USING (page) WHERE closes IS NULL
 ),
 states AS (
     SELECT * EXCLUDE (visits) FROM old_pages ANTI JOIN latest USING (page)
@@ -103,7 +107,7 @@ SELECT
         coalesce(old.visits, []),
         CASE
             WHEN news.page IS NOT NULL AND (getvariable('replay') OR news.captured_at IS DISTINCT FROM old.captured_at)
-                THEN [news.decided_at]
+                THEN [news.opens]
             ELSE []
         END
     )) AS visits

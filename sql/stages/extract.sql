@@ -58,4 +58,10 @@ CREATE TABLE taught_pages (page VARCHAR, name VARCHAR);
 -- The published facts that the site file drops by section or value.
 CREATE TABLE ruled_out (id VARCHAR);
 
+-- The site's labels that a rule under `predicates` names, in any spelling.
+CREATE TABLE ruled_labels (label VARCHAR);
+
+-- In a run that accepts a held one, how many facts differ from those that were shown.
+CREATE TABLE unshown (facts BIGINT, example VARCHAR);
+
 CREATE TABLE about (kind VARCHAR, site_had_facts BOOLEAN, dropped VARCHAR[]);

@@ -1,6 +1,6 @@
 -- Takes over the facts of format 1, which have no `evidence`, on unchanged detail pages.
 
-CREATE TEMP TABLE kept_pages AS
+CREATE OR REPLACE TEMP TABLE kept_pages AS
 SELECT page, kind, recipe
 FROM crawl.pages
 WHERE change = 'unchanged' AND kind = 'detail'

@@ -6,9 +6,11 @@ from pyoxigraph import RdfFormat, parse
 
 import openceres
 from openceres.kb.moments import start_of
+from openceres.pipeline.runner import Watcher, run_site
 from openceres.report.changes import changes_of
 from openceres.report.inspection import RunView
 from openceres.report.standalone import report_html
+from openceres.site.file import make_site
 from openceres.site.home import Home
 from openceres.store.base import utc_now
 from openceres.store.runs import list_runs
@@ -117,3 +119,18 @@ def test_a_run_shows_its_changes_whether_it_was_published_or_held(home, folder, 
         run = RunView(home, "books", record.run_id)
         assert [row["new_object"] for row in changes_of(run, 10).slice.rows] == ["$10.00", "The Second Edition"]
         assert "-20.0%" in report_html(run, ["0.html"])
+
+
+def test_a_copy_that_was_synced_during_a_run_finds_that_runs_changes(home, folder, first_run):
+    (folder / "0.html").write_text(library.page(0, {"Price": "$10.00"}))
+
+    class Syncing(Watcher):
+        def finished(self, stage, outcome):
+            if stage == "extract":
+                self.at = utc_now()
+
+    sync = Syncing()
+    run_site(home, make_site("books", {"source": str(folder), "render": False}), watcher=sync)
+    [change] = library.rows(home, f"FROM changes_since('{sync.at}')")
+    assert (change["new_object"], change["changed_at"] > sync.at) == ("$10.00", True)
+    assert library.current_facts(home, as_of=sync.at) == library.expected_facts(range(8))

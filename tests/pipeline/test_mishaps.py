@@ -6,9 +6,9 @@ import sys
 
 import duckdb
 import pytest
+from filelock import FileLock
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.kb.file import writer_lock
 from openceres.kb.reading import open_kb
 from openceres.pipeline import steps
 from openceres.site.file import add_site, make_site
@@ -105,7 +105,7 @@ def test_a_reader_does_not_wait_for_the_writer(home, redesigned):
     old = home.kb_path.read_bytes()
     library.run(home, redesigned)
     home.kb_path.write_bytes(old)
-    with writer_lock(home.kb_path):
+    with FileLock(f"{home.kb_path}.lock"):
         assert len(library.current_facts(home)) == 40
     assert len(library.current_facts(home)) == 45
 

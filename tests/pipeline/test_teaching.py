@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from openceres.cli.main import app
 from openceres.errors import HeldBackError, InputError
+from openceres.kb.rollback import roll_back
 from openceres.pipeline.runner import run_site
 from openceres.site.file import load_site
 from openceres.site.home import Home
@@ -95,6 +96,7 @@ def test_a_doubtful_example_is_explained_and_saves_nothing(books):
         file.write("  Copies: {examples: {0.html: 3}}\n  Nothing: {examples: {0.html: 3.80}}\n")
     copies, nothing = rerun(books).stages["extract"].notices
     assert '"Copies" could mean two slots' in copies and '"3.80" is not on 0.html' in nothing
+    assert values(books, "Copies") == []
     assert values(books, "Loans") == [str(n * 7 + 3) for n in BOOKS]
 
 
@@ -114,3 +116,52 @@ def test_rules_are_no_loss_to_the_gate_but_a_selector_that_stops_matching_is(boo
         page.write_text(page.read_text().replace("'shelf'", "'room'"))
     with pytest.raises(HeldBackError, match=r'"Pages" has the selector p\.shelf, which matches nothing on 5 of 5'):
         rerun(books)
+
+
+@pytest.mark.parametrize(
+    ("correction", "price"),
+    [
+        ("predicates: {rename: {Price: Cost}}", (library.book(0)[0], "Cost")),
+        ("predicates: {rename: {Price: Pages, Pages: Price}}", (library.book(0)[0], "Pages")),
+        ("subject: {css: p.shelf}", ("Room 0B", "Price")),
+    ],
+)
+def test_a_correction_of_names_keeps_ids_and_history_and_is_no_change(books, correction, price):
+    page = books.root / "pages" / "0.html"
+
+    def reprice(old, new):
+        page.write_text(page.read_text().replace(old, new))
+        return rerun(books)
+
+    def history():
+        return library.rows(books, "SELECT id, object, first_seen, retired_at FROM triples ORDER BY id")
+
+    def changes(since):
+        return library.rows(books, f"SELECT subject, predicate, old_object, new_object FROM changes_since('{since}')")
+
+    start = library.rows(books, "FROM sites")[0]["published_at"]
+    reprice("$12.50", "$13.00")
+    before, facts, since = history(), library.current_facts(books), library.rows(books, "FROM sites")[0]["published_at"]
+    with books.site_path("books").open("a") as file:
+        file.write(f"{correction}\n")
+    assert rerun(books).status == "published"
+    assert (history(), changes(since)) == (before, [])
+    assert [tuple(row.values()) for row in changes(start)] == [(*price, "$12.50", "$13.00")]
+
+    roll_back(books, "books")
+    assert (history(), library.current_facts(books)) == (before, facts)
+    rerun(books)
+    # The first price comes back under its first id.
+    reprice("$13.00", "$12.50")
+    assert ([row["id"] for row in history()], changes(start)) == ([row["id"] for row in before], [])
+
+
+def test_a_rule_given_before_the_first_run_tells_labels_apart_on_every_page(home, tmp_path):
+    pages = library.write_pages(tmp_path / "pages", range(8), changes={"Category": "Novel"})
+    for n in range(4):
+        (pages / f"{n}.html").write_text(library.page(n, {"Category": "Novel", "category": f"Shelf {n}"}))
+    for n in (0, 7):
+        library.run(home, pages, predicates={"drop": ["category"]})
+        query = "SELECT predicate, count(*) AS facts FROM current_triples WHERE predicate ILIKE 'category' GROUP BY ALL"
+        assert library.rows(home, query) == [{"predicate": "Category", "facts": 8}]
+        (pages / f"{n}.html").write_text((pages / f"{n}.html").read_text() + " ")

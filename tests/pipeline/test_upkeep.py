@@ -10,7 +10,9 @@ from openceres.orchestration.task_logs import logs_of, prune_logs
 from openceres.pipeline import upkeep
 from openceres.report.inspection import stored_page
 from openceres.site.home import Home
+from openceres.store.database import connect
 from openceres.store.runs import list_runs
+from openceres.store.versions import Version
 from tests.support import library
 from tests.support.airflow import write_site_file
 from tests.support.catalogues import publish
@@ -126,3 +128,33 @@ def test_task_logs_go_with_their_runs(home, first_run):
         os.utime(folder, (0, time.time() if folder == failed_early else 0))
     prune_logs(home, "books", logs)
     assert [folder.exists() for folder in (*old, failed_early, *pruned)] == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize("name_is_reused", [False, True])
+def test_removing_a_site_takes_the_copy_that_a_killed_renaming_left(
+    home, folder, first_run, monkeypatch, name_is_reused
+):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Version, "claim", lambda *_: 1 / 0)
+        upkeep.rename_site(home, "books", "shelf")
+    copied = list(home.root.glob("store/sites/shelf/packs/*"))
+    if name_is_reused:
+        library.run(home, library.write_pages(folder.with_name("other"), range(8, 12)), "shelf", method="colon")
+    upkeep.remove_site(home, "books")
+    assert copied and not any(path.exists() for path in copied)
+    assert [run.run_id for run in list_runs(home.store, "shelf") if run.run_id == first_run.run_id] == []
+    if name_is_reused:
+        assert library.run(home, "other", "shelf", {"reextract": True}, method="colon").status == "unchanged"
+
+
+def test_a_site_that_borrowed_seeds_keeps_no_value_of_the_removed_one(home, folder):
+    lender = library.write_pages(folder.with_name("lender"), range(8), changes={"Brand": "Zyxwort"})
+    library.run(home, lender, "lender")
+    borrower = library.run(home, folder)
+    assert "from kb" in borrower.stages["align"].summary
+    upkeep.remove_site(home, "lender")
+    for path in home.root.rglob("*.duckdb"):
+        with connect(path, read_only=True) as db:
+            for schema, table in db.execute("SELECT schema_name, table_name FROM duckdb_tables()").fetchall():
+                assert "Zyxwort" not in str(db.execute(f"FROM {schema}.{table}").fetchall())
+    assert not any(b"Zyxwort" in content for content in files(home).values())

@@ -10,6 +10,7 @@ from openceres.site.file import add_site, make_site
 from openceres.site.home import Home
 from openceres.store.base import MissingObjectError, StoreError
 from openceres.store.runs import STAGES, list_runs
+from openceres.store.s3 import S3Store
 from tests.support import library
 from tests.support.s3 import free_port
 
@@ -109,3 +110,9 @@ def test_a_store_of_another_kind_is_refused(home, monkeypatch):
     monkeypatch.setenv("OPENCERES_STORE", "gs://bucket")
     with pytest.raises(InputError, match="s3://bucket/prefix"):
         home.store.check_format()
+
+
+def test_an_endpoint_with_a_path_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL_S3", "http://127.0.0.1:9/storage/v1/s3")
+    with pytest.raises(InputError, match="AWS_ENDPOINT_URL has a path"):
+        S3Store("s3://bucket", tmp_path)

@@ -8,15 +8,13 @@ from openceres.extract.declared.agreement import agree, stock_term
 from openceres.page.fact import Fact, Stated
 from openceres.page.relations import PRICE_OR_FORMER, PRICES, mentions_money, standard_relation, suits
 from openceres.page.terms import IN_STOCK, is_on_order, read_term
-from openceres.page.text import match_key
+from openceres.page.text import label_key
 from openceres.page.values import read_value
 
 # Another value of these is one more, and no contradiction.
 _MANY = frozenset({"image", "description", "category", "keywords", "genre", "author", "actor", "sameAs"})
 _COUNTS = frozenset({"ratingCount", "reviewCount"})
 _MEASURED = PRICES | _COUNTS | {"ratingValue", "weight", "height", "width", "depth"}
-
-_name_key = lru_cache(maxsize=4096)(match_key)
 
 
 def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
@@ -37,8 +35,8 @@ def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
 
 
 def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], language: str | None) -> None:
-    meaning, name = _meaning(fact), _name_key(fact.predicate)
-    rivals = [n for n, own in shown if (own and own == meaning) or _name_key(rows[n].predicate) == name]
+    meaning, name = _meaning(fact), label_key(fact.predicate)
+    rivals = [n for n, own in shown if (own and own == meaning) or label_key(rows[n].predicate) == name]
     is_disputed = meaning not in _MANY and any(_contradicts(rows[n], fact, meaning) for n in rivals)
     akin = [n for n, own in shown if not is_disputed and _may_mean(own, meaning) and _may_be(rows[n].object, meaning)]
     value = fact.stated.value if fact.stated else fact.object

@@ -14,7 +14,7 @@ from openceres.extract.taught.settings import SUBJECT, Pointer
 from openceres.extract.taught.shown import ShownPage, Text
 from openceres.page.document import Page
 from openceres.page.fact import Fact
-from openceres.page.text import match_key
+from openceres.page.text import label_key
 
 # By a field's name or `SUBJECT`: its `pointer` from the site file, and the `ways` that were learned from its examples.
 Taught = Mapping[str, Mapping[str, Any]]
@@ -47,7 +47,7 @@ class Corrector:
         found = [name for name in hits if hits[name]]
         subjects = hits.pop(SUBJECT, {})
         replaced = {
-            (match_key(name), scope)
+            (label_key(name), scope)
             for name, own in hits.items()
             for scope in {owner.scope for owner in own} or {self._scopes.get(name, "page")}
         }
@@ -68,7 +68,7 @@ class Corrector:
 
     def _is_replaced(self, fact: Fact, replaced: set[tuple[str, Scope]]) -> bool:
         names = (fact.predicate, self._renamed(fact.predicate) or "")
-        return any((match_key(name), owner_of(fact).scope) in replaced for name in names)
+        return any((label_key(name), owner_of(fact).scope) in replaced for name in names)
 
 
 class SelectorFinder:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from openceres.site.expect import Expected
-from openceres.site.gate_limits import GateLimits, Invariants
+from openceres.site.gate_limits import Consent, GateLimits, Invariants
 from openceres.store.runs import CheckResult, GateOutcome, RunRecord
 
-_LIMITS = GateLimits.model_fields | Invariants.model_fields
+_LIMITS = GateLimits.model_fields | Consent.model_fields | Invariants.model_fields
 
 
 class Measure(NamedTuple):
@@ -39,7 +39,7 @@ class Check:
     def of(cls, measure: Measure, settings: GateLimits) -> "Check | None":
         """A default limit yields where the numbers are too small to judge. A site's own limit does not."""
         [name] = {f"min_{measure.name}", f"max_{measure.name}"} & _LIMITS.keys()
-        limit = getattr(settings if name in GateLimits.model_fields else Invariants(), name)
+        limit = getattr(settings, name, _LIMITS[name].default)
         if measure.observed is None or limit is None or (measure.excused and name not in settings.model_fields_set):
             return None
         least, most = (limit, None) if name.startswith("min_") else (None, limit)
@@ -89,7 +89,8 @@ def load_validator() -> Judge:
 
 def waivers(held: RunRecord) -> list[str]:
     """The failures that the run showed, with those accepted on the way to it."""
-    return [check.key for gate in held.gates.values() for check in gate.checks if not check.passed and _waivable(check)]
+    failed = [check for gate in held.gates.values() for check in gate.checks if not check.passed and _waivable(check)]
+    return [check.key for check in failed if check.name not in Consent.model_fields]
 
 
 def can_be_accepted(held: RunRecord) -> bool:
@@ -106,11 +107,10 @@ def explain_hold(record: RunRecord, stage: str) -> str:
         lines.append("Accepting waives only the checks that were shown. These were not:")
     lines += [f"- {check.explain()}" for check in failed]
     if all(map(_waivable, failed)):
-        keys = dict.fromkeys(f"gates.{check.name}" if check.name in _LIMITS else check.name for check in failed)
-        lines.append(
-            f"If the site is right as it is, run `openceres accept --site {record.site}`, "
-            f"or set {', '.join(keys)} in sites/{record.site}.yaml."
-        )
+        names = (check.name for check in failed if check.name not in Consent.model_fields)
+        keys = ", ".join(dict.fromkeys(f"gates.{name}" if name in _LIMITS else name for name in names))
+        otherwise = f", or set {keys} in sites/{record.site}.yaml" if keys else ""
+        lines.append(f"If the site is right as it is, run `openceres accept --site {record.site}`{otherwise}.")
     return "\n".join(lines)
 
 

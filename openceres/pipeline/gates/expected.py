@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
-from openceres.page.text import match_key
+from openceres.page.text import label_key
 from openceres.pipeline.gates.checks import Check
 from openceres.pipeline.gates.expectations import Rule, Tally, Validator
 from openceres.pipeline.gates.values import quotable
@@ -34,9 +34,10 @@ def check_expected(validator: Validator, expect: Mapping[str, Expected]) -> Iter
 
 def _named(name: str, names: list[tuple[str, str, str | None]]) -> list[str]:
     """The predicates of that name or label, else those with that relation."""
-    key = match_key(name)
-    direct = [predicate for predicate, label, _ in names if key in (match_key(predicate), match_key(label))]
-    return direct or [predicate for predicate, _, relation in names if relation and match_key(relation) == key]
+    key = label_key(name)
+    exact = [predicate for predicate, label, _ in names if name in (predicate, label)]
+    direct = exact or [predicate for predicate, label, _ in names if key in (label_key(predicate), label_key(label))]
+    return direct or [predicate for predicate, _, relation in names if relation and label_key(relation) == key]
 
 
 def _check_fill(validator: Validator, name: str, least: float, predicates: list[str]) -> Check:

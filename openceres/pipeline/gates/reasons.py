@@ -25,6 +25,7 @@ _SENTENCES = {
     "max_taught_loss": "{detail}",
     "max_retired_share": "{detail} would retire",
     "max_subject_change": "the subject changed on {detail}",
+    "max_unshown_facts": "accepting would have published other facts than were shown: {number} differ",
     "min_items_per_page": "the list pages hold only {number} items each",
     "min_named_share": "only {share} of the items have a name",
     "min_linked_share": "only {share} of the items have a purchase link",

@@ -32,6 +32,11 @@ _FINDINGS = {
 def measure_values(validator: Validator) -> Iterator[Measure]:
     yield _incomplete(validator)
     yield from (Measure(*row) for row in validator.db.execute(script("gates/fill")).fetchall())
+    if has_table(validator.db, "unshown"):
+        yield from (
+            Measure("unshown_facts", facts, False, example)
+            for facts, example in validator.db.execute("FROM unshown").fetchall()
+        )
     if has_table(validator.db, "taught"):
         yield from (Measure(*row) for row in validator.db.execute(script("gates/taught")).fetchall())
     if has_table(validator.db, "subjects"):

@@ -48,6 +48,8 @@ def run_stage(run: Run) -> StageOutcome:
             _take_held_pages(run, db, accepted, began_at)
             db.execute("INSERT INTO seeds FROM held.seeds")
             run.record.waived = waivers(accepted)
+            alike = accepted.options.model_dump(include={"relearn", "reextract"}) | {"held_run": accepted.run_id}
+            run.options = run.record.options = run.options.model_copy(update=alike)
             notices.append(f"Accepting the pages of the held run {accepted.run_id}.")
         else:
             held = standing_hold(run.store, run.site.name, run.record.base) if run.options.reextract else None

@@ -8,11 +8,12 @@ from functools import partial
 import pyarrow as pa
 
 from openceres._wording import count
+from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.roundups.items import PRODUCT_NAME, PURCHASE_LINK
 from openceres.extract.taught.applying import Taught
 from openceres.extract.taught.settings import SUBJECT
 from openceres.page.relations import IDENTIFIERS
-from openceres.page.text import match_key
+from openceres.page.text import label_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe
 from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Rules
@@ -25,6 +26,7 @@ from openceres.store.database import (
     AMPLE_MEMORY,
     LITTLE_MEMORY,
     Connection,
+    attach,
     dicts,
     insert,
     insert_arrow,
@@ -34,7 +36,7 @@ from openceres.store.database import (
     schema_of,
 )
 from openceres.store.model import StoredModel
-from openceres.store.runs import StageOutcome
+from openceres.store.runs import RunRecord, StageOutcome, read_run
 
 # Starting a worker costs about as much as extracting this much.
 PAGES_PER_WORKER = 150
@@ -54,18 +56,17 @@ def run_stage(run: Run) -> StageOutcome:
     with run.write("extract", "crawl", *learned) as db:
         run.view_base(db, "crawl")
         lists = list_extractor(site, run.home.root)
-        made_with = recipe(site, model, lists, taught)
-        run_script(db, "stages/extract_reuse", recipe=made_with, reextract=run.options.reextract)
-        notices += keep_earlier_facts(run, db, model)
-        limit_memory(db, LITTLE_MEMORY)
-        _extract_the_rest(run, db, model, taught)
-        limit_memory(db, AMPLE_MEMORY)
+        rules, kept = _extract_all(run, db, model, taught, lists)
+        notices += kept
         copies = drop_second_copies(db) if site.kind == "auto" else 0
         run_script(db, "stages/extract_settle", standard=site.method == "full", identifiers=sorted(IDENTIFIERS))
         if learned:
             run_script(db, "stages/extract_origins")
-        _note_baseline(run, db, lists.model_id if lists else None, taught)
+        _keep_published_ids(run, db, rules, taught)
+        _note_baseline(run, db, lists.model_id if lists else None, taught, rules)
         _note_taught(run, db, taught)
+        if run.options.accept_held and run.options.held_run:
+            _compare_with_shown(run, db, read_run(run.store, site.name, run.options.held_run))
         return _outcome(run, db, notices, copies)
 
 
@@ -78,22 +79,47 @@ def _teach(run: Run) -> tuple[Taught, list[str]]:
         return tutor.teach(), tutor.notices
 
 
-def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None, taught: Taught) -> None:
+def _extract_all(
+    run: Run, db: Connection, model: StoredModel | None, taught: Taught, lists: ListExtractor | None
+) -> tuple[Rules, list[str]]:
+    """A label that turns up only now may change what a rule of the site file means. Then all is extracted again."""
+    rules = Rules(run.site.predicates, [*_published_labels(db), *(run.base.ruled_labels if run.base else ())])
+    while True:
+        made_with = recipe(run.site, model, lists, taught, rules)
+        run_script(db, "stages/extract_reuse", recipe=made_with, reextract=run.options.reextract)
+        notices = keep_earlier_facts(run, db, model)
+        limit_memory(db, LITTLE_MEMORY)
+        met = _extract_the_rest(run, db, model, taught, rules)
+        limit_memory(db, AMPLE_MEMORY)
+        assumed, rules = rules, Rules(run.site.predicates, rules.labels | met)
+        if rules.reading == assumed.reading:
+            insert(db, "ruled_labels", [(label,) for label in sorted(rules.labels)])
+            return rules, notices
+        db.execute("TRUNCATE facts; TRUNCATE pages; TRUNCATE failed; TRUNCATE taught_pages")
+
+
+def _published_labels(db: Connection) -> list[str]:
+    return [label for (label,) in db.execute("SELECT DISTINCT label FROM old_spans").fetchall()]
+
+
+def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None, taught: Taught, rules: Rules) -> set[str]:
+    """Gives the labels that the rules concern."""
     columns = "page, id_name, url, charset, snapshot, pack, start, length, size"
     unread = "upgraded_pages('crawl.stored_pages') ANTI JOIN pages USING (page)"
     todo = db.sql(f"SELECT {columns} FROM {unread} ORDER BY pack, start, page")
     pages = todo.to_arrow_table()
     if not len(pages):
-        return
-    done, waiting = 0, Extracted()
+        return set()
+    done, waiting, labels = 0, Extracted(), set[str]()
     facts: list[pa.Table] = []
-    with closing(_results(run, pages, model, taught, schema_of(db, "facts"))) as results:
+    with closing(_results(run, pages, model, taught, rules, schema_of(db, "facts"))) as results:
         for result in results:
             done += len(result.pages) + len(result.failed)
             run.progress(done, len(pages))
             waiting.pages += result.pages
             waiting.failed += result.failed
             waiting.taught_pages += result.taught_pages
+            labels |= result.ruled_labels
             facts += [result.facts] if result.facts else []
             if done == len(pages) or len(waiting.pages) + sum(map(len, facts)) >= _FLUSH_FACTS:
                 if facts:
@@ -102,13 +128,14 @@ def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None, taugh
                 insert(db, "failed", waiting.failed)
                 insert(db, "taught_pages", waiting.taught_pages)
                 facts, waiting = [], Extracted()
+    return labels
 
 
 def _results(
-    run: Run, pages: pa.Table, model: StoredModel | None, taught: Taught, schema: pa.Schema
+    run: Run, pages: pa.Table, model: StoredModel | None, taught: Taught, rules: Rules, schema: pa.Schema
 ) -> Generator[Extracted, None, None]:
     # The extractor needs the name only for ids.
-    arguments = run.site.model_copy(update={"name": run.id_name}), model, run.home.root, taught
+    arguments = run.site.model_copy(update={"name": run.id_name}), model, run.home.root, taught, rules.labels
     worth = max(len(pages) // PAGES_PER_WORKER, sum(pages["size"].to_pylist()) // BYTES_PER_WORKER)
     if workers := min(worth, worker_count()):
         start = partial(Worker, SiteExtractor, *arguments, time_limit=_BATCH_SECONDS)
@@ -131,13 +158,28 @@ def _batches(run: Run, pages: pa.Table) -> Iterator[Batch]:
         yield batch
 
 
-def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Taught) -> None:
-    site, rules = run.site, Rules(run.site.predicates)
+def _keep_published_ids(run: Run, db: Connection, rules: Rules, taught: Taught) -> None:
+    if run.base:
+        db.execute("CREATE TEMP TABLE predicates (label VARCHAR, name VARCHAR)")
+        insert(db, "predicates", [(label, rules.predicate(label)) for label in _published_labels(db)])
+        run_script(db, "stages/extract_ids", new_subjects=SUBJECT in _retaught(run, taught))
+
+
+def _compare_with_shown(run: Run, db: Connection, held: RunRecord) -> None:
+    if held.has_file("extract"):
+        attach(db, "shown", run.store.local_copy(held.file_key("extract")))
+        run_script(db, "stages/extract_accepted")
+    else:
+        db.execute("INSERT INTO unshown SELECT count(*), NULL FROM facts")
+
+
+def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Taught, rules: Rules) -> None:
+    site = run.site
     labels = [row[0] for row in db.execute("SELECT DISTINCT label FROM old_spans WHERE until IS NULL").fetchall()]
     dropped = sorted({label for label in (*labels, PRODUCT_NAME, PURCHASE_LINK) if rules.predicate(label) is None})
     retaught = _retaught(run, taught)
-    keys = set(map(match_key, retaught))
-    replaced = [label for label in labels if keys & {match_key(label), match_key(rules.predicate(label) or label)}]
+    keys = set(map(label_key, retaught))
+    replaced = [label for label in labels if keys & {label_key(label), label_key(rules.predicate(label) or label)}]
     comparable = run.base is not None and run.base.approach == site.approach and not run.record.is_replay
     if comparable:
         settings: dict[str, object] = {"threshold": site.threshold, **site.extract.model_dump()}

@@ -7,7 +7,7 @@ import duckdb
 
 from openceres._wording import count
 from openceres.kb.changes import count_changes
-from openceres.kb.file import read_kb
+from openceres.kb.file import read_kb, writer_lock
 from openceres.kb.linking.linker import unmet_settings
 from openceres.kb.publishing import Release, build_version
 from openceres.kb.reading import update_kb
@@ -29,6 +29,13 @@ from openceres.store.versions import Version, current_version, newest_first
 
 
 def run_stage(run: Run) -> StageOutcome:
+    """Sites take turns, so that changes reach the KB in the order of their dates."""
+    run.home.root.mkdir(parents=True, exist_ok=True)
+    with writer_lock(run.home.kb_path):
+        return _publish(run)
+
+
+def _publish(run: Run) -> StageOutcome:
     version = _published_before(run)
     while version is None:
         try:
@@ -36,6 +43,7 @@ def run_stage(run: Run) -> StageOutcome:
         except duckdb.OutOfMemoryException:
             version = _attempt(run, AMPLE_MEMORY)
     counts = {"version": version.number, "facts": version.facts, "added": version.added, "retired": version.retired}
+    counts |= {"renamed": version.renamed} if version.renamed else {}
     with run.write("publish") as db:
         attach(db, "merged", run.store.local_copy(run.record.file_key("publish")))
         db.execute("INSERT INTO delta FROM merged.delta; INSERT INTO verification FROM merged.verification")
@@ -84,6 +92,7 @@ def _attempt(run: Run, memory: str) -> Version | None:
         replay=run.record.is_replay,
         id_name=run.id_name,
         taught=_taught(run),
+        ruled_labels=_ruled_labels(run),
         linking=run.site.linking,
     )
     with run.write("publish", "crawl", "extract") as db:
@@ -109,6 +118,13 @@ def _taught(run: Run) -> dict[str, dict[str, Any]]:
     with run.read("extract") as db:
         rows = db.execute("SELECT name, entry FROM taught").fetchall() if has_table(db, "taught") else []
     return {name: json.loads(entry) for name, entry in rows}
+
+
+def _ruled_labels(run: Run) -> list[str]:
+    with run.read("extract") as db:
+        return (
+            [label for (label,) in db.execute("FROM ruled_labels").fetchall()] if has_table(db, "ruled_labels") else []
+        )
 
 
 def _pages_read(run: Run) -> int:

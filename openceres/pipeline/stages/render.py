@@ -55,7 +55,7 @@ def run_stage(run: Run) -> StageOutcome:
         template_of = {name: len(templates) if number is None else number for name, number in numbers.items()}
         ranked = sampling.interleave(sampling.alternate(favoured, list(template_of)), template_of)
         pages = [run.packs.page(stored[name]) for name in _within_budget(run, ranked, stored)]
-        chosen = pages[: TRAITS[run.site.method].rendered_pages if run.site.render else 0]
+        chosen = pages[: TRAITS[run.site.method].rendered_pages if run.may_render else 0]
         results, notices = _render(run, crawled, chosen, stored)
     boxes = {name: result for name, result in results.items() if not isinstance(result, str)}
     pages.sort(key=lambda page: page.name)

@@ -50,3 +50,11 @@ def test_entities_have_a_row_each_and_the_first_site_wins(cli):
     assert (rows[-1]["weight"], rows[-1]["weight unit"]) == (154.324, "lbs")
     assert export("--site", "wiki", "--site", "league")[0]["club"] == "Herons"
     assert [row["sites"] for row in export("--site", "wiki")] == [["wiki"]] * 6
+
+
+def test_bits_are_not_exported_as_bytes(cli):
+    sizes = ["8 GB", "4 GB", "16 Gb", "512 MB"]
+    publish(Home.locate(), "chips", {str(n): (f"Chip {n}", {"Memory": size}) for n, size in enumerate(sizes)})
+    assert cli("export", "--wide", "--typed", "--out", "chips.parquet")[0] == 0
+    rows = pq.read_table("chips.parquet").to_pylist()
+    assert [(row["Memory"], row["Memory unit"]) for row in rows] == [(8, "GB"), (4, "GB"), (16, "Gb"), (0.512, "GB")]

@@ -185,3 +185,24 @@ def test_language_copies_are_one_thing_unless_they_only_name_the_home_pages(home
     told = {path: addresses(path, "k" if path.endswith("k") else "") for path in names}
     publish(home, "shop", {path: (name, {"Note": path}) for path, name in names.items()}, told)
     assert merged(home) == ["de/k en/k"]
+
+
+def test_a_mistyped_isbn_links_nothing(home):
+    publish(home, "a", {"a1": ("Tides", {"ISBN": "0-8044-2957-1"}), "a2": ("Dunes", {"ISBN": "0-306-40615-2"})})
+    publish(home, "b", {"b1": ("Reefs", {"ISBN": "9780804429573"}), "b2": ("Dünen", {"ISBN": "9780306406157"})})
+    assert library.rows(home, "SELECT count(DISTINCT entity) AS n FROM triples") == [{"n": 3}]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_alike"),
+    [
+        ("पिता", "पति", False),
+        ("ガラス", "カラス", False),
+        ("ป่า", "ป้า", False),
+        ("Inés ガ", "INES カ\u3099", True),
+        ("FG", "FG%", False),
+    ],
+)
+def test_only_accents_are_ignored_in_names_and_labels(home, one, other, are_alike):
+    publish(home, "a", {"a1": ("Tides", {"Colour": "red"})})
+    assert library.rows(home, f"SELECT label_stem('{one}') = label_stem('{other}') AS alike") == [{"alike": are_alike}]
