@@ -3,7 +3,7 @@
 from openceres.kb.reading import update_kb
 from openceres.site.home import Home
 from openceres.store.database import connect, view_parquet, write_parquet
-from openceres.store.versions import current_version
+from openceres.store.versions import checksum, current_version
 
 FACTS_PER_SITE = 200_000
 
@@ -34,10 +34,11 @@ def grow_kb(home: Home, like_site: str, facts: int) -> None:
             site, count = f"synthetic-{start // FACTS_PER_SITE}", min(FACTS_PER_SITE, facts - start)
             folder = real.folder.replace(like_site, site)
             names = {"site": site, "id_name": site, "folder": folder}
-            version = real.model_copy(update=names | {"facts": count, "model": None, "checksums": {}})
+            version = real.model_copy(update=names | {"facts": count, "model": None})
             store.copy(real.file_key("pages"), version.file_key("pages"))
             query = _COPIES.format(site=site, copies=count // real.facts + 1, facts=count)
             write_parquet(db, query, scratch / "spans.parquet")
+            version.checksums = real.checksums | {"spans": checksum(scratch / "spans.parquet")}
             store.move_in(version.file_key("spans"), scratch / "spans.parquet")
             version.claim(store)
     update_kb(home)

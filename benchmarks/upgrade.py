@@ -22,6 +22,8 @@ from openceres.store.versions import list_versions
 
 _LEAST_KEPT = 0.95
 _HELD_BACK = 3
+# Linking derives relations anew.
+_COMPARED = "COLUMNS(lambda name: name <> 'relation')"
 
 
 def main() -> None:
@@ -40,7 +42,8 @@ def main() -> None:
 def check_upgrade(home: Home, reextract: bool) -> bool:
     with connect(home.kb_path, read_only=True) as db:
         before = {
-            name: db.sql(f"FROM {name} ORDER BY ALL").to_arrow_table() for name in ("triples", "absences", "sites")
+            name: db.sql(f"SELECT {_COMPARED} FROM {name} ORDER BY ALL").to_arrow_table()
+            for name in ("triples", "absences", "sites")
         }
     is_whole = all(
         openceres.query(f"SELECT {', '.join(table.column_names)} FROM {name} ORDER BY ALL", home=home.root) == table

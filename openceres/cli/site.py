@@ -48,7 +48,6 @@ def list_sites(home: HomeOption = None) -> None:
     from openceres.store.sites import site_entries
 
     located = Home.locate(home)
-    located.store.check_format()
     if not (sites := site_statuses(located, lambda _: True, dag_states_of(located))):
         print(f"There is no site in {located.sites_dir}. Add one with `openceres site add NAME SOURCE`.")
         return
@@ -106,7 +105,6 @@ def versions(name: Name, home: HomeOption = None) -> None:
     from openceres.store.versions import list_versions
 
     store = Home.locate(home).store
-    store.check_format()
     if not (kept := list_versions(store, name)):
         raise InputError(f"{name} has never been published. `openceres site list` shows the sites.")
     print_table(

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
@@ -30,11 +30,11 @@ from openceres.store.database import (
     script,
     view_parquet,
 )
+from openceres.store.migrations.kb_file import EARLIER_TABLES, view_earlier_kb
 from openceres.store.model import fingerprint
-from openceres.store.version_views import view_spans
 from openceres.store.versions import Version
 
-KB_FORMAT = 2
+KB_FORMAT = 3
 _SCHEMA = ("kb/pair_changes", "kb/schema", "kb/readings", "linking/schema")
 
 FactTable = Literal["triples", "records"]
@@ -97,19 +97,19 @@ def is_damaged(path: Path) -> bool:
 
 
 def held_versions(path: Path) -> dict[str, tuple[int, str]]:
-    """The number and run id of each site's version that `rewriting` keeps."""
-    if not path.exists() or (is_outdated(path) and _made_with(path)["format"] > 1):
+    """The number and run id of each site's version. In an outdated file it is 0, so that any in the store is newer."""
+    if not path.exists():
         return {}
     with read_kb(path) as db:
-        rows = db.execute("SELECT site, version, run_id FROM sites").fetchall()
+        rows = db.execute("SELECT site, if(?, 0, version), run_id FROM sites", [is_outdated(path)]).fetchall()
     return {site: (number, run_id) for site, number, run_id in rows}
 
 
 def first_publications(path: Path) -> dict[str, datetime | None]:
-    if is_outdated(path):
-        return dict.fromkeys(held_versions(path))
-    with read_kb(path) as db:
-        return dict(db.execute("SELECT site, first_published_at FROM site_origins").fetchall())
+    with connect(None) as db:
+        attach_kb(db, "earlier", path)
+        view_earlier_kb(db)
+        return dict(db.execute("SELECT site, first_published_at FROM earlier_site_origins").fetchall())
 
 
 def is_outdated(path: Path) -> bool:
@@ -133,8 +133,11 @@ def writer_lock(path: Path) -> FileLock:
 
 
 @contextmanager
-def rewriting(path: Path, compact: bool = False) -> Iterator[Connection]:
-    """Hold `writer_lock` around this. Copying the file is much faster than building it anew."""
+def rewriting(path: Path, compact: bool = False, replacing: Collection[str] = ()) -> Iterator[Connection]:
+    """Hold `writer_lock` around this. Copying the file is much faster than building it anew.
+
+    An outdated file is built anew, without the sites that the caller is `replacing`.
+    """
     draft = path.with_name(f".{path.name}.draft")
     _discard(draft)
     try:
@@ -142,9 +145,8 @@ def rewriting(path: Path, compact: bool = False) -> Iterator[Connection]:
         if copied := path.exists() and not outdated:
             shutil.copy(path, draft)
         with _writing(draft, is_new=not copied) as db, linking(db):
-            # Any other outdated file starts empty, and takes its sites from the store again.
-            if outdated and _made_with(path)["format"] == 1:
-                _upgrade(db, path)
+            if outdated:
+                _take_over(db, path, replacing)
             yield db
         if compact:
             _compact(draft)
@@ -157,12 +159,18 @@ def rewriting(path: Path, compact: bool = False) -> Iterator[Connection]:
         _discard(draft)
 
 
-def _upgrade(db: Connection, earlier: Path) -> None:
+def _take_over(db: Connection, earlier: Path, without: Collection[str]) -> None:
+    """The file may be all that is left of a site, as when it was copied without its store."""
     attach_kb(db, "earlier", earlier)
-    run_script(db, "kb/upgrade_facts")
-    run_script(db, "kb/upgrade")
-    for (site,) in db.execute("SELECT site FROM sites").fetchall():
-        link_site(db, site, site, {})
+    view_earlier_kb(db)
+    for table in EARLIER_TABLES:
+        wanted = f"FROM earlier_{table} WHERE NOT list_contains(?::VARCHAR[], site)"
+        db.execute(f"INSERT INTO {table} BY NAME {wanted}", [list(without)])
+    run_script(db, "publish/empty_version")
+    db.execute("CREATE TEMP VIEW site_pages AS FROM old_pages")
+    for site, id_name in db.execute("SELECT site, id_name FROM site_origins").fetchall():
+        link_site(db, site, id_name, {})
+    db.execute("DROP VIEW site_pages")
 
 
 def _compact(draft: Path) -> None:
@@ -180,7 +188,7 @@ def _writing(path: Path, is_new: bool) -> Iterator[Connection]:
         # Several threads hold a large site's rows in memory to keep their order, and are no faster.
         db.execute("SET threads = 1; SET write_buffer_row_group_count = 1")
         for name in _SCHEMA if is_new else ():
-            run_script(db, name, layout=_layout())
+            run_script(db, name, format=KB_FORMAT, layout=_layout())
         yield db
         db.execute("CHECKPOINT kb")
 
@@ -192,21 +200,17 @@ def _tables(db: Connection) -> list[str]:
 
 def replace_site(db: Connection, version: Version, spans: Path, pages: Path) -> None:
     drop_site(db, version.site)
-    view_spans(db, "spans", spans)
-    view_parquet(db, "stored_pages", pages)
-    db.execute(
-        "CREATE OR REPLACE TEMP VIEW site_pages AS SELECT page, id_name, addresses FROM upgraded_pages('stored_pages')"
-    )
+    view_parquet(db, "spans", spans)
+    view_parquet(db, "site_pages", pages)
     names = {"site", "run_id", "published_at", "pages", "id_name", "former_names", "first_published_at"}
     run_script(
         db,
         "kb/add_site",
         version=version.number,
-        has_format_1=not version.checksums,
         **version.model_dump(include=names),
     )
     link_site(db, version.site, version.id_name, version.linking)
-    db.execute("DROP VIEW spans; DROP VIEW stored_spans; DROP VIEW stored_pages")
+    db.execute("DROP VIEW spans; DROP VIEW site_pages")
 
 
 def drop_site(db: Connection, site: str) -> None:

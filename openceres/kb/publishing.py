@@ -1,6 +1,5 @@
 """Making a site's next version from its current one and from what was seen."""
 
-import hashlib
 import secrets
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -8,11 +7,11 @@ from typing import Any, get_args
 
 from openceres.kb.changes import note_changes
 from openceres.site.home import Home
-from openceres.store.base import utc_now
+from openceres.store.base import STORE_FORMAT, utc_now
 from openceres.store.database import Connection, dicts, run_script, scalar, script, view_parquet, write_parquet
 from openceres.store.keys import versions_folder
 from openceres.store.version_views import follow_moves, view_version
-from openceres.store.versions import Version, VersionTable, checksum
+from openceres.store.versions import Version, VersionTable, checksum, model_file_name
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             note_changes(db)
         [totals] = dicts(db, script("publish/totals"))
         version = Version(
+            format=STORE_FORMAT,
             site=release.site,
             number=number,
             run_id=release.run_id,
@@ -75,7 +75,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             published_at=published_at,
             folder=f"{versions_folder(release.site)}/{number:08}-{secrets.token_hex(4)}",
             model=release.model,
-            model_file=f"{hashlib.sha256(release.model_json).hexdigest()[:32]}.json" if release.model_json else None,
+            model_file=model_file_name(release.model_json) if release.model_json else None,
             approach=release.approach,
             pages_read=release.pages_read,
             restores=release.restores,
@@ -83,7 +83,7 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
             taught=release.taught,
             ruled_labels=release.ruled_labels,
             checksums={table: checksum(folder / table) for table in get_args(VersionTable)},
-            id_name=current.id_name if current else release.id_name,
+            id_name=current.id_name if current else release.id_name or release.site,
             former_names=current.former_names if current else [],
             first_published_at=current.first_published_at if current else utc_now(),
             linking=release.linking or (current.linking if current else {}),

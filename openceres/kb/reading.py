@@ -96,7 +96,6 @@ def catch_up(home: Home) -> bool:
 
     A reader does not wait for a writer, unless there is nothing to read yet in the present format.
     """
-    home.store.check_format()
     outdated = is_outdated(home.kb_path)
     if outdated or _newer_versions(home) or _removed_elsewhere(home):
         try:
@@ -120,7 +119,7 @@ def update_kb(home: Home, published: Version | None = None, wait: bool = True, r
         versions = list(_whole_versions(home, numbers, published))
         if not (versions or gone or is_outdated(home.kb_path)):
             return
-        with rewriting(home.kb_path, compact=bool(gone)) as db:
+        with rewriting(home.kb_path, bool(gone), {*gone, *(version.site for version, _, _ in versions)}) as db:
             for site in gone:
                 drop_site(db, site)
             for version, spans, pages in versions:

@@ -20,9 +20,8 @@ def roll_back(home: Home, site: str, number: int | None = None) -> Version:
     Without a number, it goes back to before the facts last changed, and further back each time.
     """
     store = home.store
-    store.check_format()
     target = before_last_change(home, site) if number is None else read_version(store, site, number)
-    store.check_format(writing=True)
+    store.prepare_to_write()
     home.root.mkdir(parents=True, exist_ok=True)
     model_json = store.read(target.model_key) if target.model else None
     release = Release(site, "rollback", "", target.approach, target.model, model_json, target.pages_read)

@@ -74,7 +74,7 @@ class SiteExtractor:
                 result.taught_pages += ((stored["page"], name) for name in found)
                 result.ruled_labels.update(filter(self.rules.concerns, (fact.predicate for fact in facts)))
                 model = self._model and self._model.id
-                result.pages.append((stored["page"], kind, model, self._recipe, False, addresses))
+                result.pages.append((stored["page"], kind, model, self._recipe, False, addresses, False))
         result.facts = to_arrow(rows, schema)
         return result
 

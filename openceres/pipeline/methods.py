@@ -9,10 +9,7 @@ from openceres.site.settings import MethodName, Site
 
 @dataclass(frozen=True)
 class Traits:
-    """A method that `borrows_seeds` also learns from the KB and from the site's own published facts.
-
-    A model of another format than `model_format` is learned again from the stored pages.
-    """
+    """A method that `borrows_seeds` also learns from the KB and from the site's own published facts."""
 
     path: str
     sample_pages: int
@@ -20,13 +17,10 @@ class Traits:
     needs_labels: bool = True
     borrows_seeds: bool = False
     ungated_stages: tuple[str, ...] = ()
-    model_format: int = 1
 
 
 TRAITS: dict[MethodName, Traits] = {
-    "full": Traits(
-        "openceres.extract.learn.method:FullMethod", 120, 16, needs_labels=False, borrows_seeds=True, model_format=2
-    ),
+    "full": Traits("openceres.extract.learn.method:FullMethod", 120, 16, needs_labels=False, borrows_seeds=True),
     "paper": Traits("openceres.extract.paper.method:PaperMethod", 60, 30),
     "ceres": Traits("openceres.extract.paper.ceres:CeresMethod", 120),
     "colon": Traits(

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from openceres.errors import InputError
-from openceres.pipeline.methods import TRAITS
 from openceres.site.home import Home
 from openceres.site.settings import Site
 from openceres.store.database import Connection, attach, connect, run_script, scalar
@@ -58,7 +57,7 @@ class Run:
         `db` is the crawl file, or has it attached as `crawl`.
         """
         view_version(db, self.store, self.base)
-        follow_moves(db, f"upgraded_pages('{crawl}.pages')" if crawl else "upgraded_pages('pages')")
+        follow_moves(db, f"{crawl}.pages" if crawl else "pages")
 
     def model(self) -> StoredModel | None:
         """The model to extract with: this run's if it learned one."""
@@ -66,12 +65,9 @@ class Run:
             with self.read("train") as db:
                 return StoredModel.from_json(scalar(db, "SELECT stored FROM model"))
         model, render = self.base_model, self.record.stages.get("render")
-        if model is None or model.inputs != self.learning_inputs or self.is_outdated(model):
+        if model is None or model.inputs != self.learning_inputs or model.superseded:
             return None
         return replace(model, misfits=render.misfits) if render else model
-
-    def is_outdated(self, model: StoredModel) -> bool:
-        return model.data is not None and model.data["format"] < TRAITS[self.site.method].model_format
 
     @cached_property
     def learning_inputs(self) -> str:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import errno
 import json
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +15,7 @@ from openceres.pipeline.gates.checks import Gate, Verdict, explain_hold, load_va
 from openceres.site.file import load_site, make_site
 from openceres.site.home import Home
 from openceres.site.settings import Site, public_source
-from openceres.store.base import utc_now
+from openceres.store.base import is_full_disk, utc_now
 from openceres.store.runs import (
     LEARNING_STAGES,
     STAGES,
@@ -67,7 +65,7 @@ def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Ru
     from openceres.pipeline.run import Run
 
     with explaining_full_disk(home):
-        home.store.check_format(writing=True)
+        home.store.prepare_to_write()
         # A KB that cannot be written is fixed or refused now, not after hours of crawling.
         repair_kb(home)
         if not (options and options.accept_held):
@@ -89,7 +87,6 @@ def begin(home: Home, site: Site, run_id: str, options: RunOptions | None) -> Ru
 def resume(home: Home, site: str, run_id: str) -> Run:
     from openceres.pipeline.run import Run
 
-    home.store.check_format()
     record = read_run(home.store, site, run_id)
     return Run(home, make_site(site, record.settings), record)
 
@@ -178,8 +175,7 @@ def explaining_full_disk(home: Home) -> Iterator[None]:
     except OpenCeresError:
         raise
     except Exception as error:
-        # DuckDB and Arrow give the system's words, but not its number.
-        if any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+        if is_full_disk(error):
             raise OpenCeresError(
                 f"There is no room to write in {home.root} ({error}). Free some disk space, and run again. "
                 "Nothing published was lost."

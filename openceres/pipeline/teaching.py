@@ -28,6 +28,8 @@ _CHANGED_PAGES = 16
 _FEWEST_PAGES = 10
 _SAMPLE_BYTES = 8 * 2**20
 _MOST_WAYS = 8
+# Between slots this close in merit, a choice would be a guess.
+_TIED = 0.075
 # This run's pages, and the published ones that it did not read.
 _STORED = """(
     SELECT page, url, charset, snapshot, pack, start, length, size, change FROM stored_pages
@@ -105,9 +107,10 @@ class Tutor:
             if pointer.selector:
                 taught[name] = entry
             elif before and before["pointer"] == entry["pointer"] and before["ways"]:
-                taught[name] = entry | {"ways": self._found_again(name, pointer, FieldRule.from_data(before["ways"]))}
+                taught[name] = before | {"ways": self._found_again(name, pointer, FieldRule.from_data(before["ways"]))}
             else:
-                taught[name] = entry | {"ways": self._learned(name, self.brought_up_to_date(name, pointer))}
+                taught[name] = entry | self._learned(name, self.brought_up_to_date(name, pointer))
+            self.notices += [doubt] if (doubt := taught[name].get("doubt")) else []
         return taught
 
     def brought_up_to_date(self, name: str, pointer: Pointer) -> Pointer:
@@ -123,23 +126,25 @@ class Tutor:
                     examples[page] = shown if is_still_shown else values[0] if isinstance(shown, str) else tuple(values)
         return pointer.model_copy(update={"examples": examples or pointer.examples})
 
-    def _learned(self, name: str, pointer: Pointer) -> Any:
+    def _learned(self, name: str, pointer: Pointer) -> dict[str, Any]:
+        """The field's `ways`, and any `doubt` about them, which every run repeats."""
         try:
             sample, (best, *others) = self.readings(name, pointer)
         except InputError as error:
-            self.notices.append(f"{title_of(name)} could not be taught, and is left out. {error}")
-            return []
-        if others and (differing := best.differs_on(others[0])):
-            page = sample[differing[0][0]].page.name
-            mine, theirs = (reading.hits[differing[0]][0].value for reading in (best, others[0]))
-            self.notices.append(
-                f'{title_of(name)} could mean two slots, and is left out. On {page} it could be "{mine}" '
-                f'or "{theirs}". Add the right value of that page as a second example.'
-            )
-            return []
+            return {"ways": [], "doubt": f"{title_of(name)} could not be taught, and is left out. {error}"}
         if best.agreed < len(pointer.examples):
             self.notices.append(f"{title_of(name)} fits only {best.agreed} of its examples: they are in other slots.")
-        return best.rule.to_data()
+        if not (others and (differing := best.differs_on(others[0]))):
+            return {"ways": best.rule.to_data()}
+        page, is_tied = sample[differing[0][0]].page.name, best.merit - others[0].merit < _TIED
+        mine, theirs = (reading.hits[differing[0]][0].value for reading in (best, others[0]))
+        outcome = (
+            f', and is left out. On {page} it could be "{mine}" or "{theirs}"'
+            if is_tied
+            else f'. On {page} it is read as "{mine}", not as the less likely "{theirs}"'
+        )
+        doubt = f"{title_of(name)} could mean two slots{outcome}. Add the right value of that page as a second example."
+        return {"ways": [] if is_tied else best.rule.to_data(), "doubt": doubt}
 
     def _found_again(self, name: str, pointer: Pointer, rule: FieldRule) -> Any:
         """Where the rule now misses the published values of changed pages, those values are the examples."""

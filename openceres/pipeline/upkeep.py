@@ -18,7 +18,6 @@ from openceres.store.versions import current_version
 
 
 def check_exists(home: Home, site: str) -> None:
-    home.store.check_format()
     if not (home.site_path(site).exists() or site_entries(home.store, site) or site in held_versions(home.kb_path)):
         raise InputError(f"There is no site {site} in {home.root}. `openceres site list` shows the sites.")
 
@@ -38,7 +37,7 @@ def check_idle(home: Home, site: str) -> None:
 def rename_site(home: Home, old: str, new: str) -> None:
     check_exists(home, old)
     _check_free(home, old, new)
-    home.store.check_format(writing=True)
+    home.store.prepare_to_write()
     copy_site(home.store, old, new)
     with suppress(FileNotFoundError):
         home.site_path(old).rename(home.site_path(new))

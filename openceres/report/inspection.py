@@ -8,7 +8,7 @@ from typing import Any, Literal
 from openceres.errors import InputError
 from openceres.page.document import Page
 from openceres.site.home import Home
-from openceres.store.database import Connection, attach, connect, dicts, has_table, run_script, script
+from openceres.store.database import Connection, attach, connect, dicts, script
 from openceres.store.packs import parse_stored, read_frame, unpack
 from openceres.store.runs import read_run
 from openceres.store.version_views import follow_moves, view_version
@@ -59,7 +59,7 @@ class RunView:
         counted = "SELECT reason, count(*) AS pages FROM left_out WHERE outcome <> 'skipped' GROUP BY reason"
         with self.connect("crawl") as db:
             query = f"FROM answers JOIN ({counted}) USING (reason) ORDER BY pages DESC, reason"
-            return dicts(db, query) if has_table(db, "answers") else []
+            return dicts(db, query)
 
     def predicates(self) -> Rows:
         """A row per predicate, with the columns of sql/inspect/predicates.sql."""
@@ -79,7 +79,7 @@ class RunView:
 
     def facts(self, page: str) -> Rows:
         """The page's rows of the extract stage's `facts`, in page order. An unchanged page has them too."""
-        return self._rows(["extract"], "FROM upgraded('extract.facts') WHERE page = ? ORDER BY position", page)
+        return self._rows(["extract"], "FROM extract.facts WHERE page = ? ORDER BY position", page)
 
     def stored_page(self, snapshot: str) -> Page:
         found = self._rows(["crawl"], "FROM crawl.stored_pages WHERE snapshot = ? ORDER BY page LIMIT 1", snapshot)
@@ -112,13 +112,12 @@ class RunView:
     def attached(self, stages: list[str], with_base: bool = False) -> Iterator[Connection]:
         """The stages' files by their names and, if asked for, the views of the version that the run began with."""
         with connect(None) as db:
-            run_script(db, "kb/upgrade_facts")
             for stage in stages:
                 attach(db, stage, self._home.store.local_copy(self.record.file_key(stage)))
             if with_base:
                 view_version(db, self._home.store, self._base)
                 if "crawl" in stages:
-                    follow_moves(db, "upgraded_pages('crawl.pages')")
+                    follow_moves(db, "crawl.pages")
             yield db
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from openceres.errors import InputError
-from openceres.extract.program.program import ACCEPTED, FORMAT, Program
+from openceres.extract.program.program import ACCEPTED, Program
 from openceres.extract.program.subject import TITLE
 from openceres.extract.taught.rules import FieldRule
 from openceres.extract.taught.settings import SUBJECT, Pointer
@@ -39,7 +39,6 @@ class SiteDescription:
 
 
 def describe_site(home: Home, site: str) -> SiteDescription:
-    home.store.check_format()
     if not (version := current_version(home.store, site)):
         raise InputError(f"{site} has never been published. `openceres site list` shows the sites.")
     program = _program(home, version)
@@ -63,7 +62,7 @@ def _program(home: Home, version: Version) -> Program | None:
     if not (version.model and version.approach.endswith("full")):
         return None
     data = StoredModel.from_json(home.store.read(version.model_key)).data
-    return Program.from_data(data) if data and data["format"] == FORMAT else None
+    return Program.from_data(data) if data else None
 
 
 def _subject_places(version: Version, program: Program | None) -> Iterator[str]:

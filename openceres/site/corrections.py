@@ -87,7 +87,7 @@ def save_corrections(
 
     `change` is given the settings as they are at that moment, so that it undoes nobody else's correction.
     """
-    home.store.check_format(writing=True)
+    home.store.prepare_to_write()
     with leasing(home.store, f"{_key(name)}.lease"):
         site = load_site(home, name)
         return _save(home, site, change(corrected(home, site)), by, may_write)

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from openceres.errors import InputError
-from openceres.store.base import Store
+from openceres.store.base import STORE_FORMAT, FormatMark, Store
 from openceres.store.keys import check_site_name
 from openceres.store.local import LocalStore
 
@@ -60,6 +60,15 @@ class Home:
 
     @cached_property
     def store(self) -> Store:
+        """In the present format, to which the first process after an upgrade brings it."""
+        store = self._locate_store()
+        if store.format_mark() != FormatMark(format=STORE_FORMAT):
+            from openceres.store.migrations.whole_store import migrate
+
+            migrate(store, self.scratch)
+        return store
+
+    def _locate_store(self) -> Store:
         address = os.environ.get("OPENCERES_STORE")
         if address and address.startswith("s3://"):
             from openceres.store.s3 import S3Store

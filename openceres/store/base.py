@@ -1,15 +1,18 @@
 """What every store offers. An object appears whole or not at all."""
 
-import json
+import errno
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import BaseModel, ValidationError
+
 from openceres.errors import InputError, OpenCeresError
 
-STORE_FORMAT = 2
+STORE_FORMAT = 3
 _FORMAT_KEY = "format.json"
 
 
@@ -27,10 +30,22 @@ class DamagedFileError(StoreError):
         super().__init__(f"{store}/{key} is damaged or lost. {remedy}")
 
 
+class FormatMark(BaseModel):
+    """`unmigrated` are the sites that a migration has yet to finish."""
+
+    format: int
+    unmigrated: list[str] = []
+
+
 class Entry(NamedTuple):
     key: str
     modified: datetime
     size: int
+
+
+def is_full_disk(error: Exception) -> bool:
+    """DuckDB and Arrow give the system's words, but not its number."""
+    return any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
 
 
 def utc_now() -> datetime:
@@ -82,20 +97,24 @@ class Store(ABC):
         for entry in self.entries(folder):
             self.delete(entry.key)
 
-    def check_format(self, writing: bool = False) -> None:
-        """A writer marks the store with its own format, so that an older OpenCeres keeps away from it."""
-        mark = json.dumps({"format": STORE_FORMAT}).encode()
+    def format_mark(self) -> FormatMark | None:
+        """Refuses the store of a newer OpenCeres."""
         try:
-            found = int(json.loads(self.read(_FORMAT_KEY))["format"])
+            mark = FormatMark.model_validate_json(self.read(_FORMAT_KEY))
         except MissingObjectError:
-            if writing:
-                self.create(_FORMAT_KEY, mark)
-            return
-        except (ValueError, LookupError, TypeError):
-            raise DamagedFileError(self, _FORMAT_KEY, "Delete it: the next run writes it again.") from None
-        if found > STORE_FORMAT:
+            return None
+        except ValidationError:
+            raise DamagedFileError(self, _FORMAT_KEY, "Delete it: the next command writes it again.") from None
+        if mark.format > STORE_FORMAT:
             raise InputError(
-                f"The store {self} has format {found}, and this OpenCeres reads up to {STORE_FORMAT}. Upgrade it."
+                f"The store {self} has format {mark.format}, and this OpenCeres reads up to {STORE_FORMAT}. Upgrade it."
             )
-        if writing and found < STORE_FORMAT:
-            self.write(_FORMAT_KEY, mark)
+        return mark
+
+    def write_mark(self, mark: FormatMark) -> None:
+        self.write(_FORMAT_KEY, mark.model_dump_json(exclude_defaults=True).encode())
+
+    def prepare_to_write(self) -> None:
+        """Marks a new store with its format, so that an older OpenCeres keeps away from it."""
+        if not self.format_mark():
+            self.write_mark(FormatMark(format=STORE_FORMAT))

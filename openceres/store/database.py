@@ -90,12 +90,6 @@ def dicts(db: Connection, query: str, parameters: Sequence[object] | Mapping[str
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
-def has_table(db: Connection, table: str, database: str = "kb") -> bool:
-    """A stage's file of format 1 lacks the tables that came later."""
-    query = "SELECT count(*) FROM duckdb_tables() WHERE table_name = ? AND database_name = ?"
-    return bool(scalar(db, query, [table, database]))
-
-
 def schema_of(db: Connection, table: str) -> pa.Schema:
     return db.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
 

@@ -5,6 +5,7 @@ import re
 from openceres.errors import InputError
 
 MANIFESTS = "published"
+SITES = "sites"
 _SITE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 
 
@@ -19,7 +20,7 @@ def check_site_name(name: str) -> str:
 
 
 def site_folder(site: str) -> str:
-    return f"sites/{check_site_name(site)}"
+    return f"{SITES}/{check_site_name(site)}"
 
 
 def versions_folder(site: str) -> str:

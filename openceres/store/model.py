@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from openceres.errors import InputError
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 
 
 def fingerprint(*parts: object) -> str:
@@ -20,7 +20,7 @@ class StoredModel:
 
     `inputs` is a fingerprint of the seeds and learning settings. `odd_labels` are unfamiliar to the model although it
     was learned with them in view, so they call for no relearning. `misfits` are the pages that it has not fitted
-    since, while they are too few to learn from.
+    since, while they are too few to learn from. A `superseded` model has lost its data, as its extractor is gone.
     """
 
     id: str
@@ -30,6 +30,7 @@ class StoredModel:
     odd_labels: list[str]
     data: dict[str, Any] | None
     misfits: list[str] = field(default_factory=list)
+    superseded: bool = False
 
     def to_json(self) -> str:
         return json.dumps({"format": MODEL_FORMAT, **asdict(self)})

@@ -205,7 +205,7 @@ def fail_run(store: Store, site: str, run_id: str, reason: str, source: str | No
     except InputError:
         if source is None:
             return
-        store.check_format(writing=True)
+        store.prepare_to_write()
         begun = {"options": RunOptions(), "settings": {"source": source}, "base": None, "started_at": utc_now()}
         record = RunRecord.model_validate({"site": site, "run_id": run_id, "updated_at": utc_now(), **begun})
     if record.status == "running":

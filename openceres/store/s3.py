@@ -150,16 +150,16 @@ class S3Store(Store):
         with self._explained(key):
             self._client.remove_object(self._bucket, self._prefix + key)
 
-    def check_format(self, writing: bool = False) -> None:
+    def prepare_to_write(self) -> None:
         with self._explained(""):
             try:
-                if writing and not self._client.bucket_exists(self._bucket):
+                if not self._client.bucket_exists(self._bucket):
                     self._client.make_bucket(self._bucket)
             except S3Error as error:
                 # Rights on a prefix allow no question about the whole bucket.
                 if error.code not in ("BucketAlreadyOwnedByYou", "AccessDenied"):
                     raise
-        super().check_format(writing)
+        super().prepare_to_write()
 
     def _upload(self, key: str, put: Callable[[], ObjectWriteResult]) -> ObjectWriteResult:
         """An upload whose parts were not joined, or whose reply to that was lost, starts over."""

@@ -1,25 +1,23 @@
 """A published version's files as DuckDB views."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
+from typing import get_args
 
 import pyarrow as pa
 
 from openceres.store.base import Store
 from openceres.store.database import Connection, run_script, scalar, view_parquet
 from openceres.store.packs import packs_folder
-from openceres.store.versions import Version
+from openceres.store.versions import Version, VersionTable
 
 
 def view_version(db: Connection, store: Store, version: Version | None, prefix: str = "old") -> None:
     """Shows a version as the views `old_spans`, `old_pages` and `old_blobs`. No version gives empty ones."""
-    run_script(db, "kb/upgrade_facts")
     if version is None:
         run_script(db, "publish/empty_version")
         return
-    view_spans(db, f"{prefix}_spans", version.file(store, "spans"))
-    view_parquet(db, f"{prefix}_blobs", version.file(store, "blobs"))
-    view_parquet(db, f"stored_{prefix}_pages", version.file(store, "pages"))
-    db.execute(f"CREATE TEMP VIEW {prefix}_pages AS FROM upgraded_pages('stored_{prefix}_pages')")
+    for table in get_args(VersionTable):
+        view_parquet(db, f"{prefix}_{table}", version.file(store, table))
 
 
 def follow_moves(db: Connection, seen: str, condition: str = "true") -> None:
@@ -31,13 +29,6 @@ def follow_moves(db: Connection, seen: str, condition: str = "true") -> None:
     )
     if scalar(db, "SELECT count(*) FROM moves"):
         run_script(db, "publish/follow_moves")
-
-
-def view_spans(db: Connection, name: str, path: Path) -> None:
-    """A version's facts with the present format's columns, whichever format its file has."""
-    view_parquet(db, f"stored_{name}", path)
-    run_script(db, "kb/upgrade_facts")
-    db.execute(f"CREATE TEMP VIEW {name} AS FROM upgraded('stored_{name}')")
 
 
 def hide_lost_blobs(db: Connection, store: Store, site: str) -> int:

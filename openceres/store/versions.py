@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, ValidationError
 
 from openceres.errors import InputError
 from openceres.store.base import DamagedFileError, MissingObjectError, Store
@@ -20,11 +20,11 @@ class Version(BaseModel):
     """`model` is the id of the detail model, and `approach` the kind and method that it was published with.
 
     `digest` is equal for versions with the same current facts. A rollback's version `restores` an earlier one.
-    `id_name` goes into the site's ids, and stays when it is renamed. Versions of format 1 have no `checksums` of their
-    files, and a site that began in that format has no `first_published_at`.
+    `id_name` goes into the site's ids, and stays when it is renamed. `first_published_at` may be unknown.
     `taught` has the rules of the site file's fields, and `ruled_labels` the labels that its `predicates` name.
     """
 
+    format: int
     site: str
     number: int
     run_id: str
@@ -41,27 +41,22 @@ class Version(BaseModel):
     renamed: int = 0
     digest: str
     restores: int | None = None
-    checksums: dict[str, str] = {}
+    checksums: dict[str, str]
     taught: dict[str, dict[str, Any]] = {}
     ruled_labels: list[str] = []
     model_file: str | None = None
-    id_name: str = ""
+    id_name: str
     former_names: list[str] = []
     first_published_at: datetime | None = None
     linking: dict[str, Any] = {}
-
-    @model_validator(mode="after")
-    def _named_in_ids(self) -> Self:
-        self.id_name = self.id_name or self.site
-        return self
 
     def file_key(self, table: VersionTable) -> str:
         return f"{self.folder}/{table}.parquet"
 
     @property
     def model_key(self) -> str:
-        """Versions share the file of a model that is unchanged. In format 1, each had its own."""
-        return f"{models_folder(self.site)}/{self.model_file}" if self.model_file else f"{self.folder}/model.json"
+        """Versions share the file of a model that is unchanged."""
+        return f"{models_folder(self.site)}/{self.model_file}"
 
     @property
     def key(self) -> str:
@@ -69,10 +64,8 @@ class Version(BaseModel):
 
     def file(self, store: Store, table: VersionTable) -> Path:
         """A local copy that is known to be whole. Damage inside Parquet would show late, or as other facts."""
-        expected = self.checksums.get(table)
         with suppress(MissingObjectError):
-            is_whole = (lambda path: checksum(path) == expected) if expected else _can_be_read
-            if path := store.checked_copy(self.file_key(table), is_whole):
+            if path := store.checked_copy(self.file_key(table), lambda path: checksum(path) == self.checksums[table]):
                 return path
         raise DamagedFileError(store, self.file_key(table), _remedy(self.key))
 
@@ -86,16 +79,8 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _can_be_read(path: Path) -> bool:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        with pq.ParquetFile(path) as file:
-            file.scan_contents()
-    except (pa.ArrowException, OSError):
-        return False
-    return True
+def model_file_name(model: bytes) -> str:
+    return f"{hashlib.sha256(model).hexdigest()[:32]}.json"
 
 
 def _remedy(manifest: str) -> str:
@@ -106,7 +91,10 @@ def _read_manifest(store: Store, site: str, number: int) -> Version:
     key = _manifest_key(site, number)
     try:
         return Version.model_validate_json(store.read(key))
-    except ValidationError:
+    except ValidationError as error:
+        if any(fault["loc"] == ("format",) for fault in error.errors()):
+            remedy = f"If it is only not migrated, delete {store}/format.json, and run again. Otherwise: {_remedy(key)}"
+            raise DamagedFileError(store, key, remedy) from None
         raise DamagedFileError(store, key, _remedy(key)) from None
 
 

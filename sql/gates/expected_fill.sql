@@ -6,7 +6,7 @@ WITH scoped AS (
         page, item, record, subject,
         CASE WHEN record IS NOT NULL THEN 'record' WHEN item IS NOT NULL THEN 'item' ELSE 'page' END AS scope,
         CASE WHEN list_contains($1, predicate) THEN object END AS object
-    FROM upgraded('facts')
+    FROM facts
 ),
 chosen AS (
     SELECT scope FROM (SELECT scope, page FROM scoped WHERE object IS NOT NULL UNION ALL SELECT 'page', NULL)

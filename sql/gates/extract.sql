@@ -14,8 +14,7 @@ compared AS (
 -- Numbers and dates may all change in one night. The suites over the values judge those.
 retiring AS (
     SELECT count(*) AS facts, count(*) FILTER (NOT kept) AS retired, count(*) FILTER (updated AND NOT kept) AS updated
-    -- An extract file of format 1 has no `updated`.
-    FROM (FROM baseline UNION ALL BY NAME SELECT false AS updated WHERE false)
+    FROM baseline
 ),
 items AS (
     SELECT

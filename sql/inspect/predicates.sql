@@ -12,6 +12,6 @@ SELECT
     avg(confidence) AS confidence,
     list_filter(min_by(object, id, 12), lambda value, n: list_position(min_by(object, id, 12), value) = n)[:3] AS samples,
     predicate NOT IN (SELECT predicate FROM old_spans WHERE until IS NULL) AS is_new
-FROM upgraded('extract.facts')
+FROM extract.facts
 GROUP BY predicate, in_records
 ORDER BY pages DESC, avg(position), predicate;

@@ -2,8 +2,7 @@
 
 INSERT INTO site_origins
 SELECT
-    getvariable('site'), getvariable('id_name'), getvariable('former_names'), getvariable('first_published_at'),
-    getvariable('has_format_1');
+    getvariable('site'), getvariable('id_name'), getvariable('former_names'), getvariable('first_published_at');
 
 INSERT INTO absences
 SELECT getvariable('site'), id, until, lead(since) OVER (PARTITION BY id ORDER BY since) AS returned_at

@@ -1,7 +1,7 @@
 -- kb.duckdb. It is derived from the sites' current versions in the store. All times are UTC.
 
 -- `layout` stands for the scripts that made the file. When they change, it is built again.
-CREATE TABLE kb_format AS SELECT 2 AS format, getvariable('layout') AS layout;
+CREATE TABLE kb_format AS SELECT getvariable('format') AS format, getvariable('layout') AS layout;
 
 -- One row per fact ever published.
 CREATE TABLE triples (
@@ -53,7 +53,7 @@ CREATE TABLE sites (
 
 -- The parts of each site's manifest that linking and removing need. See openceres/store/versions.py.
 CREATE TABLE site_origins (
-    site VARCHAR, id_name VARCHAR, former_names VARCHAR[], first_published_at TIMESTAMP, has_format_1 BOOLEAN
+    site VARCHAR, id_name VARCHAR, former_names VARCHAR[], first_published_at TIMESTAMP
 );
 
 CREATE VIEW current_triples AS SELECT * FROM triples WHERE retired_at IS NULL;

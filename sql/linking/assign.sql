@@ -19,13 +19,11 @@ FROM moved_places AS moved
 WHERE records.site = moved.site AND records.page = moved.page AND records.subject = moved.subject
     AND records.item IS NOT DISTINCT FROM moved.item;
 
--- An upgrade leaves a site's facts as they were, until its next run.
 CREATE TEMP TABLE renamed AS
 SELECT site, predicate, named.relation
 FROM linking.predicates
 LEFT JOIN named USING (site, predicate)
-WHERE named.relation IS DISTINCT FROM shared_relation
-    AND site IN (SELECT site FROM site_origins WHERE NOT has_format_1);
+WHERE named.relation IS DISTINCT FROM shared_relation;
 
 UPDATE linking.predicates SET shared_relation = renamed.relation
 FROM renamed

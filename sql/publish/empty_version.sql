@@ -20,7 +20,7 @@ CREATE TEMP TABLE old_pages (
     page VARCHAR, url VARCHAR, snapshot VARCHAR, charset VARCHAR, etag VARCHAR, last_modified VARCHAR, notes VARCHAR,
     captured_at TIMESTAMP, style_sheets STRUCT(href VARCHAR, snapshot VARCHAR)[], kind VARCHAR, model VARCHAR,
     recipe VARCHAR, id_name VARCHAR, addresses STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR),
-    seen_at TIMESTAMP, decided_at TIMESTAMP, visits TIMESTAMP[]
+    lacks_cards BOOLEAN, seen_at TIMESTAMP, decided_at TIMESTAMP, visits TIMESTAMP[]
 );
 
 -- Where the bytes of every current page, and of every page that a fact cites, lie.

@@ -35,7 +35,7 @@ LEFT JOIN old_pages USING (page)
 ORDER BY page, captured.captured_at DESC, captured.snapshot;
 
 INSERT INTO pages BY NAME
-SELECT * EXCLUDE (decided_at, visits) REPLACE (getvariable('began_at') AS seen_at), 'unchanged' AS change
+SELECT * EXCLUDE (lacks_cards, decided_at, visits) REPLACE (getvariable('began_at') AS seen_at), 'unchanged' AS change
 FROM known
 SEMI JOIN confirmed USING (page)
 ANTI JOIN captured USING (page);

@@ -14,9 +14,10 @@ CREATE TABLE facts (
 
 -- `kind` is list for a round-up, detail for any other page with facts, or other.
 -- `recipe` stands for the models and rules used. For `addresses`, see openceres/page/addresses.py.
+-- A page `lacks_cards` when some were left to their own pages.
 CREATE TABLE pages (
     page VARCHAR, kind VARCHAR, model VARCHAR, recipe VARCHAR, reused BOOLEAN,
-    addresses STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR)
+    addresses STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR), lacks_cards BOOLEAN
 );
 
 -- The items of listings that were left out because their own pages were read.

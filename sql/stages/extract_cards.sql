@@ -1,10 +1,9 @@
--- Drops the cards in `copied_items`. The mark on their page's recipe has it read again when one of those pages may
--- have gone: see extract_reuse.sql.
+-- Drops the cards in `copied_items`.
 
 INSERT INTO second_copies SELECT DISTINCT page, subject FROM facts SEMI JOIN copied_items USING (page, item);
 
 DELETE FROM facts USING copied_items WHERE facts.page = copied_items.page AND facts.item = copied_items.item;
 
 UPDATE pages
-SET recipe = getvariable('recipe') || ' without copies', kind = if(page IN (SELECT page FROM facts), kind, 'other')
+SET lacks_cards = true, kind = if(page IN (SELECT page FROM facts), kind, 'other')
 WHERE page IN (SELECT page FROM copied_items);

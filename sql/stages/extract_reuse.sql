@@ -1,13 +1,12 @@
 -- Takes over the facts of the pages that are unchanged and were extracted with the same models and rules.
 
 INSERT INTO pages
-SELECT page, kind, model, recipe, true, old.addresses
-FROM crawl.pages
-LEFT JOIN (SELECT page, addresses FROM old_pages) AS old USING (page)
-WHERE change = 'unchanged' AND NOT getvariable('reextract') AND (
-    recipe = getvariable('recipe')
-    OR (recipe = getvariable('recipe') || ' without copies' AND NOT EXISTS (FROM crawl.left_out WHERE outcome = 'gone'))
-);
+SELECT page, kind, model, recipe, true, addresses, lacks_cards
+FROM old_pages
+WHERE recipe = getvariable('recipe') AND NOT getvariable('reextract')
+    AND page IN (SELECT page FROM crawl.pages WHERE change = 'unchanged')
+    -- A card is wanted again when its own page has gone.
+    AND NOT (lacks_cards AND EXISTS (FROM crawl.left_out WHERE outcome = 'gone'));
 
 INSERT INTO facts BY NAME
 SELECT * EXCLUDE (since, last_seen, until, first_seen, is_latest)

@@ -104,7 +104,7 @@ WITH settled AS (
         END AS new_term
     FROM facts
     JOIN slots ON slots.predicate = facts.predicate AND in_record = (record IS NOT NULL)
-    -- A fact of format 1 has none, and stays as it was read.
+    -- A carried fact may have none, and stays as it was read.
     WHERE evidence IS NOT NULL
 )
 SELECT * EXCLUDE (before)

@@ -79,8 +79,8 @@ def test_exports_of_records_and_of_chosen_columns(home, publish, tmp_path):
         return result.exception or list(csv.reader((tmp_path / name).read_text().splitlines()))
 
     publish()
-    assert export()[0] == openceres.triples(home=home.root).column_names[:20]
-    assert export()[0][-1] == "retired_at"
+    assert export()[0] == openceres.triples(home=home.root).column_names
+    assert export()[0][19:] == ["retired_at", "basis", "term", "entity"]
     assert ["Signed", "inferred"] in export("--columns", "object, Basis")
     assert export("--records")[-1][-1] == "2"
     assert [row[4:] for row in export("--records", "--wide")] == [

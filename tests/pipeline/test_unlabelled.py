@@ -2,11 +2,9 @@ import json
 
 import pytest
 
-import openceres
 from openceres.errors import HeldBackError
 from openceres.report.inspection import RunView
 from openceres.report.standalone import report_html
-from tests.pipeline.make_home import unpack_home
 from tests.support import library
 
 pytestmark = pytest.mark.slow
@@ -58,11 +56,3 @@ def test_a_redesign_that_turns_authors_into_brands_is_held(home, tmp_path):
     publish("author")
     with pytest.raises(HeldBackError, match='"author" is on 0 pages, and was on 8'):
         publish("brand")
-
-
-def test_the_first_run_after_an_upgrade_may_find_more_and_keeps_the_old_ids(home):
-    unpack_home(1, home)
-    for n in range(1, 6):
-        (home.root / f"pages/{n}.html").write_text(library.page(n).replace("</h1>", f"</h1>{offer(n)}"))
-    result = openceres.run(site="books", home=home.root)
-    assert (result.added, result.retired) == (10, 0)

@@ -56,10 +56,8 @@ def assert_pages_can_be_read(home):
 
 
 @pytest.mark.parametrize("damage", [lose, cut, garble])
-@pytest.mark.parametrize("has_checksums", [True, False])
-def test_a_damaged_parquet_file_is_named_and_never_read(home, first_run, damage, has_checksums):
+def test_a_damaged_parquet_file_is_named_and_never_read(home, first_run, damage):
     version = current_version(home.store, "books")
-    version = version if has_checksums else version.model_copy(update={"checksums": {}})
     damage(path := version.file(home.store, "spans"))
     with pytest.raises(DamagedFileError, match=f"{re.escape(str(path))} is damaged.*delete {version.key}"):
         version.file(home.store, "spans")
@@ -102,7 +100,7 @@ def test_a_damaged_run_record_is_named_and_stops_nothing(home, folder, first_run
 def test_a_damaged_format_mark_is_named(home, first_run):
     stored(home, "format.json").write_text(json.dumps([]))
     with pytest.raises(DamagedFileError, match=r"format\.json is damaged.*Delete it"):
-        home.store.check_format()
+        home.store.format_mark()
 
 
 @pytest.mark.parametrize("damage", [cut, garble_a_fact])
@@ -155,7 +153,7 @@ def test_a_garbled_pack_is_named_and_gives_no_page(home, folder, first_run):
 
 
 def test_damage_in_the_cache_of_s3_is_fixed(on_s3, home):
-    home.store.check_format(writing=True)
+    home.store.prepare_to_write()
     home.store.write("key", b"whole")
     cut(home.store.local_copy("key"))
     assert home.store.checked_copy("key", lambda path: path.read_bytes() == b"whole").read_bytes() == b"whole"

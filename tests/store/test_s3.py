@@ -38,7 +38,7 @@ def proxy(on_s3, minio, monkeypatch):
 
 @pytest.fixture
 def store(proxy, home):
-    home.store.check_format(writing=True)
+    home.store.prepare_to_write()
     return home.store
 
 
@@ -139,7 +139,7 @@ def test_a_store_outside_the_rights_is_not_taken_for_an_empty_one(accounts, home
     save_keys(accounts.new_keys(), tmp_path)
     monkeypatch.setenv("OPENCERES_STORE", f"s3://{accounts.bucket}/other")
     with pytest.raises(InputError, match="AccessDenied"):
-        home.store.check_format()
+        home.store.format_mark()
 
 
 def test_rotated_keys_are_read_again(accounts, home, tmp_path):
@@ -174,12 +174,12 @@ def test_a_machine_without_its_role_says_so(accounts, home, monkeypatch):
     with LoopbackService(lambda _: (404, {}, b"")) as metadata:
         monkeypatch.setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", metadata.url)
         with pytest.raises(StoreError, match="role gave no credentials"):
-            home.store.check_format()
+            home.store.format_mark()
 
 
 def test_without_keys_or_a_role_the_settings_are_named(accounts, home):
     with pytest.raises(InputError, match="needs credentials"):
-        home.store.check_format()
+        home.store.format_mark()
 
 
 def test_a_site_can_be_renamed_and_removed(on_s3, tmp_path):

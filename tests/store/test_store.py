@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 def store(request, home):
     if request.param == "s3":
         request.getfixturevalue("on_s3")
-    home.store.check_format(writing=True)
+    home.store.prepare_to_write()
     return home.store
 
 
@@ -98,7 +98,7 @@ def test_an_unreachable_store_fails_a_run_clearly_but_not_a_reader(on_s3, home, 
 def test_wrong_credentials_are_bad_input_and_not_shown(on_s3, home, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "hunter2hunter2")
     with pytest.raises(InputError, match="Check the credentials") as caught:
-        home.store.check_format(writing=True)
+        home.store.prepare_to_write()
     assert "hunter2" not in str(caught.value)
 
 
@@ -109,7 +109,7 @@ def test_a_bucket_that_does_not_exist_yet_has_no_runs(on_s3, home):
 def test_a_store_of_another_kind_is_refused(home, monkeypatch):
     monkeypatch.setenv("OPENCERES_STORE", "gs://bucket")
     with pytest.raises(InputError, match="s3://bucket/prefix"):
-        home.store.check_format()
+        home.store.format_mark()
 
 
 def test_an_endpoint_with_a_path_is_refused(tmp_path, monkeypatch):

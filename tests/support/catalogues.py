@@ -26,7 +26,7 @@ DROP TABLE old_pages;
 
 def publish(home, site, pages, addresses=None, **settings):
     """`pages` are all of the site's. Each is a subject with its values by label, or a list of those for a listing."""
-    home.store.check_format(writing=True)
+    home.store.prepare_to_write()
     current, now = current_version(home.store, site), utc_now()
     with home.scratch() as folder, connect(folder / "publish.duckdb") as db:
         run_script(db, "stages/publish")

@@ -218,9 +218,8 @@ def _group(url: str, served: ViewedPage) -> str:
     place = urls.origin(url) + urls.mask_digits(urls.path_of(urls.section(url)))
     slots = sorted(set(_EMPTY_SLOT.findall(served.body)))
     controls = served.summary.controls
-    # Only where there are any, so that the groups in stored notes keep their names.
-    clicks = [(controls.has_more_button, controls.has_row_handlers)] if controls.need_clicks else []
-    return short_hash(repr((place, folders, slots, _is_blank(served.summary), _looks_unfinished(served), *clicks)))
+    clicks = controls.need_clicks and (controls.has_more_button, controls.has_row_handlers)
+    return short_hash(repr((place, folders, slots, _is_blank(served.summary), _looks_unfinished(served), clicks)))
 
 
 def _is_blank(summary: PageSummary) -> bool:

@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 _TABLE_EXTENSIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".xlsx")
 _RDF_EXTENSIONS = (".nt", ".ttl")
 EXTENSIONS = _TABLE_EXTENSIONS + _RDF_EXTENSIONS
-# Programs load CSV and TSV files by position, so their triples have these columns unless others are asked for.
-_DELIMITED_COLUMNS = (
-    *("id", "site", "page", "item", "subject", "predicate", "section", "object", "object_url", "relation", "number"),
-    *("unit", "date", "confidence", "xpath", "snapshot", "model", "first_seen", "last_seen", "retired_at"),
-)
 
 
 def check_export_path(out: Path, wide: bool = False) -> None:
@@ -58,8 +53,6 @@ def write_export(
         if wide or extension in _RDF_EXTENSIONS:
             raise InputError("--columns cannot go with --wide, --entities or RDF, which have columns of their own.")
         reader = with_columns(reader, columns)
-    elif extension in (".csv", ".tsv") and not wide and "record" not in reader.schema.names:
-        reader = with_columns(reader, [name for name in reader.schema.names if name in _DELIMITED_COLUMNS])
     with _replacing(out) as file:
         if extension in _RDF_EXTENSIONS:
             return write_rdf(reader, file, turtle=extension == ".ttl")

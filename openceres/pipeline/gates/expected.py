@@ -9,7 +9,7 @@ from openceres.pipeline.gates.expectations import Rule, Tally, Validator
 from openceres.pipeline.gates.values import quotable
 from openceres.site.expect import Expected
 from openceres.site.gate_limits import SEE_VALUE
-from openceres.store.database import run_script, script
+from openceres.store.database import script
 
 _VALUES = """SELECT page, subject, object, number,
         CASE WHEN date IS NOT NULL THEN 'date' WHEN number IS NOT NULL THEN 'number' ELSE 'text' END AS type
@@ -19,7 +19,6 @@ _VALUES = """SELECT page, subject, object, number,
 def check_expected(validator: Validator, expect: Mapping[str, Expected]) -> Iterator[Check]:
     if not expect:
         return
-    run_script(validator.db, "kb/upgrade_facts")
     names = validator.db.execute("SELECT DISTINCT predicate, label, relation FROM facts").fetchall()
     for name, expected in expect.items():
         if predicates := _named(name, names):

@@ -5,7 +5,7 @@ from typing import Any
 
 from openceres.pipeline.gates.checks import Measure
 from openceres.pipeline.gates.expectations import Rule, Validator
-from openceres.store.database import dicts, has_table, script
+from openceres.store.database import dicts, script
 
 # 80% off is a sale. A slipped decimal mark is a factor of ten.
 _JUMP = 8
@@ -32,17 +32,12 @@ _FINDINGS = {
 def measure_values(validator: Validator) -> Iterator[Measure]:
     yield _incomplete(validator)
     yield from (Measure(*row) for row in validator.db.execute(script("gates/fill")).fetchall())
-    if has_table(validator.db, "unshown"):
-        yield from (
-            Measure("unshown_facts", facts, False, example)
-            for facts, example in validator.db.execute("FROM unshown").fetchall()
-        )
-    if has_table(validator.db, "taught"):
-        yield from (Measure(*row) for row in validator.db.execute(script("gates/taught")).fetchall())
-    if has_table(validator.db, "subjects"):
-        yield from _changed_subjects(validator)
-        for profile in dicts(validator.db, "FROM changed_predicates ORDER BY label, scope"):
-            yield from _changed_values(validator, profile)
+    for facts, example in validator.db.execute("FROM unshown").fetchall():
+        yield Measure("unshown_facts", facts, False, example)
+    yield from (Measure(*row) for row in validator.db.execute(script("gates/taught")).fetchall())
+    yield from _changed_subjects(validator)
+    for profile in dicts(validator.db, "FROM changed_predicates ORDER BY label, scope"):
+        yield from _changed_values(validator, profile)
 
 
 def quotable(row: dict[str, Any] | None) -> dict[str, Any]:

@@ -12,7 +12,7 @@ _FILE_ENDING = re.compile(r"(?:(?:^|/)index)?\.x?html?$|/$", re.IGNORECASE)
 _CARDS = """
     SELECT page, item, object FROM facts
     WHERE item IS NOT NULL AND label = 'url' AND page IN (SELECT page FROM pages WHERE kind <> 'list')"""
-_HAD_FACTS = "(kind <> 'other' OR recipe LIKE '% without copies')"
+_HAD_FACTS = "(kind <> 'other' OR lacks_cards)"
 _PAGES_WITH_FACTS = f"""
     SELECT page, url, own
     FROM crawl.pages JOIN (SELECT page, addresses.own FROM pages WHERE {_HAD_FACTS}) USING (page)

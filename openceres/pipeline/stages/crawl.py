@@ -21,7 +21,6 @@ from openceres.store.database import (
     attach,
     connect,
     dicts,
-    has_table,
     insert,
     insert_arrow,
     run_script,
@@ -176,10 +175,8 @@ def _take_stored_pages(run: Run, db: Connection, began_at: datetime) -> None:
 def _take_held_pages(run: Run, db: Connection, held: RunRecord, began_at: datetime) -> None:
     """What gets published is what the operator looked at, whatever the site shows by now."""
     attach(db, "held", run.store.local_copy(held.file_key("crawl")))
-    db.execute("INSERT INTO pages BY NAME FROM upgraded_pages('held.pages')")
-    for table in ("blobs", "left_out", "about", "pending", "absent", "answers"):
-        if has_table(db, table, "held"):
-            db.execute(f"INSERT INTO {table} FROM held.{table}")
+    for table in ("pages", "blobs", "left_out", "about", "pending", "absent", "answers"):
+        db.execute(f"INSERT INTO {table} FROM held.{table}")
     db.execute("UPDATE about SET began_at = ?", [began_at])
 
 

@@ -55,7 +55,7 @@ def learning_need(run: Run, db: Connection) -> LearningNeed:
         return LearningNeed(False, "no page changed") if same else LearningNeed(True, "the site has no model yet")
     if model.inputs != run.learning_inputs:
         return LearningNeed(True, "the seeds, the method or the learning settings changed")
-    if run.is_outdated(model):
+    if model.superseded:
         return LearningNeed(True, "the model was learned by an earlier release")
     if model.site_pages < TRAITS[site.method].sample_pages and counts["pages"] >= 2 * model.site_pages:
         return LearningNeed(True, f"the model was learned from only {count(model.site_pages, 'page')}")
@@ -71,10 +71,10 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     hide_lost_blobs(db, run.store, run.site.name)
     published = defaultdict(list)
     current = "FROM old_spans WHERE until IS NULL AND confidence >= ? AND page IN (SELECT unnest(?))"
-    # Facts that were kept from an earlier release's extractor say nothing of this model.
-    current += " AND (evidence IS NOT NULL OR model = ?)"
+    # Carried facts say nothing of this model.
+    current += " AND page NOT IN (SELECT page FROM old_pages WHERE recipe IS NULL)"
     query = f"SELECT page, subject, label, object, coalesce(item, record) IS NOT NULL {current}"
-    for name, *fact in db.execute(query, [run.site.threshold, names, model.id]).fetchall():
+    for name, *fact in db.execute(query, [run.site.threshold, names]).fetchall():
         published[name].append(Published(*fact))
     extractor = SiteExtractor(run.site, model, run.home.root, run.base.taught if run.base else None)
     trial = DriftEvidence(extractor, Templates.from_data(model.templates))

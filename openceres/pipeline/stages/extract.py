@@ -19,7 +19,7 @@ from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.cards import drop_second_copies
-from openceres.pipeline.stages.format_1 import keep_earlier_facts
+from openceres.pipeline.stages.carried import carry_facts
 from openceres.pipeline.teaching import Tutor
 from openceres.pipeline.workers import Worker, worker_count
 from openceres.store.database import (
@@ -87,7 +87,7 @@ def _extract_all(
     while True:
         made_with = recipe(run.site, model, lists, taught, rules)
         run_script(db, "stages/extract_reuse", recipe=made_with, reextract=run.options.reextract)
-        notices = keep_earlier_facts(run, db, model)
+        notices = carry_facts(run, db, model)
         limit_memory(db, LITTLE_MEMORY)
         met = _extract_the_rest(run, db, model, taught, rules)
         limit_memory(db, AMPLE_MEMORY)
@@ -105,7 +105,7 @@ def _published_labels(db: Connection) -> list[str]:
 def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None, taught: Taught, rules: Rules) -> set[str]:
     """Gives the labels that the rules concern."""
     columns = "page, id_name, url, charset, snapshot, pack, start, length, size"
-    unread = "upgraded_pages('crawl.stored_pages') ANTI JOIN pages USING (page)"
+    unread = "crawl.stored_pages ANTI JOIN pages USING (page)"
     todo = db.sql(f"SELECT {columns} FROM {unread} ORDER BY pack, start, page")
     pages = todo.to_arrow_table()
     if not len(pages):
@@ -169,8 +169,6 @@ def _compare_with_shown(run: Run, db: Connection, held: RunRecord) -> None:
     if held.has_file("extract"):
         attach(db, "shown", run.store.local_copy(held.file_key("extract")))
         run_script(db, "stages/extract_accepted")
-    else:
-        db.execute("INSERT INTO unshown SELECT count(*), NULL FROM facts")
 
 
 def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Taught, rules: Rules) -> None:

@@ -17,7 +17,6 @@ from openceres.store.database import (
     LITTLE_MEMORY,
     Connection,
     attach,
-    has_table,
     limit_memory,
     run_script,
     scalar,
@@ -97,9 +96,6 @@ def _attempt(run: Run, memory: str) -> Version | None:
     )
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)
-        run_script(db, "kb/upgrade_facts")
-        absent = "FROM crawl.absent" if has_table(db, "absent", "crawl") else "SELECT '' AS page WHERE false"
-        db.execute(f"CREATE TEMP VIEW absent_pages AS {absent}")
         run_script(db, "publish/seen_by_run")
         version = build_version(run.home, db, current_version(run.store, run.site.name), release)
         sound = not scalar(db, "SELECT version_mismatches FROM verification")
@@ -116,15 +112,13 @@ def _extraction(run: Run) -> str:
 
 def _taught(run: Run) -> dict[str, dict[str, Any]]:
     with run.read("extract") as db:
-        rows = db.execute("SELECT name, entry FROM taught").fetchall() if has_table(db, "taught") else []
+        rows = db.execute("SELECT name, entry FROM taught").fetchall()
     return {name: json.loads(entry) for name, entry in rows}
 
 
 def _ruled_labels(run: Run) -> list[str]:
     with run.read("extract") as db:
-        return (
-            [label for (label,) in db.execute("FROM ruled_labels").fetchall()] if has_table(db, "ruled_labels") else []
-        )
+        return [label for (label,) in db.execute("FROM ruled_labels").fetchall()]
 
 
 def _pages_read(run: Run) -> int:

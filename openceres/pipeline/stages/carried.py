@@ -1,4 +1,4 @@
-"""The facts of format 1's extractor. Today's cuts some values differently, which would change their ids."""
+"""Facts whose extractor is gone. Today's may cut their values differently, which would change their ids."""
 
 from openceres._wording import count
 from openceres.pipeline.run import Run
@@ -8,15 +8,15 @@ from openceres.store.model import StoredModel
 from openceres.store.runs import list_runs
 
 _SHAPING_FACTS = {"kind", "method", "threshold", "predicates", "fields", "subject"}
-_ANY_LEFT = "SELECT EXISTS (FROM old_spans WHERE until IS NULL AND item IS NULL AND evidence IS NULL)"
+_ANY_LEFT = "SELECT EXISTS (FROM old_pages WHERE kind = 'detail' AND recipe IS NULL)"
 
 
-def keep_earlier_facts(run: Run, db: Connection, model: StoredModel | None) -> list[str]:
+def carry_facts(run: Run, db: Connection, model: StoredModel | None) -> list[str]:
     """Takes them over for unchanged pages, until the operator asks for something else. Gives the notices."""
-    if run.site.method != "full" or not scalar(db, _ANY_LEFT) or _asks_for_other_facts(run):
+    if not scalar(db, _ANY_LEFT) or _asks_for_other_facts(run):
         return []
-    run_script(db, "stages/extract_keep_format_1", model=model and model.id)
-    if not (pages := scalar(db, "SELECT count(*) FROM kept_pages")):
+    run_script(db, "stages/extract_carry", model=model and model.id)
+    if not (pages := scalar(db, "SELECT count(*) FROM carried_pages")):
         return []
     return [
         f"The facts of {count(pages, 'unchanged page')} are still those of the earlier release. To extract them anew, "

@@ -1,0 +1,1 @@
+"""All that OpenCeres knows of earlier formats. Other code reads the present one alone."""
