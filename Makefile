@@ -11,7 +11,7 @@ export PATH := $(abspath $(BIN)):$(CURDIR)/.tools/bin:$(PATH)
 install_with = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt -e '.[$(1)]' \
 	|| $(BIN)/python -m pip install --quiet -c constraints.txt -e '.[$(1)]'
 
-.PHONY: help install install-extras demo test test-fast test-cluster lint format benchmark pins
+.PHONY: help install install-extras demo test test-fast test-cluster lint format accuracy benchmark pins
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -47,6 +47,9 @@ lint: install-extras ## Check style, types and the direction of imports
 format: $(VENV)/.installed ## Format the code and sort its imports
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
+
+accuracy: $(VENV)/.installed ## Score the corpus's open sites by cross-validation, and its sealed sites; ARGS narrows it
+	$(BIN)/python -m research accuracy $(ARGS)
 
 benchmark: install ## Measure speed and memory on the saved pages in PAGES; ARGS sets the sizes
 	$(BIN)/python -m benchmarks $(if $(PAGES),"$(PAGES)") $(ARGS)

@@ -15,7 +15,8 @@ import pyarrow as pa
 
 from benchmarks.shop import FAULTS, ORDINARY, Catalogue, Shop
 from openceres.page.values import read_typed
-from openceres.pipeline.gates.checks import Gate, load_validator
+from openceres.pipeline.gates.checks import Gate
+from openceres.pipeline.gates.loading import load_validator
 from openceres.site.gate_limits import GateLimits
 from openceres.site.settings import ExtractSwitches
 from openceres.store.database import Connection, connect, insert, insert_arrow, run_script, schema_of

@@ -12,7 +12,7 @@ from pathlib import Path
 import openceres
 from demo.sites import SITES, write_site
 from openceres.kb.rollback import roll_back
-from openceres.pipeline.gates.checks import load_validator
+from openceres.pipeline.gates.loading import load_validator
 from openceres.pipeline.runner import run_site
 from openceres.site.file import add_site, load_site, make_site
 from openceres.site.home import Home

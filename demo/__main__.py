@@ -12,11 +12,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import yaml
-
 from demo.catalogue import SEEDS
 from demo.server import serving
 from demo.sites import SITES, write_site
+from openceres.site.yaml_text import as_yaml, from_yaml
 
 _OPENCERES = str(Path(sys.executable).with_name("openceres"))
 _STAGE_ENDED = re.compile(r"\] (\w+) (?:done: )?(.*?) +\[openceres\.pipeline\.steps\]")
@@ -69,7 +68,7 @@ def main() -> None:
 def _serve(name: str, home: Path, servers: ExitStack) -> str:
     """A page's URL is part of its facts' ids, so a second run takes the port of the first."""
     site_file = home / "sites" / f"{name}.yaml"
-    port = urlsplit(yaml.safe_load(site_file.read_bytes())["source"]).port if site_file.exists() else None
+    port = urlsplit(from_yaml(site_file.read_bytes())["source"]).port if site_file.exists() else None
     folder = write_site(SITES[name](), home / "www" / name)
     try:
         url = servers.enter_context(serving(folder, port or 0)) + "index.html"
@@ -81,7 +80,7 @@ def _serve(name: str, home: Path, servers: ExitStack) -> str:
         if name != "counterspace":
             settings["seeds"] = SEEDS.name
         site_file.parent.mkdir(parents=True, exist_ok=True)
-        site_file.write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
+        site_file.write_text(as_yaml(settings, flow=False), encoding="utf-8")
     return url
 
 

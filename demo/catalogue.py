@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-import yaml
+from openceres.site.yaml_text import from_yaml
 
 _DATA = Path(__file__).parent / "data"
 SEEDS = _DATA / "seeds.csv"
@@ -76,7 +76,7 @@ def films() -> list[Film]:
 
 
 def roundups() -> list[Roundup]:
-    entries = yaml.safe_load((_DATA / "roundups.yaml").read_bytes())
+    entries = from_yaml((_DATA / "roundups.yaml").read_bytes())
     return [Roundup(**entry | {"products": [Product(*product) for product in entry["products"]]}) for entry in entries]
 
 

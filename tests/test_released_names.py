@@ -1,4 +1,4 @@
-"""released_names.txt is what 0.1.0 offered. Lines are added to it with a release, and never changed or removed."""
+"""released_names.txt has the names that the user docs show. One goes only with its upgrade step in CHANGELOG.md."""
 
 import subprocess
 import sys
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.airflow
 _TESTS = Path(__file__).parent
 
 
-def test_every_released_command_flag_key_column_task_route_and_python_name_is_still_there(tmp_path):
+def test_every_released_command_flag_key_column_task_and_python_name_is_still_there(tmp_path):
     home = Home(tmp_path)
     publish(home, "books", {"0.html": ("Tides", {"Price": "$4"})})
     write_site_file(home, "books", "pages")

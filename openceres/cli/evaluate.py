@@ -18,9 +18,6 @@ from openceres.cli.evaluate_options import (
     chosen_sites,
     chosen_systems,
 )
-from openceres.cli.evaluate_prior import evaluate_prior
-from openceres.cli.evaluate_repeats import evaluate_repeats
-from openceres.cli.evaluate_values import train_values
 from openceres.cli.lists import evaluate_lists
 from openceres.cli.options import HomeOption, SiteOption
 from openceres.errors import InputError
@@ -57,10 +54,10 @@ def systems(
 
     from openceres.cli import evaluate_output as output
     from openceres.cli.evaluate_options import with_seeds
+    from openceres.evaluation.experiments.comparison import compare, summarise
+    from openceres.evaluation.experiments.list_comparison import compare_list_systems
+    from openceres.evaluation.experiments.plots import check_plot_path
     from openceres.extract.paper.embedding import DEFAULT_MODEL, EmbeddingFilter
-    from openceres.lab.experiments.comparison import compare, summarise
-    from openceres.lab.experiments.list_comparison import compare_list_systems
-    from openceres.lab.experiments.plots import check_plot_path
 
     if plot:
         check_plot_path(plot)
@@ -92,7 +89,7 @@ def candidates(
 ) -> None:
     """Count the candidate pairs, and the gold facts among them, for each k (Table 4)."""
     from openceres.cli import evaluate_output as output
-    from openceres.lab.experiments.parameters import candidates_by_k
+    from openceres.evaluation.experiments.parameters import candidates_by_k
 
     sites = chosen_sites(folder, gold, only)
     output.print_points(candidates_by_k(output.announcing(sites), k or (3, 5, 7, 11), by.group_of), by, as_json)
@@ -110,8 +107,8 @@ def goldprop(
 ) -> None:
     """Score the labels propagated from 10% to 100% of the gold predicates (Figure 4)."""
     from openceres.cli import evaluate_output as output
-    from openceres.lab.experiments.parameters import goldprop_by_share
-    from openceres.lab.experiments.plots import check_plot_path
+    from openceres.evaluation.experiments.parameters import goldprop_by_share
+    from openceres.evaluation.experiments.plots import check_plot_path
 
     if plot:
         check_plot_path(plot)
@@ -122,9 +119,6 @@ def goldprop(
 
 
 app.command("lists")(evaluate_lists)
-app.command("prior")(evaluate_prior)
-app.command("repeats")(evaluate_repeats)
-app.command("values")(train_values)
 
 
 @app.command()
@@ -138,8 +132,8 @@ def sample(
     """Draw some of a site's triples from each confidence band, for a person to judge."""
     import pyarrow as pa
 
+    from openceres.evaluation.scoring.judging import SHOWN_COLUMNS, write_sample
     from openceres.kb.reading import reading_facts
-    from openceres.lab.scoring.judging import SHOWN_COLUMNS, write_sample
     from openceres.site.home import Home
 
     with reading_facts(Home.locate(home), "triples", site, None) as reader:
@@ -158,6 +152,6 @@ def precision(
 ) -> None:
     """Turn a judged sample into precision with its margin of error."""
     from openceres.cli.evaluate_precision import print_precision
-    from openceres.lab.scoring.judging import read_judged
+    from openceres.evaluation.scoring.judging import read_judged
 
     print_precision(read_judged(file), as_json)

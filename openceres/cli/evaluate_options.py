@@ -15,7 +15,7 @@ from openceres._logs import get_logger
 from openceres.errors import InputError
 
 if TYPE_CHECKING:
-    from openceres.lab.datasets.detail import LabelledSite
+    from openceres.evaluation.datasets.detail import LabelledSite
 
 _log = get_logger(__name__)
 
@@ -54,7 +54,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of 
 
 def chosen_sites(folder: Path, gold: Path | None, only: Sequence[str] | None) -> list[LabelledSite]:
     """Their labels are read here, so that a broken file is reported before any long run."""
-    from openceres.lab.datasets.detail import find_sites
+    from openceres.evaluation.datasets.detail import find_sites
 
     sites = find_sites(folder, gold)
     if unknown := set(only or ()) - {name for site in sites for name in (site.name, site.domain)}:
@@ -75,7 +75,7 @@ def with_seeds(
     scratch: Path,
 ) -> list[LabelledSite]:
     """Files made from `seed_sites` go into `scratch`. Where seeds are `required`, sites without any are left out."""
-    from openceres.lab.datasets.swde_seeds import with_seed_files, write_swde_seeds
+    from openceres.evaluation.datasets.swde_seeds import with_seed_files, write_swde_seeds
 
     if seeds:
         sites = with_seed_files(sites, seeds)

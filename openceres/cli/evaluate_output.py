@@ -8,13 +8,13 @@ from pathlib import Path
 from openceres._logs import get_logger
 from openceres.cli.evaluate_options import Grouping
 from openceres.cli.terminal import messages, plain, print_table
-from openceres.lab.datasets.detail import LabelledSite
-from openceres.lab.experiments.comparison import Outcome, Scores, Summary, precision_by_yield
-from openceres.lab.experiments.list_comparison import ListScore
-from openceres.lab.experiments.parameters import Point
-from openceres.lab.experiments.plots import plot_lines
-from openceres.lab.scoring.triples import Score
-from openceres.lab.systems.detail import SYSTEMS
+from openceres.evaluation.datasets.detail import LabelledSite
+from openceres.evaluation.experiments.comparison import Outcome, Scores, Summary, precision_by_yield
+from openceres.evaluation.experiments.list_comparison import ListScore
+from openceres.evaluation.experiments.parameters import Point
+from openceres.evaluation.experiments.plots import plot_lines
+from openceres.evaluation.scoring.triples import Score
+from openceres.evaluation.systems.detail import SYSTEMS
 
 _COLUMNS = ("Sites", "P", "R", "F1", "Predicate P", "Predicate R", "Predicate F1", "Subject", "New:existing")
 _TRAINING_SCORE = (

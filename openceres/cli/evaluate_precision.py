@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from openceres.cli.terminal import print_table
-from openceres.lab.scoring.judging import Band, Estimate, estimate
+from openceres.evaluation.scoring.judging import Band, Estimate, estimate
 
 
 def print_precision(bands: Sequence[Band], as_json: bool) -> None:

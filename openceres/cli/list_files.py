@@ -12,10 +12,10 @@ from openceres.crawl.events import Captured
 from openceres.crawl.settings import CrawlSettings
 from openceres.crawl.source import crawl, locate
 from openceres.errors import InputError
+from openceres.evaluation.datasets.roundups import read_list_benchmark
 from openceres.extract.roundups.annotations import label_pages, read_annotations
 from openceres.extract.roundups.items import LabelledPage
-from openceres.extract.roundups.settings import ListSettings
-from openceres.lab.datasets.roundups import read_list_benchmark
+from openceres.hints.lists import ListSettings
 from openceres.page.document import Page, parse_page
 from openceres.page.domains import domain_of
 from openceres.page.tree import UnreadablePageError

@@ -5,8 +5,8 @@ from dataclasses import astuple
 
 from openceres._logs import harmless
 from openceres.cli.terminal import print_table
+from openceres.evaluation.systems.list_systems import Result
 from openceres.extract.roundups.items import LabelledPage
-from openceres.lab.systems.list_systems import Result
 
 _ITEM_SCORES = ("items", "name", "bare_name", "review", "link", "attributes", "false_list_pages")
 

@@ -53,9 +53,9 @@ def train(
 ) -> None:
     """Retrain the list models from annotations."""
     from openceres.cli.list_files import read_labelled, staged
+    from openceres.evaluation.systems.list_systems import train_from_scratch
     from openceres.extract.roundups.model import ListModel
     from openceres.extract.roundups.training import retrain
-    from openceres.lab.systems.list_systems import train_from_scratch
 
     if out.exists():
         try:
@@ -127,8 +127,8 @@ def evaluate_lists(
 
     from openceres.cli.list_files import Origin, read_labelled
     from openceres.cli.list_tables import print_results
-    from openceres.extract.roundups.settings import ListSettings
-    from openceres.lab.systems.list_systems import score_cross_validated, score_extractor, score_random
+    from openceres.evaluation.systems.list_systems import score_cross_validated, score_extractor, score_random
+    from openceres.hints.lists import ListSettings
 
     labelled = read_labelled(labels, pages, site, home)
     if not any(page.items for page in labelled):

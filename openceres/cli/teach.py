@@ -38,7 +38,7 @@ def teach(
     home: HomeOption = None,
 ) -> None:
     """Point at a field or at the subject on one page, see it on the others, and save that in the site file."""
-    from openceres.extract.taught.settings import SUBJECT, make_pointer, title_of
+    from openceres.hints.pointers import SUBJECT, make_pointer, title_of
     from openceres.pipeline.proposals import choices, open_tutor, with_pointer
     from openceres.site.corrections import corrected, save_corrections
     from openceres.site.file import load_site

@@ -9,6 +9,8 @@ from urllib.parse import quote, unquote, urlsplit, urlunsplit
 import idna
 from w3lib.url import safe_url_string
 
+from openceres.page.origins import origin as origin
+
 MAX_URL_LENGTH = 4000
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -24,7 +26,6 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _ESCAPED = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
 _INDEX_FILE = re.compile(r"/(?:index|default)\.\w+$")
-_ORIGIN = re.compile(r"https?://[^/?#]*")
 _ACTION = re.compile(r"[/=?&](?:log[-_]?o(?:ut|ff)|sign[-_]?out|add[-_]?to[-_]?(?:cart|basket))\b(?!-)", re.IGNORECASE)
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 _DIGITS = re.compile(r"\d+")
@@ -90,11 +91,6 @@ def identity(url: str) -> str:
 def loose_identity(url: str) -> str:
     """Equal for URLs that often, but not always, name the same page."""
     return _INDEX_FILE.sub("", identity(url).partition("?")[0].lower()).rstrip("/")
-
-
-def origin(url: str) -> str:
-    found = _ORIGIN.match(url)
-    return found[0] if found else ""
 
 
 def place(url: str) -> str:

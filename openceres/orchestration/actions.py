@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
 from openceres.errors import InputError
-from openceres.extract.taught.settings import SUBJECT, make_pointer, title_of
+from openceres.hints.pointers import SUBJECT, make_pointer, title_of
 from openceres.kb.rollback import roll_back
 from openceres.orchestration.access import may_run, require_own_form, user_name
 from openceres.orchestration.dag_runs import audit, start_run, state_of_run
@@ -18,11 +18,12 @@ from openceres.orchestration.serving import EditableSite, RunnableSite, editable
 from openceres.pipeline.holds import hold_to_accept
 from openceres.pipeline.proposals import with_drop, with_name, with_pointer, without_drop
 from openceres.pipeline.request import check_inputs
-from openceres.site.corrections import Sections, as_yaml, corrected, save_corrections, sections_of
+from openceres.site.corrections import Sections, corrected, save_corrections, sections_of
 from openceres.site.editing import is_in_git
 from openceres.site.file import add_site, load_site, make_site, name_for
 from openceres.site.schedule import schedule_of
 from openceres.site.settings import Site, is_url, public_source
+from openceres.site.yaml_text import as_yaml
 from openceres.store.versions import current_version
 
 Text = Annotated[str, Form(max_length=20_000)]

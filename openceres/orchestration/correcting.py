@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 
 from openceres.errors import InputError
-from openceres.extract.taught.settings import SUBJECT, make_pointer
+from openceres.hints.pointers import SUBJECT, make_pointer
 from openceres.orchestration.serving import ChosenRun, EditableSite, ReadableSite, respond_for_run, served_home
 from openceres.pipeline.proposals import choices, open_tutor
 from openceres.report.corrections import affected_facts, yaml_to_paste

@@ -11,11 +11,11 @@ from lxml.etree import _Element
 
 from openceres.page.decode import decode
 from openceres.page.fields import BLOCK_TAGS, Field, Node, join_text, read_fields
+from openceres.page.origins import origin
 from openceres.page.tree import UnreadablePageError, build_tree
 
 MAX_PAGE_BYTES = 32 * 2**20
 
-_ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 _SCRIPT_SCHEME = re.compile(r"[\x00-\x20]*(?:javascript:|vbscript:|data:(?!image/(?!svg)))", re.IGNORECASE)
 _SKIPPED_IN_URLS = dict.fromkeys(map(ord, "\t\n\r"))
 _TEXT_STEP = re.compile(r"/(?:text\(\)(?:\[\d+\])?|@[\w:-]+)$")
@@ -155,9 +155,9 @@ def _if_absolute(url: str | None) -> str | None:
 def _join(base: str | None, href: str) -> str:
     if not base or href.startswith(("https://", "http://")):
         return href
-    if href.startswith("/") and (origin := _ORIGIN.match(base)):
+    if href.startswith("/") and (root := origin(base)):
         # A site's pages share most of their links, and those from the root resolve alike on all of them.
-        return _resolved(origin[0], href)
+        return _resolved(root, href)
     return _resolved(base, href)
 
 

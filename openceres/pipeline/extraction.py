@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -17,11 +19,11 @@ from openceres.extract.program.running import ProgramRunner
 from openceres.extract.program.subject import Subject
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.taught.applying import Corrector, Taught
-from openceres.page.addresses import addresses_of
+from openceres.page.addresses import Addresses, addresses_of
 from openceres.page.document import Page, runs_script
 from openceres.page.fact import Fact
 from openceres.page.relations import standard_relation
-from openceres.pipeline.evidence import evidence_of
+from openceres.pipeline.evidence import Evidence, evidence_of
 from openceres.pipeline.methods import load_method
 from openceres.pipeline.predicate_rules import Rules
 from openceres.site.settings import ExtractSwitches, Site
@@ -30,12 +32,54 @@ from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import StoredPage, parse_stored
 
 
+class FactRow(NamedTuple):
+    """A row of `facts` in sql/stages/extract.sql."""
+
+    id: str
+    page: str
+    position: int
+    item: int | None
+    subject: str
+    predicate: str
+    section: list[str]
+    object: str
+    object_url: str | None
+    relation: str | None
+    number: float | None
+    unit: str | None
+    date: date | None
+    confidence: float
+    xpath: str
+    snapshot: str
+    model: str
+    label: str
+    label_xpath: str | None
+    subject_xpath: str | None
+    origin: str
+    basis: str
+    term: str | None
+    record: int | None
+    evidence: Evidence
+
+
+class PageRow(NamedTuple):
+    """A row of `pages` there."""
+
+    page: str
+    kind: str
+    model: str | None
+    recipe: str
+    reused: bool
+    addresses: Addresses
+    lacks_cards: bool = False
+
+
 @dataclass
 class Extracted:
     """Rows for the extract stage's tables of the same names."""
 
     facts: pa.Table | None = None
-    pages: list[tuple[object, ...]] = field(default_factory=list)
+    pages: list[PageRow] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
     taught_pages: list[tuple[str, str]] = field(default_factory=list)
     ruled_labels: set[str] = field(default_factory=set)
@@ -53,7 +97,7 @@ class SiteExtractor:
         labels: Iterable[str] = (),
     ) -> None:
         self._site = site
-        self._model = model
+        self._model_id = model.id if model else None
         self.rules = Rules(site.predicates, labels)
         self._lists = list_extractor(site, home)
         self.detail = load_method(site).extractor(model.data) if model and model.data is not None else None
@@ -73,8 +117,7 @@ class SiteExtractor:
             else:
                 result.taught_pages += ((stored["page"], name) for name in found)
                 result.ruled_labels.update(filter(self.rules.concerns, (fact.predicate for fact in facts)))
-                model = self._model and self._model.id
-                result.pages.append((stored["page"], kind, model, self._recipe, False, addresses, False))
+                result.pages.append(PageRow(stored["page"], kind, self._model_id, self._recipe, False, addresses))
         result.facts = to_arrow(rows, schema)
         return result
 
@@ -108,9 +151,9 @@ class SiteExtractor:
     def _confident(self, facts: list[Fact]) -> list[Fact]:
         return [fact for fact in facts if fact.confidence >= self._site.threshold and fact.predicate and fact.object]
 
-    def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact]) -> Iterator[tuple[object, ...]]:
+    def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact]) -> Iterator[FactRow]:
         is_listed = "list" in (kind, self._site.kind)
-        model = self._lists and self._lists.model_id if is_listed else self._model and self._model.id
+        model = self._lists.model_id if self._lists and is_listed else self._model_id
         record_names = _record_names(facts)
         places: set[tuple[object, ...]] = set()
         repeats: Counter[tuple[str, ...]] = Counter()
@@ -129,13 +172,32 @@ class SiteExtractor:
             relation = self.rules.relation(fact.predicate, predicate) or fact.relation
             label = predicate if standard_relation(predicate) else fact.predicate
             told = evidence_of(label, fact.object, page.language, relation, fact.stated)
-            yield (
-                fact_id(self._site.name, stored["id_name"], identity, repeats[identity]),
-                *(page.name, position, fact.item, subject, predicate, list(fact.section), fact.object),
-                None if fact.object_url and runs_script(fact.object_url) else fact.object_url,
-                *(relation, told.number, told.unit, told.date),
-                *(round(fact.confidence, 4), fact.xpath, stored["snapshot"], model or "taught"),
-                *(fact.predicate, fact.label_xpath, fact.subject_xpath, "model", fact.basis, None, fact.record, told),
+            yield FactRow(
+                id=fact_id(self._site.name, stored["id_name"], identity, repeats[identity]),
+                page=page.name,
+                position=position,
+                item=fact.item,
+                subject=subject,
+                predicate=predicate,
+                section=list(fact.section),
+                object=fact.object,
+                object_url=None if fact.object_url and runs_script(fact.object_url) else fact.object_url,
+                relation=relation,
+                number=told.number,
+                unit=told.unit,
+                date=told.date,
+                confidence=round(fact.confidence, 4),
+                xpath=fact.xpath,
+                snapshot=stored["snapshot"],
+                model=model or "taught",
+                label=fact.predicate,
+                label_xpath=fact.label_xpath,
+                subject_xpath=fact.subject_xpath,
+                origin="model",
+                basis=fact.basis,
+                term=None,
+                record=fact.record,
+                evidence=told,
             )
             repeats[identity] += 1
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from openceres.errors import InputError
 from openceres.extract.taught.applying import SelectorFinder
 from openceres.extract.taught.learning import Reading
-from openceres.extract.taught.settings import SUBJECT, Pointer
 from openceres.extract.taught.shown import ShownPage
+from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.page.text import label_key
 from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.steps import resume

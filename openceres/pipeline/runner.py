@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from openceres.pipeline import steps
-from openceres.pipeline.gates.checks import Judge, Verdict, load_validator
+from openceres.pipeline.gates.checks import Verdict
+from openceres.pipeline.gates.loading import Judge, load_validator
 from openceres.pipeline.workers import Worker
 from openceres.site.home import Home
 from openceres.site.settings import Site

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from openceres._logs import get_logger
 from openceres.errors import HeldBackError, InputError, OpenCeresError
-from openceres.pipeline.gates.checks import Gate, Verdict, explain_hold, load_validator
+from openceres.pipeline.gates.checks import Gate, Verdict, explain_hold
+from openceres.pipeline.gates.loading import load_validator
 from openceres.site.file import load_site, make_site
 from openceres.site.home import Home
 from openceres.site.settings import Site, public_source

@@ -14,10 +14,10 @@ from openceres.errors import InputError
 from openceres.extract.taught.cuts import shown_key
 from openceres.extract.taught.learning import Example, FieldLearner, Reading
 from openceres.extract.taught.rules import FieldRule
-from openceres.extract.taught.settings import SUBJECT, Pointer, title_of, values_of
 from openceres.extract.taught.shown import ShownPage
 from openceres.extract.taught.spotting import find_spots, similar_texts
 from openceres.extract.template.sampling import alternate, spread
+from openceres.hints.pointers import SUBJECT, Pointer, title_of, values_of
 from openceres.page.tree import UnreadablePageError
 from openceres.pipeline.extraction import SiteExtractor
 from openceres.pipeline.run import Run
@@ -101,7 +101,7 @@ class Tutor:
     def teach(self) -> dict[str, dict[str, Any]]:
         """What a `Corrector` takes. A field whose example is at fault is left out of this run, with a notice."""
         stored = self._run.base.taught if self._run.base else {}
-        taught = {}
+        taught: dict[str, dict[str, Any]] = {}
         for name, pointer in self._run.site.pointers.items():
             entry, before = {"pointer": pointer.model_dump(mode="json", exclude_defaults=True)}, stored.get(name)
             if pointer.selector:

@@ -9,7 +9,7 @@ from openceres.errors import InputError
 from openceres.extract.program.program import ACCEPTED, Program
 from openceres.extract.program.subject import TITLE
 from openceres.extract.taught.rules import FieldRule
-from openceres.extract.taught.settings import SUBJECT, Pointer
+from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.site.home import Home
 from openceres.store.database import connect, dicts, script
 from openceres.store.model import StoredModel

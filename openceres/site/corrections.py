@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from openceres.errors import InputError
@@ -14,6 +13,7 @@ from openceres.site.editing import write_sections
 from openceres.site.file import load_site, make_site
 from openceres.site.home import Home
 from openceres.site.settings import Site
+from openceres.site.yaml_text import as_yaml
 from openceres.store.base import DamagedFileError, MissingObjectError, utc_now
 from openceres.store.keys import site_folder
 from openceres.store.lease import leasing
@@ -49,10 +49,6 @@ def sections_of(site: Site) -> Sections:
 
 def with_sections(site: Site, sections: Sections) -> Site:
     return make_site(site.name, site.model_dump(exclude_unset=True, exclude={"name", *SECTIONS}) | sections)
-
-
-def as_yaml(sections: Sections, flow: bool | None = None) -> str:
-    return yaml.safe_dump(sections, sort_keys=False, allow_unicode=True, default_flow_style=flow, width=110)
 
 
 def shared_corrections(home: Home, site: Site) -> SharedCorrections | None:

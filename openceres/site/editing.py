@@ -9,10 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from ruamel.yaml.util import load_yaml_guess_indent
 
 
@@ -67,23 +65,11 @@ def _update(parent: Any, key: Any, wanted: Any) -> None:
             del present[own]
         keys = {str(own): own for own in present}
         for name, value in wanted.items():
-            _update(present, keys.get(name, _quoted(name)), value)
+            _update(present, keys.get(name, name), value)
     elif isinstance(wanted, list) and isinstance(present, list):
         for position in reversed(range(len(present))):
             if present[position] not in wanted:
                 del present[position]
-        present.extend([_quoted(value) for value in wanted if value not in present])
+        present.extend([value for value in wanted if value not in present])
     elif present != wanted:
-        parent[key] = _quoted(wanted)
-
-
-def _quoted(value: Any) -> Any:
-    """The editor writes YAML 1.2, where `no` and `1:30` are plain words. Site files are read as YAML 1.1."""
-    if isinstance(value, dict):
-        return {_quoted(key): _quoted(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(_quoted, value))
-    with suppress(yaml.YAMLError, ValueError):
-        if yaml.safe_load(value) == value:
-            return value
-    return DoubleQuotedScalarString(value)
+        parent[key] = wanted

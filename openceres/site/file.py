@@ -8,41 +8,15 @@ from pathlib import Path
 from typing import Any, get_args
 from urllib.parse import urlsplit
 
-import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from openceres.errors import InputError
 from openceres.site.home import Home
 from openceres.site.settings import Site, is_url
+from openceres.site.yaml_text import as_yaml, from_yaml
 from openceres.store.keys import check_site_name
-
-_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
-
-class _Loader(_SafeLoader):  # type: ignore[misc]
-    """Plain YAML lets a repeated key silently replace the first, and would read a page's `3.80` or `no` as others."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        seen = set()
-        for key, value in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-                seen.add(key.value)
-                if key.value in ("examples", "drop"):
-                    _keep_as_typed(value)
-        return super().construct_mapping(node, deep)
-
-
-def _keep_as_typed(node: yaml.Node) -> None:
-    if isinstance(node, yaml.ScalarNode):
-        node.tag = "tag:yaml.org,2002:str" if node.value else node.tag
-        return
-    for child in node.value:
-        for part in child if isinstance(child, tuple) else [child]:
-            if isinstance(part, yaml.ScalarNode) or part.start_mark.index > node.start_mark.index:
-                _keep_as_typed(part)
 
 
 def load_site(home: Home, name: str) -> Site:
@@ -82,7 +56,7 @@ def add_site(home: Home, site: Site) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{site.name}.{os.getpid()}")
     try:
-        draft.write_text(yaml.safe_dump(settings, sort_keys=False, allow_unicode=True), encoding="utf-8")
+        draft.write_text(as_yaml(settings, flow=False), encoding="utf-8")
         os.link(draft, path)
     except FileExistsError:
         raise InputError(f"The site {site.name} exists. Edit {path}, or choose another name.") from None
@@ -117,10 +91,10 @@ def _load(path: Path) -> Site:
         raise InputError(f"{path}: rename it to {path.stem}.yaml")
     try:
         check_site_name(path.stem)
-        settings = yaml.load(path.read_bytes(), _Loader)
-    except yaml.MarkedYAMLError as error:
+        settings = from_yaml(path.read_bytes())
+    except MarkedYAMLError as error:
         raise InputError(_explain_syntax(path, error)) from None
-    except (yaml.YAMLError, OSError, ValueError, InputError) as error:
+    except (YAMLError, OSError, ValueError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
     if not isinstance(settings, dict):
         raise InputError(f"{path}: expected keys and values, at least `source: ...`")
@@ -131,8 +105,8 @@ def _load(path: Path) -> Site:
     return make_site(path.stem, given, str(path))
 
 
-def _explain_syntax(path: Path, error: yaml.MarkedYAMLError) -> str:
-    """PyYAML's own text quotes the line, which could hold a secret, and does not name the invisible causes."""
+def _explain_syntax(path: Path, error: MarkedYAMLError) -> str:
+    """The library's own text quotes the line, which could hold a secret, and does not name the invisible causes."""
     number = error.problem_mark.line + 1 if error.problem_mark else 1
     nearby = path.read_text("utf-8", "replace").split("\n")[max(0, number - 2) : number]
     hint = ""

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer, model_validator
 
 from openceres.crawl.settings import CrawlSettings
-from openceres.extract.roundups.settings import ListSettings
-from openceres.extract.taught.settings import SUBJECT, Pointer
+from openceres.hints.lists import ListSettings
+from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.site.entities import EntityRules
 from openceres.site.expect import Expected
 from openceres.site.gate_limits import GateLimits

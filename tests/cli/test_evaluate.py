@@ -9,9 +9,8 @@ import openceres
 from openceres.cli.evaluate import app
 from openceres.cli.evaluate_options import SystemChoice
 from openceres.errors import InputError
-from openceres.lab.systems.detail import SYSTEMS
-from openceres.lab.training import prior_training
-from openceres.pipeline.gates.checks import load_validator
+from openceres.evaluation.systems.detail import SYSTEMS
+from openceres.pipeline.gates.loading import load_validator
 from tests.support.films import write_labelled_site
 
 pytestmark = pytest.mark.slow
@@ -46,21 +45,6 @@ def test_one_table_of_systems_whose_scores_are_known(folder, tmp_path, monkeypat
     assert "training score" in table
     assert "new predicates" in (tmp_path / "yield.svg").read_text()
     assert not (tmp_path / "store").exists()
-
-
-def test_a_sealed_site_and_its_publishers_others_are_scored_apart_and_never_trained_on(folder, monkeypatch):
-    for name in ("film-b", "film-c", "film-d"):
-        write_labelled_site(folder / name, range(4), WITH_COLONS)
-    trained_on, samples_of = [], prior_training.site_samples
-    monkeypatch.setattr(prior_training, "site_samples", lambda site: trained_on.append(site.name) or samples_of(site))
-    monkeypatch.setattr(prior_training, "_MADE_UP_SITES", 12)
-    table = evaluate("prior", folder, "--sealed", "film-c", "--together", "film-c,film-d")
-    assert trained_on == ["film-a", "film-b"]
-    f1 = {words[0]: float(words[3]) for words in map(str.split, table.splitlines()) if words[1:] and "." in words[1]}
-    assert f1["sealed"] == pytest.approx((f1["film-c"] + f1["film-d"]) / 2, abs=0.001)
-    assert min(f1.values()) > 0.5
-    with pytest.raises(InputError, match="--sealed names film-z"):
-        evaluate("prior", folder, "--sealed", "film-z")
 
 
 def test_a_held_run_scores_zero_and_a_system_without_its_input_has_no_row(folder):

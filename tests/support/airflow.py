@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 
 import httpx
-import yaml
+
+from openceres.site.yaml_text import as_yaml
 
 IN_AIRFLOW = Path(__file__).parent / "in_airflow"
 OPENCERES = [sys.executable, "-m", "openceres"]
@@ -18,7 +19,7 @@ def with_stand_ins(environment):
 
 def write_site_file(home, name, source, **settings):
     home.sites_dir.mkdir(parents=True, exist_ok=True)
-    home.site_path(name).write_text(yaml.safe_dump({"source": str(source), **settings}))
+    home.site_path(name).write_text(as_yaml({"source": str(source), **settings}))
 
 
 def wait_for(condition, what, seconds=900):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from openceres.cli.main import main
-from openceres.pipeline.gates.checks import load_validator
+from openceres.pipeline.gates.loading import load_validator
 from openceres.site.home import Home
 from tests.support import library
 

@@ -12,7 +12,6 @@ from typer.main import get_command
 import openceres
 from openceres.cli.main import app
 from openceres.orchestration.dags import build_dags
-from openceres.orchestration.views import _routes
 from openceres.site.settings import Site
 
 
@@ -69,4 +68,3 @@ def _sections(annotation):
 if __name__ == "__main__":
     print(*command_lines(app), *key_lines(Site), *python_lines(openceres), sep="\n")
     print(*column_lines(openceres.query), *dag_lines(build_dags()), sep="\n")
-    print(*(f"route {route.path}" for route in _routes.routes), sep="\n")

@@ -1,10 +1,8 @@
 """Judges a sample's bare slots, by the network, the pages' own markup and the seeds, and compiles them to rules."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cached_property
 
 from openceres.extract.bare.features import describe_bare_slots
 from openceres.extract.bare.naming import name_slot
@@ -19,6 +17,7 @@ from openceres.extract.learn.seed_columns import SeedColumns, SeedMatch
 from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.template.sample import AlignedSample
+from openceres.extract.weights import load_weights
 from openceres.page.relations import PRICE_OR_FORMER
 
 # In log odds. Markup goes stale, so the page wins where the network is sure of it.
@@ -32,13 +31,13 @@ _PUBLISHED = 1.5
 # One page may agree with a seed by chance, and three do not.
 _SEEDED_PAGE, _MOST_SEEDED = 4.0, 12.0
 _LEAST_KEPT, _SUREST = 0.2, 0.99
+BARE_FILE = "bare/network.json"
 _COMPARED_SIGHTINGS, _OPENING = 20, 100
 _KINDS = {"reviewCount": "ratingCount", "datePublished": "date", "dateModified": "date", "keywords": "category"}
 
 
-@cache
 def shipped_network() -> Network:
-    return Network(json.loads(files(__package__).joinpath("network.json").read_text(encoding="utf-8")))
+    return load_weights(BARE_FILE, Network)
 
 
 class BareSample:

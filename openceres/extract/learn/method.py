@@ -9,7 +9,7 @@ from openceres.extract.declared.reader import learn_declared
 from openceres.extract.learn.candidates import find_candidates
 from openceres.extract.learn.compiling import compile_program
 from openceres.extract.learn.judging import judge_slots
-from openceres.extract.learn.prior import Prior, shipped_prior
+from openceres.extract.learn.prior import shipped_prior
 from openceres.extract.learn.pruning import pruned
 from openceres.extract.learn.review import find_left_out, review_trial
 from openceres.extract.learn.rows import with_rows
@@ -64,9 +64,8 @@ LEARNERS: Mapping[str, Callable[[Lesson], Reader | None]] = {"bare": _learn_bare
 
 
 class FullMethod:
-    def __init__(self, options: MethodOptions | None = None, prior: Prior | None = None) -> None:
+    def __init__(self, options: MethodOptions | None = None) -> None:
         self._options = options or MethodOptions()
-        self._prior = prior
         self._aligned: tuple[Sequence[SamplePage], AlignedSample] | None = None
 
     def _align_pages(self, sample: Sequence[SamplePage]) -> AlignedSample:
@@ -77,14 +76,14 @@ class FullMethod:
 
     def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
         aligned = self._align_pages(sample)
-        found = find_candidates(aligned, self._prior or shipped_prior())
+        found = find_candidates(aligned, shipped_prior())
         return with_rows(found, aligned, self._options.expects_listings)
 
     def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         return align_seeds(candidates, seeds, self._options.lexicon)
 
     def propagate(self, sample: Sequence[SamplePage], candidates: Candidates, alignment: Alignment) -> list[Example]:
-        return judge_slots(candidates, alignment.labels, self._prior or shipped_prior())
+        return judge_slots(candidates, alignment.labels, shipped_prior())
 
     def train(
         self,

@@ -1,12 +1,12 @@
 """The networks that carry over from site to site. They hold no page's text."""
 
-import json
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple, Self
 
 from openceres.extract.learn.network import Network
+from openceres.extract.weights import load_weights
+
+PRIOR_FILE = "learn/prior.json"
 
 
 class Cutters(NamedTuple):
@@ -36,6 +36,5 @@ class Prior(NamedTuple):
         return cls(Network(data["subject"]), cutters, Network(data["slot"]), Network(data["tied_slot"]))
 
 
-@cache
 def shipped_prior() -> Prior:
-    return Prior.from_data(json.loads(files(__package__).joinpath("prior.json").read_text(encoding="utf-8")))
+    return load_weights(PRIOR_FILE, Prior.from_data)

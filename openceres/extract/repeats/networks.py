@@ -1,12 +1,12 @@
 """The networks that judge repeats. They hold no page's text."""
 
-import json
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple, Self
 
 from openceres.extract.learn.network import Network
+from openceres.extract.weights import load_weights
+
+REPEATS_FILE = "repeats/networks.json"
 
 
 class RepeatNetworks(NamedTuple):
@@ -24,6 +24,5 @@ class RepeatNetworks(NamedTuple):
         return cls(*(Network(data[name]) for name in cls._fields))
 
 
-@cache
 def shipped_networks() -> RepeatNetworks:
-    return RepeatNetworks.from_data(json.loads(files(__package__).joinpath("networks.json").read_text("utf-8")))
+    return load_weights(REPEATS_FILE, RepeatNetworks.from_data)

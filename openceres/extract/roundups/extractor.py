@@ -12,8 +12,8 @@ from openceres.extract.roundups.nodes import items_of
 from openceres.extract.roundups.screen import may_be_list
 from openceres.extract.roundups.segments import segment
 from openceres.extract.roundups.selectors import SelectorMatcher, starts_at
-from openceres.extract.roundups.settings import ListSettings
 from openceres.extract.roundups.starts import candidate_starts
+from openceres.hints.lists import ListSettings
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 

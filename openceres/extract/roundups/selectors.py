@@ -12,8 +12,8 @@ from lxml.etree import _Element
 from openceres.extract.roundups.items import Item, Offer, Passage
 from openceres.extract.roundups.lines import Outline, passage_of
 from openceres.extract.roundups.segments import wrappers_of
-from openceres.extract.roundups.settings import Selectors
 from openceres.extract.roundups.starts import Start
+from openceres.hints.lists import Selectors
 from openceres.page.document import Page
 
 

@@ -10,8 +10,8 @@ from lxml.etree import _Element
 from openceres.extract.program.subject import Subject
 from openceres.extract.taught.owners import THE_PAGE, Owner, Scope, owner_of
 from openceres.extract.taught.rules import FieldRule, Hit, Hits
-from openceres.extract.taught.settings import SUBJECT, Pointer
 from openceres.extract.taught.shown import ShownPage, Text
+from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.text import label_key

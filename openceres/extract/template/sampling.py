@@ -7,17 +7,21 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import md5
 from math import sqrt
 
+from openceres.page.origins import origin
+
 _NAME_ELEMENT = re.compile(r"<(title|h[12])\b[^>]{0,500}>(.{1,1000}?)</\1", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 _TITLE_SEPARATOR = re.compile(r"\s[-–—·•/»]\s|[|:(),｜：（）]")
-_ORIGIN = re.compile(r"^https?://[^/]*/")
 _DIGITS = re.compile(r"\d+")
 _MOST_SHAPES = 40
 
 
 def shuffled(names: Iterable[str]) -> list[str]:
     """The host plays no part, so a site gives the same model wherever it is served."""
-    return sorted(names, key=lambda name: (md5(_ORIGIN.sub("", name).encode(), usedforsecurity=False).digest(), name))
+    return sorted(
+        names,
+        key=lambda name: (md5(name.removeprefix(f"{origin(name)}/").encode(), usedforsecurity=False).digest(), name),
+    )
 
 
 def spread(names: Iterable[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """A gate's checks: each is a measure of the stage's file, and the limit that it is held to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -75,16 +75,6 @@ class Verdict(NamedTuple):
 
     outcome: GateOutcome
     validations: list[dict[str, Any]]
-
-
-Judge = Callable[[Gate], Verdict]
-
-
-def load_validator() -> Judge:
-    """Takes seconds, to import Great Expectations."""
-    from openceres.pipeline.gates.judging import judge
-
-    return judge
 
 
 def waivers(held: RunRecord) -> list[str]:

@@ -11,7 +11,8 @@ from openceres.extract.template.sampling import spread
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.text import match_key
-from openceres.pipeline.extraction import SiteExtractor
+from openceres.page.tree import UnreadablePageError
+from openceres.pipeline.extraction import SiteExtractor, describe
 from openceres.pipeline.methods import TRAITS
 from openceres.pipeline.run import Run
 from openceres.store.database import Connection, dicts
@@ -86,7 +87,7 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     for now in dicts(db, f"FROM stored_pages WHERE {named} ORDER BY page", [names]):
         frames = [(stored, run.packs.frame(stored)) for stored in (now, earlier.get(now["page"])) if stored]
         # The extract stage reports a page that cannot be read.
-        with suppress(Exception):
+        with suppress(UnreadablePageError):
             trial.add(published[now["page"]], *(parse_stored(*frame) for frame in frames))
     need = trial.verdict(set(model.odd_labels), run.record.stages["crawl"].counts["pages"])
     newest_first = [name for name in dict.fromkeys(names) if name in need.pages]
@@ -100,16 +101,24 @@ class DriftEvidence:
     extractor: SiteExtractor
     templates: Templates
     tried: int = 0
+    crashes: dict[str, str] = field(default_factory=dict)
     strange: list[str] = field(default_factory=list)
     lost: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     unfamiliar: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, published: Sequence[Published], page: Page, before: Page | None = None) -> None:
+        try:
+            self._weigh(published, page, before)
+        except UnreadablePageError:
+            raise
+        except Exception as error:  # One page must not fail its site, but a model that fails on it does not fit.
+            self.crashes[page.name] = describe(error)
+
+    def _weigh(self, published: Sequence[Published], page: Page, before: Page | None) -> None:
         """What was odd about the page `before` it changed is no news, or a changed token could cause relearning."""
         kind, facts = self.extractor.facts(page)
         if kind == "list":
             return
-        self.tried += 1
         for label in lost_labels(page, published, facts):
             self.lost[label].append(page.name)
         if self._is_strange(page) and not (before and self._is_strange(before)):
@@ -117,6 +126,7 @@ class DriftEvidence:
         if (detail := self.extractor.detail) and (labels := detail.unfamiliar_labels(page)):
             for label in labels - (detail.unfamiliar_labels(before) if before else set()):
                 self.unfamiliar[label].append(page.name)
+        self.tried += 1
 
     def _is_strange(self, page: Page) -> bool:
         return self.templates.assign(signature(page)) is None
@@ -125,7 +135,10 @@ class DriftEvidence:
         recurring = min(2, site_pages)
         odd = sorted(label for label, pages in self.unfamiliar.items() if len(pages) >= recurring)
         odd = [label for label in odd if label not in settled]
-        if self.lost:
+        failure = self.crashes and f"fails on {count(len(self.crashes), 'page')} ({min(self.crashes.values())})"
+        if len(self.crashes) >= recurring:
+            reason = f"the stored model {failure}"
+        elif self.lost:
             label = max(sorted(self.lost), key=lambda label: len(self.lost[label]))
             reason = f'the model no longer finds "{label}" on {count(len(self.lost[label]), "page")} that show it'
         elif len(self.strange) >= recurring:
@@ -135,6 +148,7 @@ class DriftEvidence:
         else:
             lone = (page for label, pages in self.unfamiliar.items() if label not in settled for page in pages)
             reason = f"the stored model fits the {count(self.tried, 'changed page')} tried"
+            reason += f", but {failure}" if failure else ""
             return LearningNeed(False, reason, sorted({*self.strange, *lone}))
         witnesses = [*self.lost.values(), self.strange, *(self.unfamiliar[label] for label in odd)]
         return LearningNeed(True, reason, sorted({page for pages in witnesses for page in pages}), odd)

@@ -11,7 +11,7 @@ from openceres._wording import count
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.roundups.items import PRODUCT_NAME, PURCHASE_LINK
 from openceres.extract.taught.applying import Taught
-from openceres.extract.taught.settings import SUBJECT
+from openceres.hints.pointers import SUBJECT
 from openceres.page.relations import IDENTIFIERS
 from openceres.page.text import label_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe

@@ -69,8 +69,8 @@ def test_a_label_after_its_figure_does_not_take_the_next_figure():
     def figures(n):
         return f"<div>{figure.format(10 + n, 'Legs')}{figure.format(30 + n, 'Screws')}<span>{50 + n}</span></div>"
 
-    found = pairs_of(extract(site(lambda n: table(basics(n)) + figures(n)))[1]) - set(basics(1).items())
-    assert found <= {("Legs", "11"), ("Screws", "31")}
+    found = pairs_of(extract(site(lambda n: table(basics(n)) + figures(n)))[1])
+    assert set(basics(1).items()) <= found <= {*basics(1).items(), ("Legs", "11"), ("Screws", "31")}
 
 
 def test_a_change_log_gives_no_current_fact():

@@ -89,4 +89,6 @@ def test_a_comparison_gives_nothing_about_the_others():
         return f"<h2>Compare</h2><table><tr><th></th>{heads}</tr>{''.join(rows)}</table>"
 
     units = [("Weight", "kg"), ("Legs", "legs"), ("Warranty", "years")]
-    assert not {"5 kg", "6 kg", "5 years"} & {fact.object for fact in second_page(comparison)}
+    facts = second_page(comparison)
+    assert set(basics(1).items()) <= plain(facts)
+    assert not {"5 kg", "6 kg", "5 years"} & {fact.object for fact in facts}

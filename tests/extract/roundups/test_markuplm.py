@@ -11,7 +11,7 @@ from openceres.extract.roundups.annotations import to_csv
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.roundups.items import LabelledPage
 from openceres.extract.roundups.markuplm.recipe import Recipe
-from openceres.extract.roundups.settings import ListSettings
+from openceres.hints.lists import ListSettings
 from tests.extract.roundups.layouts import KETTLES, LAMPEN, REPUT, html_of, page_of, products_in
 
 torch = pytest.importorskip("torch", reason="the markuplm extra is not installed")

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from openceres.extract.roundups.extractor import ListExtractor
-from openceres.extract.roundups.settings import ListSettings
+from openceres.hints.lists import ListSettings
 from tests.extract.roundups.layouts import KETTLES, Product, html_of, page_of, products_in
 
 TERSE = """<h1>Shelf</h1><span class="t">Intro</span>

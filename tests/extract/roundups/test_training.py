@@ -9,8 +9,8 @@ from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.roundups.items import LabelledPage
 from openceres.extract.roundups.model import SHIPPED, ListModel, Scorer
 from openceres.extract.roundups.regression import Observation, fit
-from openceres.extract.roundups.settings import ListSettings
 from openceres.extract.roundups.training import Lesson, retrain
+from openceres.hints.lists import ListSettings
 from tests.extract.roundups.layouts import KETTLES, LAMPEN, html_of, page_of, products_in
 
 WITH_NOTE = (

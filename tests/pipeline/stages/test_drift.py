@@ -2,6 +2,7 @@ import pytest
 
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact
+from openceres.pipeline.extraction import SiteExtractor
 from openceres.pipeline.stages.drift import Published, lost_labels
 from tests.support import library
 
@@ -59,3 +60,19 @@ def test_with_no_browser_the_run_warns_and_goes_on(home, folder, tmp_path, monke
     record = library.run(home, folder, render=True)
     assert "install" in record.stages["render"].notices[0].lower()
     assert library.current_facts(home) == library.expected_facts(range(8))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("pages", "verdict"), [(1, "fits the 1 changed page tried, but fails on 1 page"), (2, "model fails on 2 pages")]
+)
+def test_a_model_that_crashes_does_not_fit(home, folder, first_run, monkeypatch, pages, verdict):
+    def crash_on_some(extractor, page):
+        return {}["slot"] if page.name < f"{pages}.html" else facts(extractor, page)
+
+    facts = SiteExtractor.facts
+    monkeypatch.setattr(SiteExtractor, "facts", crash_on_some)
+    library.write_pages(folder, range(2), token="new")
+    record = library.run(home, folder)
+    assert f"{verdict} (KeyError: 'slot')" in record.stages["render"].summary
+    assert record.ran("train") == (pages == 2)

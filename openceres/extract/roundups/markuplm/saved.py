@@ -5,27 +5,17 @@ from __future__ import annotations
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from openceres.errors import InputError
+from openceres.extract.roundups.markuplm.manifest import MANIFEST, Manifest
 from openceres.extract.roundups.nodes import NodeScores
 from openceres.page.document import Page
 
 if TYPE_CHECKING:
     from openceres.extract.roundups.markuplm.tagger import Tagger
-
-MANIFEST = "openceres.json"
-
-
-class Manifest(BaseModel):
-    """`digest` is of the weights. `epoch` is the one that was kept, for its `development_f1`."""
-
-    format: Literal[1] = 1
-    digest: str
-    epoch: int
-    development_f1: float
 
 
 def require_extra() -> None:

@@ -12,7 +12,7 @@ from transformers import AutoTokenizer, MarkupLMModel
 from transformers.utils import logging as transformers_logging
 
 from openceres.errors import InputError
-from openceres.extract.roundups.markuplm.saved import MANIFEST, Manifest
+from openceres.extract.roundups.markuplm.manifest import MANIFEST, Manifest
 from openceres.extract.roundups.markuplm.windows import MAX_TOKENS, Window, page_windows, to_batch
 from openceres.extract.roundups.nodes import ATTRIBUTES, LABELS, NodeScores
 from openceres.page.document import Page

@@ -11,8 +11,8 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from openceres.extract.roundups.items import LabelledPage
+from openceres.extract.roundups.markuplm.manifest import Manifest
 from openceres.extract.roundups.markuplm.recipe import Recipe
-from openceres.extract.roundups.markuplm.saved import Manifest
 from openceres.extract.roundups.markuplm.tagger import WINDOWS_AT_ONCE, Tagger
 from openceres.extract.roundups.markuplm.windows import Window
 from openceres.extract.roundups.nodes import LABELS, NodeLabels, labels_above_threshold, labels_of

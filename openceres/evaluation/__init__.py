@@ -1,0 +1,1 @@
+"""Internal. Scoring, and the papers' experiments. No nightly run imports it."""

@@ -1,1 +1,0 @@
-"""Internal. Scoring, comparison and the training of the shipped models. No nightly run imports it."""

@@ -1,1 +1,0 @@
-"""Internal. Training of the shipped models."""

@@ -1,0 +1,97 @@
+"""`python -m research`: scores the corpus, and trains the shipped weights and those of the folds."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import TypeVar
+
+from openceres.errors import InputError
+from openceres.extract.weights import SHIPPED
+from research.accuracy import report
+from research.accuracy.corpus import Benchmark
+from research.accuracy.folds import train_fold
+from research.accuracy.running import score
+from research.publishers import FOLDS
+from research.weights import MODELS, train
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_ROOT = Path(__file__).resolve().parent.parent
+
+
+def main() -> None:
+    places = argparse.ArgumentParser(add_help=False)
+    places.add_argument("--benchmark", type=Path, default=_ROOT.parent / "shared/bench", help="the folder of bench.py")
+    places.add_argument("--pages", type=Path, default=_ROOT / ".benchmark", help="where its pages are unpacked")
+    parser = argparse.ArgumentParser(prog="python -m research", description=__doc__)
+    commands = parser.add_subparsers(required=True)
+
+    def command(work: Callable[[Benchmark, argparse.Namespace], None], name: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, parents=[places], help=work.__doc__)
+        own.set_defaults(work=work)
+        return own
+
+    accuracy = command(_accuracy, "accuracy")
+    accuracy.add_argument("--only", nargs="+", metavar="SITE", help="open sites to score, in place of all")
+    accuracy.add_argument("--open", action="store_true", help="leave out the sealed sites")
+    accuracy.add_argument("--sites", action="store_true", help="also print each open site's scores")
+    accuracy.add_argument("--floor", nargs="+", default=[], type=_floor, metavar="MEASURE=LEAST", help="fail below it")
+    command(_train, "train").add_argument("models", nargs="+", choices=MODELS)
+    command(_folds, "folds")
+    options = parser.parse_args()
+    benchmark = Benchmark(options.benchmark.resolve(), options.pages.resolve())
+    try:
+        benchmark.unpack()
+        options.work(benchmark, options)
+    except InputError as error:
+        sys.exit(str(error))
+
+
+def _accuracy(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Score the open sites by cross-validation, and the sealed ones."""
+    sites = [site for site in benchmark.sites() if not (site.is_sealed and (options.open or options.only))]
+    if unknown := set(options.only or ()) - {site.name for site in sites}:
+        raise InputError(f"{min(unknown)} is not an open site of the corpus.")
+    results = _on_every_core(partial(score, benchmark), [s for s in sites if s.name in (options.only or [s.name])])
+    if options.sites:
+        report.print_open_sites(results)
+    report.print_errors(results)
+    print()
+    report.print_scores(results)
+    for measure, least in options.floor:
+        if (mean := report.mean_of(results, measure) or 0) < least:
+            raise InputError(f"{measure} is {mean:.3f}, below its floor of {least}.")
+
+
+def _train(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Train shipped weights anew."""
+    for model in (model for model in MODELS if model in options.models):
+        train(model, benchmark.pages, SHIPPED)
+
+
+def _folds(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Train the folds' weights anew, as any change to features or training requires."""
+    _on_every_core(partial(train_fold, benchmark), range(FOLDS))
+
+
+def _floor(text: str) -> tuple[str, float]:
+    measure, _, least = text.partition("=")
+    if measure not in report.MEASURES:
+        raise argparse.ArgumentTypeError(f"the measures are {', '.join(report.MEASURES)}")
+    return measure, float(least)
+
+
+def _on_every_core(work: Callable[[T], R], given: Iterable[T]) -> list[R]:
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        return list(pool.map(work, given))
+
+
+if __name__ == "__main__":
+    main()

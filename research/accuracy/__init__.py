@@ -1,0 +1,1 @@
+"""Scores on the corpus, each from models that have not seen the site."""

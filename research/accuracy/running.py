@@ -1,0 +1,58 @@
+"""Takes one site through the real stages and gates, and scores what would be published."""
+
+import json
+import logging
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from openceres.errors import HeldBackError
+from openceres.evaluation.systems.product import ScratchHome
+from openceres.extract.weights import using_weights
+from openceres.pipeline.gates.loading import load_validator
+from openceres.pipeline.runner import run_site
+from openceres.site.file import make_site
+from openceres.store.database import connect, dicts
+from research.accuracy.corpus import Benchmark, CorpusSite
+from research.accuracy.errors import Error, errors_in
+from research.accuracy.folds import weights_for
+
+_COLUMNS = "page, item, record, subject, predicate, section, object, relation, basis, confidence"
+
+
+class SiteResult(NamedTuple):
+    """A sealed site has no `errors`, so that they cannot be seen."""
+
+    site: CorpusSite
+    scores: dict[str, float]
+    errors: list[Error]
+    is_held: bool
+
+
+def score(benchmark: Benchmark, site: CorpusSite) -> SiteResult:
+    started, facts = time.perf_counter(), extracted_facts(site)
+    rows = [row for row in facts or () if row["record"] is None]
+    records = [row for row in facts or () if row["record"] is not None]
+    bench = benchmark.module("bench")
+    if site.kind == "detail":
+        scores = bench.score_site(site.folder, bench.Output(rows, records, time.perf_counter() - started))
+    else:
+        scores = bench.scoring_values.score_listing(rows, json.loads((site.folder / "gold.json").read_bytes()))
+    errors = [] if site.is_sealed else list(errors_in(bench, site, rows, records, scores))
+    return SiteResult(site, scores, errors, facts is None)
+
+
+def extracted_facts(site: CorpusSite) -> list[dict[str, Any]] | None:
+    """None where a gate holds the run. The pages have no style sheets, so no browser is started."""
+    logging.getLogger("openceres").setLevel(logging.ERROR)
+    load_validator()
+    settings = make_site("bench", {"source": str(site.folder / "pages"), "render": False})
+    with tempfile.TemporaryDirectory(prefix="openceres-accuracy-") as folder, using_weights(weights_for(site)):
+        home = ScratchHome(Path(folder))
+        try:
+            record = run_site(home, settings, publish=False)
+        except HeldBackError:
+            return None
+        with connect(home.store.local_copy(record.file_key("extract")), read_only=True) as db:
+            return dicts(db, f"SELECT {_COLUMNS} FROM facts ORDER BY page, position")
