@@ -15,8 +15,8 @@ from openceres.extract.weights import SHIPPED
 from research.accuracy import report
 from research.accuracy.corpus import Benchmark
 from research.accuracy.folds import train_fold
-from research.accuracy.running import score
-from research.publishers import FOLDS
+from research.accuracy.running import score, start_worker
+from research.publishers import FOLDS, fold_of
 from research.weights import MODELS, train
 
 T = TypeVar("T")
@@ -39,6 +39,7 @@ def main() -> None:
 
     accuracy = command(_accuracy, "accuracy")
     accuracy.add_argument("--only", nargs="+", metavar="SITE", help="open sites to score, in place of all")
+    accuracy.add_argument("--fold", type=int, choices=range(FOLDS), help="score only this fold of the open sites")
     accuracy.add_argument("--open", action="store_true", help="leave out the sealed sites")
     accuracy.add_argument("--sites", action="store_true", help="also print each open site's scores")
     accuracy.add_argument("--floor", nargs="+", default=[], type=_floor, metavar="MEASURE=LEAST", help="fail below it")
@@ -58,6 +59,8 @@ def _accuracy(benchmark: Benchmark, options: argparse.Namespace) -> None:
     sites = [site for site in benchmark.sites() if not (site.is_sealed and (options.open or options.only))]
     if unknown := set(options.only or ()) - {site.name for site in sites}:
         raise InputError(f"{min(unknown)} is not an open site of the corpus.")
+    if options.fold is not None:
+        sites = [site for site in sites if not site.is_sealed and fold_of(site.name) == options.fold]
     results = _on_every_core(partial(score, benchmark), [s for s in sites if s.name in (options.only or [s.name])])
     if options.sites:
         report.print_open_sites(results)
@@ -89,7 +92,7 @@ def _floor(text: str) -> tuple[str, float]:
 
 def _on_every_core(work: Callable[[T], R], given: Iterable[T]) -> list[R]:
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=start_worker) as pool:
         return list(pool.map(work, given))
 
 

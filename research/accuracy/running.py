@@ -1,5 +1,6 @@
 """Takes one site through the real stages and gates, and scores what would be published."""
 
+import gc
 import json
 import logging
 import tempfile
@@ -30,6 +31,14 @@ class SiteResult(NamedTuple):
     is_held: bool
 
 
+def start_worker() -> None:
+    """The collector would otherwise spend a fifth of the time on Great Expectations' modules."""
+    logging.getLogger("openceres").setLevel(logging.ERROR)
+    load_validator()
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def score(benchmark: Benchmark, site: CorpusSite) -> SiteResult:
     started, facts = time.perf_counter(), extracted_facts(site)
     rows = [row for row in facts or () if row["record"] is None]
@@ -45,8 +54,6 @@ def score(benchmark: Benchmark, site: CorpusSite) -> SiteResult:
 
 def extracted_facts(site: CorpusSite) -> list[dict[str, Any]] | None:
     """None where a gate holds the run. The pages have no style sheets, so no browser is started."""
-    logging.getLogger("openceres").setLevel(logging.ERROR)
-    load_validator()
     settings = make_site("bench", {"source": str(site.folder / "pages"), "render": False})
     with tempfile.TemporaryDirectory(prefix="openceres-accuracy-") as folder, using_weights(weights_for(site)):
         home = ScratchHome(Path(folder))

@@ -46,7 +46,7 @@ def test_a_fold_learns_from_none_of_its_publishers(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_an_open_site_is_read_with_its_folds_weights_and_a_sealed_one_with_the_shipped(tmp_path, monkeypatch):
+def test_an_open_site_is_read_with_its_folds_weights_and_a_sealed_one_with_the_shipped(tmp_path, home):
     library.write_pages(tmp_path / "stacks-en-2020/pages", range(6))
     site = CorpusSite(tmp_path / "stacks-en-2020", "detail", is_sealed=False)
     found = [extracted_facts(own) for own in (site, site._replace(is_sealed=True))]
