@@ -45,7 +45,7 @@ def test_a_right_to_one_dag_opens_that_site_and_no_other(home, folder, monkeypat
             sites = api.get("/openceres/").text
             assert re.findall(r'data-site="(\w+)"', sites) == ["edited", "read", "run"] and "Add a site" not in sites
             assert 'method="post"' not in api.get("/openceres/sites/read").raise_for_status().text
-            token = re.search(r'name="token" value="(\w+)"', api.get("/openceres/sites/edited").text)[1]
+            token = re.search(r'name="token" value="(\w+)"', api.get("/openceres/sites/run").text)[1]
             form = {"token": token, "once": "1", "change": "drop", "label": "Price", "source": "http://127.0.0.1:9/"}
             for site, status in [("run", 303), ("edited", 409), ("read", 403), ("hidden", 403)]:
                 assert api.post(f"/openceres/sites/{site}/corrections", data=form).status_code == status
