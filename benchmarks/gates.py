@@ -96,7 +96,9 @@ def judge_rows(then: list[Row], now: list[Row], published: Published) -> GateOut
             _fill(db, "old_spans", then, published)
             _fill(db, "facts", now, published)
             db.execute("INSERT INTO old_pages BY NAME SELECT DISTINCT page, snapshot, 'detail' AS kind FROM old_spans")
-            insert(db, "pages", {(row.page, "detail", "model", "", row.page not in changed, None) for row in now})
+            insert(
+                db, "pages", {(row.page, "detail", "model", "", row.page not in changed, None, False) for row in now}
+            )
             insert(db, "about", [("auto", True, [])])
             switches = ExtractSwitches().model_dump()
             run_script(db, "stages/extract_baseline", threshold=0.5, dropped=[""], list_model="", **switches)
