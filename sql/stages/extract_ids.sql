@@ -29,13 +29,7 @@ WHERE until IS NULL OR record IS NULL;
 
 CREATE TEMP MACRO with_content(given) AS TABLE
 SELECT *, hash(page, subject, predicate, object, record IS NULL, name) AS content
-FROM query_table(given)
-LEFT JOIN (
-    SELECT page, record, arg_min(object, position) AS name
-    FROM query_table(given)
-    WHERE record IS NOT NULL AND regexp_matches(object, '\pL')
-    GROUP BY ALL
-) USING (page, record);
+FROM with_record_names(given);
 
 CREATE TEMP TABLE ids_then AS SELECT id, content, position, until FROM with_content('corrected_facts');
 CREATE TEMP TABLE ids_now AS SELECT id, content, position FROM with_content('parsed_facts');

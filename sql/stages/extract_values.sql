@@ -13,13 +13,7 @@ SELECT
         WHEN number IS NOT NULL THEN concat_ws(' in ', 'number', regexp_replace(unit, '(..)s$', '\1'))
         ELSE 'text'
     END AS type
-FROM query_table(given)
-LEFT JOIN (
-    SELECT page, record, arg_min(object, position) AS name
-    FROM query_table(given)
-    WHERE record IS NOT NULL AND regexp_matches(object, '\pL')
-    GROUP BY ALL
-) USING (page, record);
+FROM with_record_names(given);
 
 CREATE TEMP VIEW parsed_then AS FROM published WHERE page IN (SELECT page FROM pages WHERE NOT reused);
 CREATE TEMP VIEW parsed_now AS FROM facts WHERE page IN (SELECT page FROM pages WHERE NOT reused);
