@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from openceres.extract.declared.agreement import stock_term
@@ -108,8 +108,11 @@ def _stands_alone(value: str) -> bool:
         return False
     before = [word for word in _WORD.findall(found[1]) if not is_currency(word)][-1:]
     after = [word for word in _WORD.findall(found[2]) if not is_currency(word)][:1]
+    return all(word_key(word) in _harmless_words() or standard_relation(word) for word in (*before, *after))
+
+
+@cache
+def _harmless_words() -> frozenset[str]:
     lists = word_lists("numbers")
-    harmless = {
-        word_key(note).partition(" ")[0] for name in ("tax_notes", "price_leads", "out_of") for note in lists[name]
-    }
-    return all(word_key(word) in harmless or standard_relation(word) for word in (*before, *after))
+    notes = (note for name in ("tax_notes", "price_leads", "out_of") for note in lists[name])
+    return frozenset(word_key(note).partition(" ")[0] for note in notes)
