@@ -15,6 +15,7 @@ from openceres.extract.weights import SHIPPED
 from research.accuracy import report
 from research.accuracy.corpus import Benchmark
 from research.accuracy.folds import train_fold
+from research.accuracy.induction import score_induction
 from research.accuracy.running import score, start_worker
 from research.publishers import FOLDS, fold_of
 from research.weights import MODELS, train
@@ -43,6 +44,7 @@ def main() -> None:
     accuracy.add_argument("--open", action="store_true", help="leave out the sealed sites")
     accuracy.add_argument("--sites", action="store_true", help="also print each open site's scores")
     accuracy.add_argument("--floor", nargs="+", default=[], type=_floor, metavar="MEASURE=LEAST", help="fail below it")
+    command(_induction, "induction").add_argument("--only", nargs="+", metavar="SITE", help="open sites to score")
     command(_train, "train").add_argument("models", nargs="+", choices=MODELS)
     command(_folds, "folds")
     options = parser.parse_args()
@@ -70,6 +72,12 @@ def _accuracy(benchmark: Benchmark, options: argparse.Namespace) -> None:
     for measure, least in options.floor:
         if (mean := report.mean_of(results, measure) or 0) < least:
             raise InputError(f"{measure} is {mean:.3f}, below its floor of {least}.")
+
+
+def _induction(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Score wrappers induced from the gold marks of two thirds of each open site's pages, on the other third."""
+    sites = [site for site in benchmark.sites() if not site.is_sealed and site.name in (options.only or [site.name])]
+    report.print_means(_on_every_core(partial(score_induction, benchmark), sites))
 
 
 def _train(benchmark: Benchmark, options: argparse.Namespace) -> None:

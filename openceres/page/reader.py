@@ -113,6 +113,11 @@ def read_text(root: _Element, hidden_classes: Collection[str] = (), guide: Guide
     return _Reader(root, hidden_classes, guide).read()
 
 
+def read_element(element: _Element, hidden_classes: Collection[str] = ()) -> PageText:
+    """One element alone, with the link that it is in and the bare punctuation that touches it."""
+    return _Reader(element, hidden_classes, None).read_alone()
+
+
 def join_pieces(pieces: Sequence[Piece]) -> str:
     """Inline markup neither glues nor splits words. A line keeps the punctuation at its ends."""
     text, last = pieces[0].lead.rpartition(" ")[2] + pieces[0].text, pieces[0]
@@ -132,15 +137,37 @@ class _Reader:
         self._line = self._images = self._controls = 0
         self._gap = ""
 
+    def read_alone(self) -> PageText:
+        frame = self._parts[0]
+        element = frame.element
+        for outer in element.iterancestors("a", "noscript", "template"):
+            if outer.tag != "a":
+                return PageText([], [])
+            frame.link = frame.link or outer.get("href")
+        is_inline = element.tag not in BLOCK_TAGS
+        if is_inline:
+            before = element.getprevious()
+            parent = element.getparent() if before is None else None
+            self._add_marks(before.tail if before is not None else None if parent is None else parent.text)
+        self._walk(frame, iter([element]), None, is_whole=False)
+        if is_inline:
+            self._add_marks(element.tail)
+        return PageText(self._pieces, self._parts[1:])
+
+    def _add_marks(self, raw: str | None) -> None:
+        if raw and not raw.isspace() and not "".join(raw.split()).strip(PUNCTUATION):
+            self._add(raw, self._parts[0])
+
     def read(self) -> PageText:
+        root = self._parts[0]
+        self._walk(root, iter(root.element[:]), root.element.text, is_whole=True)
+        return PageText(self._pieces, self._parts)
+
+    def _walk(self, part: Part, siblings: Iterator[_Element], raw: str | None, is_whole: bool) -> None:
         """The hottest loop of a run. It does not recurse, because pages nest deeper than Python does."""
-        pieces, parts = self._pieces, self._parts
-        part = parts[0]
-        siblings: Iterator[_Element] = iter(part.element[:])
         suspended: list[Iterator[_Element]] = []
-        raw = part.element.text
         while True:
-            if raw:
+            if raw and (is_whole or suspended):
                 self._add(raw, part)
             if (element := next(siblings, None)) is not None:
                 if inner := self._open(element, part):
@@ -150,8 +177,8 @@ class _Reader:
                     raw = element.tail
                 continue
             if part.parent is None:
-                part.end = len(pieces)
-                return PageText(pieces, parts)
+                part.end = len(self._pieces)
+                return
             self._close(part)
             raw, part, siblings = part.element.tail, part.parent, suspended.pop()
 

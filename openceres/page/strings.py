@@ -20,6 +20,9 @@ _NEXT_LABEL = re.compile(
 _FIGURE = r"[#$€£¥]?\d(?:[\d.,/]*\d)?[%+]?"
 _CAPTION = rf"[^\W\d_][^\d(),!?{COLONS}]{{1,30}}"
 _CAPTIONED = re.compile(rf"\(?(?:({_CAPTION}) ({_FIGURE})|({_FIGURE}) ({_CAPTION}))\)?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_LONGEST_STOCK_TEXT = 300
+_SORT_MARKS = " ▲▼△▽↑↓↕⇅⬆⬇▴▾"
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "〈": "〉"}
 _DANGLING = " ,;|·•・、，；｜،؛›»→¶▢☐" + COLONS
 
@@ -90,3 +93,16 @@ def trim(text: str) -> str:
             break
         text = kept
     return text
+
+
+@lru_cache(maxsize=16384)
+def stock_text(text: str) -> str:
+    """The text without its numbers, so that "See all 12 tags" recurs."""
+    return _NUMBER.sub("0", text[:_LONGEST_STOCK_TEXT]) if has_letter(text) else text
+
+
+@lru_cache(maxsize=4096)
+def label_text(text: str) -> str:
+    """Without the bullets, brackets and sorting arrows that dress a label."""
+    text = trim(text).lstrip("*#>+~ ").strip(_SORT_MARKS) or text
+    return trim(text[1:-1]) if text[:1] + text[-1:] in ("()", "[]", "（）", "【】") else text

@@ -9,14 +9,21 @@ COLONS = ":：﹕꞉"
 _TELLING_SYMBOL = re.compile(r"([%‰#+±°<>≤≥$€£¥])")
 
 
-class _Alphanumerics(dict[int, int | None]):
-    """A table for `str.translate`. Combining marks are vowels in Indic scripts and Thai, so they stay."""
+class _Kept(dict[int, int | None]):
+    """A table for `str.translate` that keeps the characters of some Unicode categories."""
+
+    def __init__(self, categories: str, others: str = "") -> None:
+        super().__init__({ord(other): ord(other) for other in others})
+        self._categories = categories
 
     def __missing__(self, code: int) -> int | None:
-        return self.setdefault(code, code if unicodedata.category(chr(code))[0] in "LMN" else None)
+        return self.setdefault(code, code if unicodedata.category(chr(code))[0] in self._categories else None)
 
 
-_ALPHANUMERICS = _Alphanumerics()
+# Combining marks are vowels in Indic scripts and Thai, so they stay.
+_ALPHANUMERICS = _Kept("LMN")
+_SHOWN = _Kept("LMNS", "%@")
+_SHOWN.update(dict.fromkeys(map(ord, "|<>+~→▢☐")))
 
 
 def match_key(text: str) -> str:
@@ -35,3 +42,9 @@ def label_key(label: str) -> str:
 
 def strip_colon(label: str) -> str:
     return label.rstrip(COLONS + " ")
+
+
+@lru_cache(maxsize=65536)
+def shown_key(text: str) -> str:
+    """Without case, spaces and punctuation, which people retype differently. Unlike `match_key` it keeps $ and ★."""
+    return unicodedata.normalize("NFKC", text).casefold().translate(_SHOWN)

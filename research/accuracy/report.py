@@ -45,6 +45,16 @@ def print_scores(results: Sequence[SiteResult]) -> None:
     print_table(["Mean over sites (sites)", "Open, cross-validated", "Sealed"], rows)
 
 
+def print_means(results: Sequence[SiteResult]) -> None:
+    measures = MEASURES | {"fits": "Pages that pass every guard"}
+    rows = [
+        [title, f"{fmean(own):.3f}", str(len(own))]
+        for name, title in measures.items()
+        if (own := _scores(results, name))
+    ]
+    print_table(["Mean over sites", "Withheld pages", "Sites"], rows)
+
+
 def print_open_sites(results: Sequence[SiteResult]) -> None:
     shown = ("f1", "sure", "subject", "bare_f1", "records_f1", "items")
     rows = [

@@ -1,0 +1,132 @@
+"""Applies a cut."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lxml.etree import _Element
+
+from openceres.extract.wrapper.language import Cut
+from openceres.extract.wrapper.paths import Scope
+from openceres.extract.wrapper.traits import Region, joint_traits, piece_traits, shown
+from openceres.extract.wrapper.view import PageView
+from openceres.page import appearance
+from openceres.page.pictures import address_of
+from openceres.page.reader import Piece, join_pieces
+from openceres.page.strings import trim
+
+# These stand in the place of an attribute's name: a picture's address, a menu's chosen option, and text not shown.
+PICTURE, SELECTED, SOURCE_TEXT = "picture()", "selected()", "text()"
+ADDRESSES = frozenset({PICTURE, "href", "src", "data-src", "data-original", "data-lazy-src", "poster"})
+
+_PARAMETER = re.compile(r"(?<=[?&])([^=&#]+)=[^&#]*&?")
+_CENTS = re.compile(r"[.,]?\d\d(?: ?\D{1,3})?")
+_WHOLE = re.compile(r"\d[.,]?$")
+_LONGEST_SEARCHED = 2_000
+
+
+class Value(NamedTuple):
+    """One from an attribute has no `pieces`."""
+
+    text: str
+    element: _Element
+    pieces: Sequence[Piece] = ()
+
+
+def cut_element(cut: Cut, view: PageView, element: _Element) -> list[Value]:
+    if cut.attribute:
+        text = attribute_of(view, element, cut.attribute)
+        if cut.parameters:
+            text = _PARAMETER.sub(lambda found: "" if found[1] in cut.parameters else found[0], text).rstrip("?&")
+        return [Value(own, element) for own in (matches(cut.pattern, text) if cut.pattern else [text]) if own]
+    region = region_of(view, element)
+    return cut_region(cut, view, region) if region else []
+
+
+def cut_within(cut: Cut, scope: Scope, element: _Element) -> list[Value]:
+    if cut.attribute or scope.head is None:
+        return cut_element(cut, scope.view, element)
+    region = region_within(scope, element)
+    return cut_region(cut, scope.view, region) if region else []
+
+
+def region_within(scope: Scope, element: _Element) -> Region | None:
+    """Of the element around a row, only the row's own text."""
+    region = region_of(scope.view, element)
+    if region is None or scope.head is None or element is not scope.head.getparent():
+        return region
+    pieces, parts = scope.view.read(element)
+    start, end = (parts.get(edge) for edge in (scope.head, scope.end))  # type: ignore[arg-type]
+    return Region(region.root, pieces[start.start : end.start if end else region.root.end]) if start else None
+
+
+def region_of(view: PageView, element: _Element) -> Region | None:
+    pieces, parts = view.read(element)
+    part = parts.get(element)
+    return Region(part, pieces[part.start : part.end]) if part else None
+
+
+def cut_region(cut: Cut, view: PageView, region: Region) -> list[Value]:
+    values = []
+    for run in runs_of(cut, region):
+        whole = _with_cents(run) if cut.cents else join_pieces(run)
+        element = run[0].part.holding(run[-1].index).element
+        for text in matches(cut.pattern, whole) if cut.pattern else (trim(whole),):
+            if text and (len(text) > 12 or text.lower() not in view.blanks):
+                values.append(Value(text, element, run))
+    return values
+
+
+def runs_of(cut: Cut, region: Region) -> list[Sequence[Piece]]:
+    """The pieces of each value."""
+    pieces = shown(region, cut.unseen)
+    if cut.since or cut.until or cut.only or cut.without:
+        pieces = _kept(cut, region, pieces)
+    if len(pieces) < 2 or not cut.split:
+        return [pieces] if pieces else []
+    runs = [[pieces[0]]]
+    for piece in pieces[1:]:
+        traits = joint_traits(runs[-1][-1], piece)
+        if traits.isdisjoint(cut.split) or not traits.isdisjoint(cut.join):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return list(runs)
+
+
+def matches(pattern: str, text: str) -> list[str]:
+    return [trim(found) for found in re.findall(pattern, text[:_LONGEST_SEARCHED])]
+
+
+def attribute_of(view: PageView, element: _Element, name: str) -> str:
+    if name == PICTURE:
+        text = address_of(element) or ""
+    elif name == SELECTED:
+        chosen = next((option for option in element.iter("option") if option.get("selected") is not None), None)
+        text = "" if chosen is None else appearance.whole_text(chosen)
+    else:
+        text = appearance.whole_text(element) if name == SOURCE_TEXT else element.get(name, "")
+    if name in ADDRESSES:
+        return view.page.link_target(text) or "" if text.strip() else ""
+    return " ".join(text.split())
+
+
+def _kept(cut: Cut, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
+    kept, has_begun = [], not cut.since
+    for piece, traits in zip(pieces, piece_traits(region, pieces), strict=True):
+        if not has_begun:
+            has_begun = not traits.isdisjoint(cut.since)
+        elif not traits.isdisjoint(cut.until):
+            break
+        elif traits.isdisjoint(cut.without) and not (cut.only and traits.isdisjoint(cut.only)):
+            kept.append(piece)
+    return kept
+
+
+def _with_cents(run: Sequence[Piece]) -> str:
+    for at, piece in enumerate(run[1:], 1):
+        if _CENTS.fullmatch(piece.text) and _WHOLE.search(whole := join_pieces(run[:at]).rstrip()):
+            cents = join_pieces(run[at:])
+            given = next((mark for mark in (whole[-1], cents[0]) if mark in ".,"), None)
+            return whole.rstrip(".,") + (given or ("," if "." in whole else ".")) + cents.lstrip(".,")
+    return join_pieces(run)

@@ -1,0 +1,41 @@
+"""Tells whether a figure stands as it always did in the sample."""
+
+import re
+from collections.abc import Sequence
+
+from lxml import etree
+from lxml.etree import _Element
+
+from openceres.extract.wrapper.cutting import Value
+from openceres.extract.wrapper.language import Guard
+from openceres.extract.wrapper.view import ancestor
+from openceres.page.strings import has_digit
+
+_FIGURE = re.compile(r"\d+(?:[.,'’ \u00a0\u202f]\d+)*")
+_TEXTS = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+
+
+def objection(guard: Guard, element: _Element, values: Sequence[Value]) -> str | None:
+    """`element` gave the value that is taken, and `values` are all that the path led to."""
+    if len({value.text for value in values}) > guard.values:
+        return "has several values"
+    if not guard.words and not any(has_digit(value.text) for value in values):
+        return "has no figure"
+    if depth_of(element) not in guard.depths or not classes_of(element).issubset(guard.classes):
+        return "stands in other markup"
+    if figures_in(ancestor(element, guard.climb)) > guard.figures:
+        return "has a new figure beside it"
+    return None
+
+
+def depth_of(element: _Element) -> int:
+    return len(list(element.iterancestors()))
+
+
+def classes_of(element: _Element) -> set[str]:
+    """A class with a number in it is most often that of one product or one rating."""
+    return {name for name in element.get("class", "").split() if not has_digit(name)}
+
+
+def figures_in(box: _Element) -> int:
+    return len(_FIGURE.findall("|".join(_TEXTS(box)) if len(box) else box.text or ""))

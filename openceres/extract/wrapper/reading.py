@@ -1,0 +1,157 @@
+"""Reads a page with a wrapper: chooses its template, and gives its facts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lxml.etree import _Element
+
+from openceres.extract.wrapper.cutting import Value
+from openceres.extract.wrapper.language import SUBJECT, Template, Wrapper
+from openceres.extract.wrapper.paths import whole_page
+from openceres.extract.wrapper.running import Found, Runner
+from openceres.extract.wrapper.view import PageView
+from openceres.page.document import Page
+from openceres.page.fact import Fact, Stated
+
+# Among a template's required names, these stand for its rows.
+ROW_NAMES = {"item": "(items)", "record": "(records)"}
+
+
+class Misfit(NamedTuple):
+    """A guard that failed, on the field `name` of the page or of one `item`."""
+
+    name: str
+    reason: str
+    item: int | None = None
+
+    def __str__(self) -> str:
+        return f"""{f'"{self.name}"' if self.name else "the subject"} {self.reason}"""
+
+
+class PageResult(NamedTuple):
+    """`template` counts from 0, and is None for a page that gives nothing."""
+
+    subject: str
+    subject_xpath: str | None
+    facts: list[Fact]
+    template: int | None = None
+    misfits: Sequence[Misfit] = ()
+
+
+def view_of(wrapper: Wrapper, page: Page) -> PageView:
+    return PageView(page, wrapper.hidden_classes, wrapper.blanks)
+
+
+def read_page(wrapper: Wrapper, view: PageView, threshold: float = 0) -> PageResult:
+    return result_of(wrapper, *find(wrapper, view, threshold))
+
+
+def find(wrapper: Wrapper, view: PageView, threshold: float = 0) -> tuple[int | None, Found, list[str]]:
+    """The template that fits best, what it finds, and the required names that it misses."""
+    runner = Runner(view, threshold)
+    best: tuple[int | None, Found, list[str]] = None, Found(whole_page(view)), []
+    best_fit = (-1.0, 0)
+    for number, template in enumerate(wrapper.templates):
+        found = runner.run(template.rules, Found(whole_page(view)))
+        names = names_in(found)
+        missing = [name for name in template.required if name not in names]
+        if (fit := _fit(template, names, missing)) > best_fit:
+            best, best_fit = (number if names - {SUBJECT} else None, found, missing), fit
+        if fit[0] == 1:
+            break
+    return best
+
+
+def names_in(found: Found) -> set[str]:
+    return {*(hit.predicate.name for hit in found.hits), *found.objections} | {
+        ROW_NAMES[row.kind] for row in found.rows if row.kind
+    }
+
+
+def result_of(wrapper: Wrapper, template: int | None, found: Found, missing: Sequence[str]) -> PageResult:
+    page = found.scope.view.page
+    named = next((hit.value for hit in found.hits if hit.predicate.name == SUBJECT), None)
+    subject = named.text if named else page.title or page.name
+    xpath = page.xpath(named.element) if named and named.pieces else None
+    writer = _Writer(page, [Misfit(name, "is missing") for name in missing])
+    facts = list(writer.facts(found, subject, xpath))
+    return PageResult(subject, xpath, facts, template, writer.misfits)
+
+
+def _fit(template: Template, names: set[str], missing: Sequence[str]) -> tuple[float, int]:
+    if not (own := len(names - {SUBJECT})):
+        return 0, len(names)
+    required = len(set(template.required) - {SUBJECT})
+    return (1 - len(set(missing) - {SUBJECT}) / required if required else 0.5), own
+
+
+class _Writer:
+    def __init__(self, page: Page, misfits: list[Misfit]) -> None:
+        self._page = page
+        self._numbers: Counter[str] = Counter()
+        self.misfits = misfits
+
+    def facts(
+        self, found: Found, subject: str, at: str | None, item: int | None = None, outer: tuple[str, ...] = ()
+    ) -> Iterator[Fact]:
+        page, record, own_link = self._page, None, None
+        if found.kind:
+            self._numbers[found.kind] += 1
+        if found.kind == "item":
+            named = next(hit.value for hit in found.hits if hit.predicate.relation == "name")
+            subject, at, item = named.text, page.xpath(named.element), self._numbers["item"]
+            own_link = next((hit.value.text for hit in found.hits if hit.predicate.relation == "url"), None)
+        elif found.kind:
+            record = self._numbers["record"]
+        self.misfits += (Misfit(name, why, item) for name, why in found.objections.items())
+        outer += found.section
+        for predicate, value, label, section in found.hits:
+            is_witness = predicate.basis == "inferred" and not found.kind
+            # A breadcrumb, for one, may end in the subject.
+            if predicate.name != SUBJECT and not (is_witness and value.text == subject):
+                link = _link_of(page, value, predicate.relation)
+                yield Fact(
+                    *(subject, predicate.name, value.text, predicate.confidence, page.xpath(value.element)),
+                    section=outer + tuple(text for text in section if text not in outer) if outer else section,
+                    object_url=None if value.pieces and link == own_link else link,
+                    relation=predicate.relation,
+                    item=item,
+                    label_xpath=self._xpath(label),
+                    subject_xpath=at,
+                    basis=predicate.basis,
+                    record=record,
+                    stated=Stated(predicate.meaning, value.text) if is_witness else None,
+                )
+        # A record within a record has the other's first cell as its section.
+        inner = (*outer, *(hit.value.text for hit in found.hits[:1])) if record else outer
+        for row in _without_copies(found.rows):
+            yield from self.facts(row, subject, at, item, inner)
+
+    def _xpath(self, element: _Element | None) -> str | None:
+        return None if element is None else self._page.xpath(element)
+
+
+def _without_copies(rows: Sequence[Found]) -> list[Found]:
+    """A page may hold its items twice, as a grid and as a list, or feature some of them. The fuller card is kept."""
+    keys = [tuple(hit.value.text for hit in row.hits if hit.predicate.relation in ("name", "url")) for row in rows]
+    fullest: dict[frozenset[str], Found] = {}
+    for key, row in zip(keys, rows, strict=True):
+        if row.kind == "item" and len(key) > 1 and len(row.hits) > len(fullest.setdefault(frozenset(key), row).hits):
+            fullest[frozenset(key)] = row
+    return [row for key, row in zip(keys, rows, strict=True) if _are_siblings(row, fullest.get(frozenset(key), row))]
+
+
+def _are_siblings(row: Found, other: Found) -> bool:
+    one, two = row.scope.head, other.scope.head
+    return one is None or two is None or one is two or one.getparent() is two.getparent()
+
+
+def _link_of(page: Page, value: Value, relation: str | None) -> str | None:
+    """The value's one link, where that makes up much of it. A link inside a sentence is not the sentence's."""
+    if not value.pieces:
+        return value.text if relation in ("url", "image") or value.text.startswith(("http://", "https://")) else None
+    linked = [piece for piece in value.pieces if piece.part.link]
+    if linked and len({p.part.link for p in linked}) == 1 and 3 * sum(len(p.text) for p in linked) >= len(value.text):
+        return page.link_target(linked[0].part.link or "")
+    return None

@@ -1,0 +1,168 @@
+"""A page as a wrapper sees it. Only what a rule asks for is read, and nothing twice."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml.etree import _Element
+
+from openceres.extract.wrapper.grid import Grid
+from openceres.page import appearance
+from openceres.page.appearance import Style
+from openceres.page.document import Page
+from openceres.page.fields import HEADING_TAGS, UNREAD_TAGS
+from openceres.page.reader import Part, Piece, read_element
+from openceres.page.strings import PUNCTUATION, stock_text, trim
+
+_NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "data-test", "data-qa", "data-field")
+_STYLE_NAMES = {":hidden": int(Style.HIDDEN), ":struck": int(Style.STRUCK)}
+FIRST, LAST = ":first-child", ":last-child"
+_FARTHEST_TEXT = 40
+
+# An element's position among its siblings, after those of its ancestors.
+Order = tuple[int, ...]
+
+
+class Reading(NamedTuple):
+    """The text of an element or of more. `pieces` go by their index."""
+
+    pieces: Sequence[Piece]
+    parts: dict[_Element, Part]
+
+
+class PageView:
+    def __init__(self, page: Page, hidden_classes: Collection[str] = (), blanks: Collection[str] = ()) -> None:
+        self.page = page
+        self.hidden_classes = hidden_classes
+        self.blanks = blanks
+        # What each path of the whole page has led to.
+        self.found: dict[object, list[_Element]] = {}
+        self._readings: dict[_Element, Reading] = {}
+        self._tagged: dict[str, list[_Element]] = {}
+        self._valued: dict[tuple[str, str], dict[str | None, list[int]]] = {}
+        self._orders: dict[_Element, Order] = {page.root: ()}
+        self._grids: dict[_Element, Grid] = {}
+
+    def read(self, element: _Element) -> Reading:
+        if (reading := self._readings.get(element)) is None:
+            pieces, parts = read_element(element, self.hidden_classes)
+            reading = self._readings[element] = Reading(pieces, {part.element: part for part in parts})
+        return reading
+
+    def names_of(self, element: _Element) -> list[str]:
+        """Each as a CSS selector would have it."""
+        attributes = dict(element.items())
+        names = [f".{name}" for name in attributes.get("class", "").split()]
+        if len(attributes) > bool(names):
+            names += [f"#{attributes['id']}"] if attributes.get("id") else []
+            names += [f'[{name}="{attributes[name]}"]' for name in _NAMING_ATTRIBUTES if name in attributes]
+        if attributes and (style := self._style(element)):
+            names += [name for name, flag in _STYLE_NAMES.items() if style & flag]
+        return names
+
+    def has(self, element: _Element, name: str) -> bool:
+        if name in (FIRST, LAST):
+            return (element.getprevious() if name == FIRST else element.getnext()) is None
+        return name[1:] in element.get("class", "").split() if name[0] == "." else name in self.names_of(element)
+
+    def everywhere(self, tag: str, name: str = "") -> list[_Element]:
+        """The page's elements with this tag and name. One pass over a tag serves all its classes."""
+        if (elements := self._tagged.get(tag)) is None:
+            elements = self._tagged[tag] = list(self.page.root.iter(tag))
+        if not name or name[0] == ":":
+            return [element for element in elements if self.has(element, name)] if name else elements
+        attribute, value = _attribute_of(name)
+        if (positions := self._valued.get((tag, attribute))) is None:
+            positions = self._valued[tag, attribute] = defaultdict(list)
+            for position, element in enumerate(elements):
+                positions[element.get(attribute)].append(position)
+        if attribute != "class":
+            return [elements[position] for position in positions.get(value, ())]
+        lists = [own for names, own in positions.items() if names and value in names and value in names.split()]
+        return [elements[position] for position in sorted(position for own in lists for position in own)]
+
+    def order(self, element: _Element) -> Order:
+        unplaced = []
+        while (order := self._orders.get(element)) is None and (parent := element.getparent()) is not None:
+            unplaced.append((parent, element))
+            element = parent
+        order = order or ()
+        for parent, child in reversed(unplaced):
+            before = self._orders.get(child.getprevious())  # type: ignore[arg-type]
+            order = self._orders[child] = (*order, before[-1] + 1 if before else parent.index(child))
+        return order
+
+    def grid(self, table: _Element) -> Grid:
+        if table not in self._grids:
+            self._grids[table] = Grid(table)
+        return self._grids[table]
+
+    def text_before(self, element: _Element) -> str:
+        """The nearest text that precedes the element, without its numbers."""
+        node, is_entered = element, False
+        for _ in range(_FARTHEST_TEXT):
+            if is_entered and len(node) and node.tag not in UNREAD_TAGS:
+                node = node[-1]
+                raw = node.tail
+            elif is_entered:
+                raw, is_entered = None if node.tag in UNREAD_TAGS else node.text, False
+            elif (before := node.getprevious()) is not None:
+                node, raw, is_entered = before, before.tail, True
+            elif (parent := node.getparent()) is not None:
+                node, raw = parent, parent.text
+            else:
+                break
+            if raw and (text := " ".join(raw.split())).strip(PUNCTUATION):
+                return stock_text(trim(text))
+        return ""
+
+    def heading_before(self, element: _Element) -> str:
+        """The text of the nearest heading, without its numbers."""
+        heading = self._headings.over(element)
+        return "" if heading is None else stock_text(trim(appearance.whole_text(heading)))
+
+    @cached_property
+    def _headings(self) -> "Headings":
+        return Headings(self, self.page.root.iter(*HEADING_TAGS), None)
+
+    def _style(self, element: _Element) -> int:
+        classes = element.get("class", "")
+        is_hidden = classes in self.hidden_classes or element.get("hidden") is not None
+        return appearance.declared_style(classes, element.get("style", "")) | (is_hidden and int(Style.HIDDEN))
+
+
+class Headings:
+    """Elements that each govern what follows them within their ancestor, `climb` steps up, or else on the page."""
+
+    def __init__(self, view: PageView, elements: Iterable[_Element], climb: int | None) -> None:
+        self._order = view.order
+        self._within: dict[_Element, list[_Element]] = defaultdict(list)
+        for element in elements:
+            self._within[view.page.root if climb is None else ancestor(element, climb)].append(element)
+
+    def over(self, element: _Element) -> _Element | None:
+        for outer in element.iterancestors() if self._within else ():
+            if own := self._within.get(outer):
+                order = self._order(element)
+                for heading in reversed(own[: bisect_left(own, order, key=self._order)][-2:]):
+                    if (start := self._order(heading)) != order[: len(start)]:
+                        return heading
+        return None
+
+
+def ancestor(element: _Element, climb: int) -> _Element:
+    """The root, where that is nearer."""
+    for _ in range(climb):
+        if (parent := element.getparent()) is None:
+            break
+        element = parent
+    return element
+
+
+def _attribute_of(name: str) -> tuple[str, str]:
+    if name[0] == "[":
+        attribute, _, value = name[1:-2].partition('="')
+        return attribute, value
+    return "class" if name[0] == "." else "id", name[1:]
