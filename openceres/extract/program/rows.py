@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from openceres.extract.listings.rules import ListingRules, item_facts
+from openceres.extract.listings.topic import has_own_topic
 from openceres.extract.program.claims import Claim
 from openceres.extract.program.cuts import Value
 from openceres.extract.program.program import ACCEPTED
+from openceres.extract.program.subject import Subject
 from openceres.extract.records.rules import RecordList, RecordRules, record_facts
 from openceres.extract.repeats.cells import Cell, Row
 from openceres.extract.repeats.columns import Columns
-from openceres.extract.repeats.cues import roles_of
 from openceres.extract.repeats.kinds import CHANGE
 from openceres.extract.repeats.layout import Block, PageParts
 from openceres.extract.template.labels import Label
@@ -22,10 +22,6 @@ from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.reader import PageText, Piece, join_pieces
 from openceres.page.strings import has_letter, trim
-
-_SURE, _FACTS_OF_A_TOPIC = 0.75, 4
-# Rows that are this much of a page are a listing whatever stands beside them.
-_WHOLE_PAGE = 0.8
 
 
 class PageRows(NamedTuple):
@@ -47,11 +43,11 @@ class RowRules:
         """All that stands within these is needed."""
         return self.listings.places | self.records.places
 
-    def read(self, page: Page, text: PageText, subject: str, claims: Sequence[Claim]) -> PageRows:
+    def read(self, page: Page, text: PageText, topic: Subject, claims: Sequence[Claim]) -> PageRows:
         """A listing has no topic of its own, so nothing else on its page is a fact."""
-        parts = PageParts(text)
+        parts, subject = PageParts(text), topic.text
         items = self.listings.items(page, parts)
-        if items and not _has_own_topic(text.pieces, [item.row for item in items], claims):
+        if items and not has_own_topic(page, text.pieces, topic, [item.row for item in items], claims):
             return PageRows(item_facts(page, items), set(range(len(text.pieces))), [], is_listing=True)
         for block, confidence in self.listings.own_rows(parts):
             within = range(block.start, block.container.end)
@@ -61,8 +57,10 @@ class RowRules:
         lists = [found for found in self.records.lists(parts, subject) if not _are_labelled_facts(found, believed)]
         lists += _logged_changes(text.pieces, claims)
         pieces = {index for found in lists for row in found.rows for index in range(row.start, row.end)}
-        standing = [claim for claim in claims if not _lies_in(claim, pieces)]
-        return PageRows(record_facts(page, lists, subject), pieces, standing)
+        # What a card says is about the page that its name links to.
+        cards = {index for _, row, named in items if named.link for index in range(row.start, row.end)}
+        standing = [claim for claim in claims if claim.label.start not in cards and not _lies_in(claim, pieces)]
+        return PageRows(record_facts(page, lists, subject), pieces | cards, standing)
 
     def to_data(self) -> dict[str, Any]:
         return {"listings": self.listings.to_data(), "records": self.records.to_data()}
@@ -70,20 +68,6 @@ class RowRules:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
         return cls(ListingRules.from_data(data.get("listings", ())), RecordRules.from_data(data.get("records", ())))
-
-
-def _has_own_topic(pieces: Sequence[Piece], rows: Sequence[Row], claims: Sequence[Claim]) -> bool:
-    """Several sure facts stand beside the rows. A listing's filters may look like facts, and do not count."""
-    listed = range(rows[0].start, rows[-1].end)
-    if len(listed) > _WHOLE_PAGE * len(pieces):
-        return False
-    sure = (claim for claim in claims if claim.confidence >= _SURE and claim.label.start not in listed)
-    labels = {
-        claim.slot.label
-        for claim in sure
-        if not any("filter" in roles_of(part) for part in islice(pieces[claim.label.start].part.lineage(), 6))
-    }
-    return len(labels) >= _FACTS_OF_A_TOPIC
 
 
 def _claims_of(block: Block, confidence: float) -> Iterator[Claim]:

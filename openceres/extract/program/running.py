@@ -65,7 +65,7 @@ class ProgramRunner:
 
     def labelled(self, page: Page, text: PageText) -> Labelled:
         pieces, subject = text.pieces, self.program.subject.find(page, text)
-        rows = self._rows.read(page, text, subject.text, self._slots.claims(pieces, subject.text))
+        rows = self._rows.read(page, text, subject, self._slots.claims(pieces, subject.text))
         claims = rows.claims
         believed = [claim for claim in claims if claim.confidence >= ACCEPTED]
         values = {piece.index for claim in believed for value in claim.values for piece in value.pieces}
@@ -77,8 +77,8 @@ class ProgramRunner:
 
     def unfamiliar_labels(self, page: Page) -> set[str]:
         text = self.read(page)
-        topic = self.program.subject.find(page, text).text
-        _, read, claims, _ = self._rows.read(page, text, topic, self._slots.claims(text.pieces, topic))
+        topic = self.program.subject.find(page, text)
+        _, read, claims, _ = self._rows.read(page, text, topic, self._slots.claims(text.pieces, topic.text))
         read |= {piece.index for claim in claims for value in claim.values for piece in value.pieces}
         starts = (piece for piece in text.pieces if piece.opens_line and piece.index not in read)
         with_colon = {label.text for piece in starts for label in labels_at(text.pieces, piece) if label.colon}
