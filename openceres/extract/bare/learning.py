@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from openceres.extract.bare.features import describe_bare_slots
-from openceres.extract.bare.naming import name_slot
+from openceres.extract.bare.fields import usual_fields, value_in
+from openceres.extract.bare.naming import name_field, name_slot
 from openceres.extract.bare.reader import BareReader, BareRule
 from openceres.extract.bare.shapes import day_in
 from openceres.extract.bare.slots import BareSlot, Sighting, find_bare_slots
@@ -71,8 +73,10 @@ class BareSample:
         shown = [day_in(value) or value for value in values] if kind == "date" else values
         return 2 * sum(any(agree(kind, value, told) for told in declared) for value in shown) > len(shown)
 
-    def seed_matches(self, seeds: SeedIndex, source: str, settled: Collection[str]) -> dict[BareSlot, SeedMatch]:
-        columns = SeedColumns(self.sample.pages, [subject.text for subject in self.subjects], seeds, source, settled)
+    def seed_columns(self, seeds: SeedIndex, source: str, settled: Collection[str]) -> SeedColumns:
+        return SeedColumns(self.sample.pages, [subject.text for subject in self.subjects], seeds, source, settled)
+
+    def seed_matches(self, columns: SeedColumns) -> dict[BareSlot, SeedMatch]:
         return columns.match(
             {slot: [(s.page, value) for s in seen for value in s.span.values] for slot, seen in self.slots.items()}
         )
@@ -80,7 +84,8 @@ class BareSample:
 
 def learn_bare(found: BareSample, odds: Numbers, seeds: SeedIndex, settled: Collection[str] = ()) -> BareReader | None:
     """`odds` are the network's for each slot. The `settled` predicates and relations belong to labelled facts."""
-    seeded, published = (found.seed_matches(seeds, source, settled) for source in ("file", "published"))
+    known = [found.seed_columns(seeds, source, settled) for source in ("file", "published")]
+    seeded, published = map(found.seed_matches, known)
     support = [_markup_support(found, slot) + _seed_support(seeded.get(slot)) for slot in found.slots]
     odds = odds + support + [_PUBLISHED * (slot in published) for slot in found.slots]
     chances = _with_published_kinds(dict(zip(found.slots, probability(odds).tolist(), strict=True)), published)
@@ -89,7 +94,29 @@ def learn_bare(found: BareSample, odds: Numbers, seeds: SeedIndex, settled: Coll
         for slot, chance in sorted(chances.items(), key=lambda pair: -pair[1])
         if chance >= _LEAST_KEPT
     ]
-    return BareReader(winners) if (winners := _winners(found, rules)) else None
+    winners = [_with_fields(rule, found, known) for rule in _winners(found, rules)]
+    return BareReader(winners) if winners else None
+
+
+def _with_fields(rule: BareRule, found: BareSample, known: Sequence[SeedColumns]) -> BareRule:
+    """The network judges a text as a whole. The first field that is of the rule's kind keeps the rule's name."""
+    slot = BareSlot(rule.kind, rule.place, rule.cut, rule.state, rule.rank)
+    sightings = found.slots[slot]
+    marks, columns = usual_fields(slot, sightings)
+    seeded, published = (own.match(dict(enumerate(columns))) for own in known)
+    fits = [all(value_in(text, rule.kind, sightings[0].span) for _, text in column) for column in columns]
+    if not any(fits) or (rule.seeded and not seeded):
+        return rule
+    fields: list[tuple[str, str, str | None, bool] | None] = []
+    for n, column in enumerate(columns):
+        is_own = rule.kind != "other" and n == fits.index(True)
+        name, relation = name_slot(slot, sightings) if is_own else (name_field(slot, sightings, n), None)
+        if match := seeded.get(n) or (None if relation else published.get(n)):
+            name = match.predicate
+        # What never changes beside a price or a date is the template's remark on it.
+        is_value = is_own or match or rule.kind == "other" or len({text for _, text in column}) > 1
+        fields.append((rule.kind if is_own else "other", name, relation, n in seeded) if is_value else None)
+    return replace(rule, marks=marks, fields=fields)
 
 
 def _with_published_kinds(

@@ -32,6 +32,10 @@ def name_slot(slot: BareSlot, sightings: Sequence[Sighting]) -> tuple[str, str |
     return name + (f"_{slot.rank + 1}" if slot.rank else ""), None
 
 
+def name_field(slot: BareSlot, sightings: Sequence[Sighting], position: int) -> str:
+    return f"{name_slot(slot._replace(kind='other'), sightings)[0]}_part_{position + 1}"
+
+
 def _names_near(part: Part) -> list[str]:
     """The classes and id of the nearest element that has any, followed by the tags from there, if it holds more."""
     below: list[str] = []

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from lxml import etree
 from lxml.etree import _Element
 
+from openceres.extract.bare.fields import split, value_in
 from openceres.extract.bare.pictures import address_of
 from openceres.extract.bare.shapes import day_in
 from openceres.extract.bare.slots import LAST_RANK, MOST_PARTS, covers
@@ -31,6 +32,7 @@ class BareRule:
     """The first five fields are those of a `BareSlot`. A `seeded` rule has its `name` from the seeds.
 
     `stock_texts` are what the template shows here when it has no value. `pages` and `samples` only describe the rule.
+    A text with these `marks` holds `fields`, each with its own kind, name, relation and `seeded`, or None for no value.
     """
 
     kind: str
@@ -45,6 +47,8 @@ class BareRule:
     stock_texts: Sequence[str] = ()
     pages: int = 0
     samples: Sequence[str] = ()
+    marks: str = ""
+    fields: Sequence[tuple[str, str, str | None, bool] | None] = ()
 
 
 class Found(NamedTuple):
@@ -68,7 +72,8 @@ class BareReader:
     def facts(self, page: Page, text: PageText, subject: Subject, taken: set[int]) -> list[Fact]:
         found = sorted(self.find(page, text, subject, taken), key=lambda own: own.span.part.start)
         subject_xpath = page.xpath(subject.part.element) if subject.part and found else None
-        return [fact for own in found for fact in _facts(page, own, subject.text, subject_xpath)]
+        values = (own for whole in found for own in _parted(whole) if _is_value(own.rule, own.span, subject))
+        return [fact for own in values for fact in _facts(page, own, subject.text, subject_xpath)]
 
     def find(self, page: Page, text: PageText, subject: Subject, taken: set[int]) -> list[Found]:
         if subject.part is None and not page.title:
@@ -142,6 +147,20 @@ def _with_sound_prices(found: list[Found]) -> list[Found]:
     if len(prices) == 2 and max(prices["listPrice"], default=0) <= min(prices["price"], default=0):
         return [own for own in found if own.rule.kind != "listPrice"]
     return found
+
+
+def _parted(found: Found) -> Iterator[Found]:
+    """A text with other marks than usual stays whole, because its positions mean something else."""
+    rule, span, is_taken = found
+    marks, texts = split(span) if rule.marks and not is_taken else ("", [])
+    if not marks or marks != rule.marks:
+        yield found
+        return
+    for field, text in zip(rule.fields, texts, strict=True):
+        if field and (value := value_in(text, field[0], span)):
+            kind, name, relation, seeded = field
+            own = replace(rule, kind=kind, name=name, relation=relation, seeded=seeded)
+            yield Found(own, span._replace(values=[value]), False)
 
 
 def _facts(page: Page, found: Found, subject: str, subject_xpath: str | None) -> Iterator[Fact]:
