@@ -14,13 +14,15 @@ from openceres.page.strings import has_letter, trim
 _MARK = re.compile(r"([·•∙⋅|｜]|(?<= )[・/–—-](?= ))")
 # One of these alone is as often part of a range, a score or a name.
 _WEAK_MARKS = frozenset("/–—-")
+_TIME = re.compile(r" ?\d\d?:\d\d")
 _FEWEST_PAGES = 3
 
 
 def split(span: Span) -> tuple[str, list[str]]:
     """The marks in its text, and the fields around them. Weak marks part nothing beside a strong one."""
     text = trim(join_pieces(span.pieces))
-    marks = list(_MARK.finditer(text))
+    # A date keeps its time of day.
+    marks = [mark for mark in _MARK.finditer(text) if span.kind != "date" or not _TIME.match(text, mark.end())]
     marks = [mark for mark in marks if mark[0] not in _WEAK_MARKS] or marks * (len(marks) > 1)
     starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(text)]
     fields = [trim(text[start:end].strip()) for start, end in zip(starts, ends, strict=True)]

@@ -49,6 +49,10 @@ def test_the_field_of_a_known_kind_keeps_its_name():
     assert found[1] == {"date": "4 May 2021", "date_part_2": "3 min read"}
 
 
+def test_a_date_keeps_its_time_of_day():
+    assert bare(lambda n: f"{n + 3} May 2021 | 1{n}:15", css="date")[1] == {"date": "4 May 2021 | 11:15"}
+
+
 @pytest.mark.parametrize("source", ["file", "published"])
 def test_seeds_name_a_field(source):
     seeds = [Seed(NAMES[n], "wood", WOODS[n % 3], source) for n in range(5)]
