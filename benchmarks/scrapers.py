@@ -98,7 +98,7 @@ def _learned(corpus: Path, home: Home) -> Scraper:
     extractor = SiteExtractor(load_site(home, _SITE), model, home.root)
 
     def scrape(body: bytes) -> list[tuple[str, str]]:
-        _, facts = extractor.facts(parse_page(body))
+        facts = extractor.facts(parse_page(body)).facts
         return [*(("title", fact.subject) for fact in facts[:1]), *((fact.predicate, fact.object) for fact in facts)]
 
     return scrape

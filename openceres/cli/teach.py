@@ -72,7 +72,7 @@ def teach(
 
 
 def show(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption = None) -> None:
-    """Show what was learned and taught: each field, where it is, and what varies but is left out."""
+    """Show what was learned and taught: each field, what varies but is left out, and the wrapper."""
     from openceres.cli.terminal import print_table
     from openceres.report.program import describe_site
     from openceres.site.home import Home
@@ -90,6 +90,8 @@ def show(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption 
             ["after", "filled", "where", "samples"],
             [(row.name, f"{row.share:.0%}", row.where, _joined(row.samples)) for row in told.left_out],
         )
+    if told.wrapper:
+        print("\nThe wrapper:\n", *map(harmless, told.wrapper.split("\n")), sep="\n")
 
 
 def _choose(found: Sequence[Choice], number: int | None) -> Choice:

@@ -1,6 +1,6 @@
 """What the pipeline asks of a method. Each step is a pure function, and its rows become a stage's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +11,17 @@ from openceres.page.document import Page
 from openceres.page.fact import Fact
 
 
+class Published(NamedTuple):
+    """The learned facts of a page, under their labels. `before` gives the page as it was, if it has changed since.
+
+    A subject that was taught says nothing of the one to be learned.
+    """
+
+    facts: Sequence[Fact]
+    before: Callable[[], Page] | None = None
+    names_subject: bool = True
+
+
 @dataclass(frozen=True)
 class SamplePage:
     """A page to learn from. `boxes` go by field index, and are None for a page that was not rendered."""
@@ -18,6 +29,8 @@ class SamplePage:
     page: Page
     template: int = 0
     boxes: Mapping[int, Box] | None = None
+    published: Published | None = None
+    is_new: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,11 +120,13 @@ class Trained:
 
 @dataclass(frozen=True)
 class MethodOptions:
-    """The site's settings that bear on learning."""
+    """The site's settings that bear on learning, and the data of its `earlier` model where that still applies."""
 
     lexicon: Mapping[str, Sequence[str]] = field(default_factory=dict)
     embedding_model: str | None = None
     expects_listings: bool = True
+    threshold: float = 0
+    earlier: Mapping[str, Any] | None = None
 
 
 class Extractor(Protocol):

@@ -8,16 +8,12 @@ from openceres.page.text import match_key
 
 
 class Seed(NamedTuple):
-    """A known fact.
-
-    From a seed `file`, a page's own `markup` or another site in the `kb`, the predicate names a relation. From the
-    site's own `published` facts, it is the label as the page showed it.
-    """
+    """A known fact from a seed `file`, a page's own `markup` or another site in the `kb`. It names a relation."""
 
     subject: str
     predicate: str
     object: str
-    source: Literal["file", "markup", "kb", "published"] = "file"
+    source: Literal["file", "markup", "kb"] = "file"
 
 
 class SeedIndex:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from lxml.etree import _Element
@@ -104,18 +104,14 @@ class PageText(NamedTuple):
     parts: list[Part]
 
 
-# Gives a new part its place, and says whether it is worth reading.
-Guide = Callable[[Part], bool]
-
-
-def read_text(root: _Element, hidden_classes: Collection[str] = (), guide: Guide | None = None) -> PageText:
+def read_text(root: _Element, hidden_classes: Collection[str] = ()) -> PageText:
     """`hidden_classes` are the class attributes that the site's style sheets hide."""
-    return _Reader(root, hidden_classes, guide).read()
+    return _Reader(root, hidden_classes).read()
 
 
 def read_element(element: _Element, hidden_classes: Collection[str] = ()) -> PageText:
     """One element alone, with the link that it is in and the bare punctuation that touches it."""
-    return _Reader(element, hidden_classes, None).read_alone()
+    return _Reader(element, hidden_classes).read_alone()
 
 
 def join_pieces(pieces: Sequence[Piece]) -> str:
@@ -129,9 +125,8 @@ def join_pieces(pieces: Sequence[Piece]) -> str:
 
 
 class _Reader:
-    def __init__(self, root: _Element, hidden_classes: Collection[str], guide: Guide | None) -> None:
+    def __init__(self, root: _Element, hidden_classes: Collection[str]) -> None:
         self._hidden_classes = hidden_classes
-        self._guide = guide
         self._pieces: list[Piece] = []
         self._parts = [Part(root, "html", "", None, 0, 0)]
         self._line = self._images = self._controls = 0
@@ -202,7 +197,7 @@ class _Reader:
             if style & _SPOKEN and appearance.replaces_shown_text(element):
                 style &= ~(_SPOKEN | _HIDDEN)
         part = Part(element, tag, classes, parent, len(self._pieces), (parent.style | style) & ~_RAISED)
-        if style & _ICON or (self._guide and not self._guide(part)):
+        if style & _ICON:
             return None
         is_plain = not style and _PLAIN_ATTRIBUTES.issuperset(names) and "icon" not in classes
         shown = None if is_plain and tag not in ("svg", "textarea", "mat-icon") else self._shown(element, style)

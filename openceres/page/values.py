@@ -51,6 +51,8 @@ _FOOTNOTES = re.compile(r"(?: ?(?:\[\w{1,3}\]|[*†]))+$")
 _REMARKS = re.compile(r" ?[(（]([^()（）]*)[)）](?: ?\([^()]*\))?$")
 _CODE = re.compile(r"(?=.*\d)(?:[A-Z\d]+(?:[-/][A-Z\d]+)*|[A-Z]+ \d+[A-Z]*)")
 _RANGE = re.compile(r"\d{1,4}-\d{1,4}")
+_DAY = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}|(?:\d\d?\.? (?:de )?)?[^\W\d]{3,}\.? (?:\d\d?\w{0,2},? |de )?\d{4}")
+UNSPACED_DAY = re.compile(r"(?:\d{4} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日일]")
 _MARK_CLUES: dict[str | None, Clue] = {".": "point", ",": "comma"}
 
 
@@ -64,6 +66,16 @@ def read_value(text: str, language: str | None, is_price: bool = False) -> Readi
     if len(text) > _LONGEST or not _NUMERIC.search(text):
         return NO_READING
     return _read(text, language, is_price)
+
+
+@lru_cache(maxsize=8192)
+def day_in(text: str) -> str | None:
+    """The part of a text such as `Posted on 3 May 2021` that is a date."""
+    if _DIGIT.search(text):
+        for day in (text, *_DAY.findall(text), *UNSPACED_DAY.findall(text)):
+            if (reading := read_value(day, None)).date or reading.dates:
+                return str(day)
+    return None
 
 
 @lru_cache(maxsize=2**14)

@@ -14,11 +14,10 @@ import pyarrow as pa
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
 from openceres.extract.declared.merging import merge_witnesses
-from openceres.extract.learn.rows import read_listing
-from openceres.extract.program.running import ProgramRunner
-from openceres.extract.program.subject import Subject
+from openceres.extract.learned import WrapperExtractor
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.taught.applying import Corrector, Taught
+from openceres.extract.wrapper.reading import Misfit, PageResult
 from openceres.page.addresses import Addresses, addresses_of
 from openceres.page.document import Page, runs_script
 from openceres.page.fact import Fact
@@ -76,13 +75,22 @@ class PageRow(NamedTuple):
 
 @dataclass
 class Extracted:
-    """Rows for the extract stage's tables of the same names."""
+    """Rows for the extract stage's tables of the same names, and the pages that are `misfits` of the wrapper."""
 
     facts: pa.Table | None = None
     pages: list[PageRow] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
     taught_pages: list[tuple[str, str]] = field(default_factory=list)
     ruled_labels: set[str] = field(default_factory=set)
+    misfits: list[str] = field(default_factory=list)
+
+
+class PageFacts(NamedTuple):
+    """`kind` is that of a `PageRow`."""
+
+    kind: str
+    facts: list[Fact]
+    misfits: Sequence[Misfit] = ()
 
 
 class SiteExtractor:
@@ -101,6 +109,7 @@ class SiteExtractor:
         self.rules = Rules(site.predicates, labels)
         self._lists = list_extractor(site, home)
         self.detail = load_method(site).extractor(model.data) if model and model.data is not None else None
+        self.wrapper = self.detail if isinstance(self.detail, WrapperExtractor) else None
         self._recipe = recipe(site, model, self._lists, taught or {}, self.rules)
         self._corrector = Corrector(taught, self.rules.predicate) if taught else None
 
@@ -109,44 +118,58 @@ class SiteExtractor:
         for stored, frame in batch:
             try:
                 with closing(parse_stored(stored, frame)) as page:
-                    addresses = addresses_of(page)
-                    kind, facts, found = self._corrected(page)
-                    rows += list(self._rows(page, stored, kind, facts))
+                    rows += self._add(result, stored, page, None)
             except Exception as error:  # One bad page never fails its site. The gate notices when many do.
                 result.failed.append((stored["page"], describe(error)))
-            else:
-                result.taught_pages += ((stored["page"], name) for name in found)
-                result.ruled_labels.update(filter(self.rules.concerns, (fact.predicate for fact in facts)))
-                result.pages.append(PageRow(stored["page"], kind, self._model_id, self._recipe, False, addresses))
         result.facts = to_arrow(rows, schema)
         return result
 
-    def facts(self, page: Page) -> tuple[str, list[Fact]]:
-        """The page's kind, and its learned and taught facts."""
-        return self._corrected(page)[:2]
+    def rows_of(self, stored: StoredPage, page: Page, read: PageResult, schema: pa.Schema) -> Extracted:
+        """Of one page, with `read` in the place of what the wrapper reads."""
+        result = Extracted()
+        result.facts = to_arrow(self._add(result, stored, page, read), schema)
+        return result
 
-    def _corrected(self, page: Page) -> tuple[str, list[Fact], list[str]]:
-        kind, facts = self.learned(page)
+    def _add(self, result: Extracted, stored: StoredPage, page: Page, read: PageResult | None) -> list[FactRow]:
+        addresses, (kind, facts, misfits) = addresses_of(page), self.learned(page, read)
+        kind, facts, found = self._corrected(page, kind, facts)
+        rows = list(self._rows(page, stored, kind, facts))
+        result.misfits += [stored["page"]] if misfits else []
+        result.taught_pages += ((stored["page"], name) for name in found)
+        result.ruled_labels.update(filter(self.rules.concerns, (fact.predicate for fact in facts)))
+        result.pages.append(PageRow(stored["page"], kind, self._model_id, self._recipe, False, addresses))
+        return rows
+
+    def facts(self, page: Page) -> PageFacts:
+        """Learned and taught."""
+        kind, facts, misfits = self.learned(page)
+        return PageFacts(*self._corrected(page, kind, facts)[:2], misfits)
+
+    def _corrected(self, page: Page, kind: str, facts: list[Fact]) -> tuple[str, list[Fact], list[str]]:
         if not self._corrector:
             return kind, facts, []
         facts, found = self._corrector.correct(page, facts, self.subject_of)
         return kind if kind == "list" else "detail" if facts else "other", facts, found
 
-    def subject_of(self, page: Page) -> Subject:
-        if isinstance(self.detail, ProgramRunner):
-            return self.detail.program.subject.find(page, self.detail.read(page))
-        return Subject(page.title or page.name, None)
+    def subject_of(self, page: Page) -> tuple[str, str | None]:
+        return self.wrapper.read(page)[:2] if self.wrapper else (page.title or page.name, None)
 
-    def learned(self, page: Page) -> tuple[str, list[Fact]]:
-        """The page's kind, and its facts at or above the threshold."""
-        if self._lists and (items := self._lists.extract(page)):
-            return "list", self._confident(items)
+    def learned(self, page: Page, read: PageResult | None = None) -> PageFacts:
+        """Those at or above the threshold."""
+        if self._lists and not read and (items := self._lists.extract(page)):
+            return PageFacts("list", self._confident(items))
         if self._site.kind == "list" and self._site.extract.listings:
-            facts = self._confident(read_listing(page))
+            # The model is slow to import, and no other site needs it here.
+            from openceres.extract.learn.marking import mark_listing
+
+            facts = mark_listing(page)
+        elif self.wrapper:
+            facts = self.wrapper.facts(page, read := read or self.wrapper.read(page))
         else:
-            facts = self._confident(self.detail.extract(page)) if self.detail else []
-        facts = merge_witnesses([fact for fact in facts if is_wanted(fact, self._site.extract)], page.language)
-        return "detail" if facts else "other", facts
+            facts = self.detail.extract(page) if self.detail else []
+        facts = merge_witnesses([f for f in self._confident(facts) if is_wanted(f, self._site.extract)], page.language)
+        misfits = read.misfits if read and read.template is not None else ()
+        return PageFacts("detail" if facts else "other", facts, misfits)
 
     def _confident(self, facts: list[Fact]) -> list[Fact]:
         return [fact for fact in facts if fact.confidence >= self._site.threshold and fact.predicate and fact.object]

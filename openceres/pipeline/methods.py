@@ -1,7 +1,9 @@
 """The methods for detail pages, and what each needs from the pipeline."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
+from typing import Any
 
 from openceres.extract.method import Method, MethodOptions
 from openceres.site.settings import MethodName, Site
@@ -32,8 +34,11 @@ TRAITS: dict[MethodName, Traits] = {
 }
 
 
-def load_method(site: Site) -> Method:
+def method_options(site: Site, earlier: Mapping[str, Any] | None = None) -> MethodOptions:
+    return MethodOptions(site.lexicon, site.embedding_model, site.kind != "detail", site.threshold, earlier)
+
+
+def load_method(site: Site, earlier: Mapping[str, Any] | None = None) -> Method:
     module, _, name = TRAITS[site.method].path.partition(":")
-    options = MethodOptions(site.lexicon, site.embedding_model, expects_listings=site.kind != "detail")
-    method: Method = getattr(import_module(module), name)(options)
+    method: Method = getattr(import_module(module), name)(method_options(site, earlier))
     return method

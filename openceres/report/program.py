@@ -1,4 +1,4 @@
-"""A site's program, told for a person."""
+"""A site's fields and its wrapper, told for a person."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from openceres.errors import InputError
-from openceres.extract.program.program import ACCEPTED, Program
-from openceres.extract.program.subject import TITLE
+from openceres.extract.learned import Learned
 from openceres.extract.taught.rules import FieldRule
+from openceres.extract.wrapper.language import Field, Keyed, Rows, Rule
+from openceres.extract.wrapper.printing import as_css, field_text, print_wrapper
 from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.site.home import Home
 from openceres.store.database import connect, dicts, script
@@ -36,6 +37,7 @@ class SiteDescription:
     subject: str
     fields: list[Line]
     left_out: list[Line]
+    wrapper: str
 
 
 def describe_site(home: Home, site: str) -> SiteDescription:
@@ -55,33 +57,42 @@ def describe_site(home: Home, site: str) -> SiteDescription:
         for part in (program.left_out if program else ())
         if program and not any(set(part.samples) <= set(row["taught_values"] or ()) for row in rows)
     ]
-    return SiteDescription(version.number, rows[0]["total"] if rows else 0, subject, fields, left_out)
+    text = print_wrapper(program.wrapper) if program else ""
+    return SiteDescription(version.number, rows[0]["total"] if rows else 0, subject, fields, left_out, text)
 
 
-def _program(home: Home, version: Version) -> Program | None:
+def _program(home: Home, version: Version) -> Learned | None:
     if not (version.model and version.approach.endswith("full")):
         return None
     data = StoredModel.from_json(home.store.read(version.model_key)).data
-    return Program.from_data(data) if data else None
+    return Learned.from_data(data) if data else None
 
 
-def _subject_places(version: Version, program: Program | None) -> Iterator[str]:
+def _subject_places(version: Version, program: Learned | None) -> Iterator[str]:
     if taught := _taught_place(version, SUBJECT):
         yield f"{taught} (taught)"
-    for name in program.subject.places if program else ():
-        yield "the page's title" if name.place == TITLE else _ending(name.place)
+    for rule in _rules(program, "page"):
+        yield from [field_text(rule)] if isinstance(rule, Field) and rule.predicate.name == SUBJECT else ()
 
 
-def _where(row: dict[str, Any], version: Version, program: Program | None) -> str:
+def _rules(program: Learned | None, scope: str) -> Iterator[Rule]:
+    for rule in (rule for template in (program.wrapper.templates if program else ()) for rule in template.rules):
+        if isinstance(rule, Rows):
+            yield from rule.rules if rule.kind == scope else ()
+        elif scope == "page":
+            yield rule
+
+
+def _where(row: dict[str, Any], version: Version, program: Learned | None) -> str:
     if row["basis"] == "taught" and (taught := _taught_place(version, row["label"])):
         return taught
-    rules = [rule for rule in (program.slots if program else ()) if rule.label == row["label"]]
-    if row["scope"] == "page" and (believed := [rule for rule in rules if rule.confidence >= ACCEPTED]):
-        rule = max(believed, key=lambda rule: rule.pages)
-        return f"{'in the column of' if rule.side == 'column' else rule.side} its label, at {_ending(rule.place)}"
-    return _ending(re.sub(r"\[\d+\]", "", row["xpath"])) + (
-        "" if row["scope"] == "page" else f", in each {row['scope']}"
-    )
+    within = "" if row["scope"] == "page" else f", in each {row['scope']}"
+    for rule in _rules(program, row["scope"]):
+        if isinstance(rule, Field) and rule.predicate.name == row["label"]:
+            return as_css(rule.path) + within
+        if isinstance(rule, Keyed) and any(entry.predicate.name == row["label"] for entry in rule.entries):
+            return f"{'in the column of' if rule.side == 'column' else rule.side} its label, at {as_css(rule.path)}"
+    return _ending(re.sub(r"\[\d+\]", "", row["xpath"])) + within
 
 
 def _taught_place(version: Version, name: str) -> str | None:

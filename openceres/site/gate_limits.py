@@ -93,6 +93,11 @@ class GateLimits(BaseModel):
     max_retired_share: float | None = _share(
         0.6, "share of the re-read pages' facts that would retire", "Compare the added and retired facts in the report."
     )
+    min_reproduced_share: float | None = _share(
+        0.98,
+        "share of the published facts still on the pages that the wrapper gives again",
+        "Open that page: the site may have been redesigned. `openceres teach` can show where a field is now.",
+    )
     max_subject_change: float | None = _share(
         0.1, "share of subjects that changed", "Open that page: a banner may have taken the place of its heading."
     )

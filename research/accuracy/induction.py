@@ -10,7 +10,7 @@ from typing import Any
 
 from lxml.etree import _Element
 
-from openceres.extract.induce.inducer import induce
+from openceres.extract.induce.fitting import fit_wrapper
 from openceres.extract.induce.locating import mark_page
 from openceres.extract.induce.marks import Marked, SampleView
 from openceres.extract.wrapper.language import Wrapper
@@ -42,7 +42,8 @@ def induce_from_gold(site: CorpusSite) -> tuple[Wrapper, list[Page]]:
     spots = json.loads((site.folder / "spots.json").read_bytes())
     pages = [parse_page((site.folder / "pages" / name).read_bytes(), name) for name in sorted(spots)]
     withheld = pages[_WITHHELD_EVERY - 1 :: _WITHHELD_EVERY] or pages[1:]
-    return induce([gold_marks(page, spots[page.name]) for page in pages if page not in withheld]), withheld
+    sample = [gold_marks(page, spots[page.name]) for page in pages if page not in withheld]
+    return fit_wrapper(sample).wrapper, withheld
 
 
 def gold_marks(page: Page, spots: Json) -> Marked:

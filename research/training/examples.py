@@ -8,6 +8,7 @@ import numpy as np
 
 from openceres.evaluation.datasets.gold import Gold, score_key
 from openceres.evaluation.scoring.triples import is_same_name
+from openceres.extract.learn.cuts import Phrase
 from openceres.extract.learn.join_features import join_features, joints_of
 from openceres.extract.learn.keep_features import Kind, RegionView, line_kinds, phrase_kinds
 from openceres.extract.learn.network import Features, FeatureTable, mean
@@ -15,7 +16,6 @@ from openceres.extract.learn.prior import Cutters
 from openceres.extract.learn.slot_features import Filling
 from openceres.extract.learn.subject import name_candidates
 from openceres.extract.method import SamplePage
-from openceres.extract.program.cuts import Phrase
 from openceres.extract.template.regions import Spot
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.slots import Slot, find_slots

@@ -62,6 +62,9 @@ CREATE TABLE ruled_out (id VARCHAR);
 -- The site's labels that a rule under `predicates` names, in any spelling.
 CREATE TABLE ruled_labels (label VARCHAR);
 
+-- Of the published facts that the pages still show, those that were `kept` and those that the wrapper `lost`.
+CREATE TABLE reproduction (kept BIGINT, lost BIGINT, example VARCHAR);
+
 -- In a run that accepts a held one, how many facts differ from those that were shown.
 CREATE TABLE unshown (facts BIGINT, example VARCHAR);
 

@@ -104,8 +104,6 @@ WITH settled AS (
         END AS new_term
     FROM facts
     JOIN slots ON slots.predicate = facts.predicate AND in_record = (record IS NOT NULL)
-    -- A carried fact may have none, and stays as it was read.
-    WHERE evidence IS NOT NULL
 )
 SELECT * EXCLUDE (before)
 FROM settled

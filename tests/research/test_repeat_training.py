@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from openceres.extract.learn.rows import learn_rows
+from openceres.extract.learn.page_rows import learn_rows
 from openceres.extract.method import SamplePage
 from openceres.extract.repeats.networks import shipped_networks
 from openceres.extract.repeats.survey import Survey

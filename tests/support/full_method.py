@@ -44,10 +44,7 @@ def parse(documents):
 
 def learn(sample, seeds=()):
     method = FullMethod()
-    found = method.candidates(sample)
-    seeds = SeedIndex(seeds)
-    alignment = method.align(sample, found, seeds)
-    trained = method.train(sample, found, alignment.topics, method.propagate(sample, found, alignment), seeds)
+    trained = method.learn(sample, SeedIndex(seeds))
     return method.extractor(json.loads(json.dumps(trained.model)))
 
 

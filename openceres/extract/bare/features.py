@@ -8,14 +8,14 @@ from itertools import accumulate
 from math import log1p
 
 from openceres.extract.bare.cues import cues_of, nearness_to_cues
-from openceres.extract.bare.shapes import SHAPES, day_in
+from openceres.extract.bare.shapes import SHAPES
 from openceres.extract.bare.slots import BareSlot, Sighting
 from openceres.extract.bare.spans import Span
 from openceres.extract.declared.agreement import figures, stock_term
 from openceres.extract.declared.topic import likeness
 from openceres.extract.learn.hints import nearness_to_roles
+from openceres.extract.learn.naming_places import Subject
 from openceres.extract.learn.network import Features, FeatureTable, mean, mean_features
-from openceres.extract.program.subject import Subject
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.wording import wording
 from openceres.page.fields import HEADING_TAGS
@@ -24,6 +24,7 @@ from openceres.page.relations import PRICE_OR_FORMER, standard_relation
 from openceres.page.strings import digit_share, ends_sentence, width
 from openceres.page.terms import OUT_OF_STOCK
 from openceres.page.text import match_key
+from openceres.page.values import day_in
 from openceres.page.vocabulary import is_word
 
 KINDS = (*SHAPES, "description", "image")

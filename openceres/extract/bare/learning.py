@@ -9,18 +9,16 @@ from openceres.extract.bare.features import describe_bare_slots
 from openceres.extract.bare.fields import usual_fields, value_in
 from openceres.extract.bare.naming import name_field, name_slot
 from openceres.extract.bare.reader import BareReader, BareRule
-from openceres.extract.bare.shapes import day_in
 from openceres.extract.bare.slots import BareSlot, Sighting, find_bare_slots
 from openceres.extract.declared.agreement import agree
 from openceres.extract.declared.reader import read_statements
-from openceres.extract.learn.compiling import samples_of
+from openceres.extract.learn.naming_places import Subject
 from openceres.extract.learn.network import FeatureTable, Network, Numbers, mean, probability
 from openceres.extract.learn.seed_columns import SeedColumns, SeedMatch
-from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.weights import load_weights
-from openceres.page.relations import PRICE_OR_FORMER
+from openceres.page.values import day_in
 
 # In log odds. Markup goes stale, so the page wins where the network is sure of it.
 _CONFIRMED = 3.0
@@ -28,8 +26,6 @@ _CONFIRMED = 3.0
 _CONTRADICTED = {"availability": -5.0} | dict.fromkeys(
     ("price", "ratingValue", "ratingCount", "brand", "telephone"), -2.0
 )
-# What was published stays so unless the evidence has turned clearly, or a close call would flip with every sample.
-_PUBLISHED = 1.5
 # One page may agree with a seed by chance, and three do not.
 _SEEDED_PAGE, _MOST_SEEDED = 4.0, 12.0
 _LEAST_KEPT, _SUREST = 0.2, 0.99
@@ -73,8 +69,8 @@ class BareSample:
         shown = [day_in(value) or value for value in values] if kind == "date" else values
         return 2 * sum(any(agree(kind, value, told) for told in declared) for value in shown) > len(shown)
 
-    def seed_columns(self, seeds: SeedIndex, source: str, settled: Collection[str]) -> SeedColumns:
-        return SeedColumns(self.sample.pages, [subject.text for subject in self.subjects], seeds, source, settled)
+    def seed_columns(self, seeds: SeedIndex, settled: Collection[str]) -> SeedColumns:
+        return SeedColumns(self.sample.pages, [subject.text for subject in self.subjects], seeds, settled)
 
     def seed_matches(self, columns: SeedColumns) -> dict[BareSlot, SeedMatch]:
         return columns.match(
@@ -84,13 +80,12 @@ class BareSample:
 
 def learn_bare(found: BareSample, odds: Numbers, seeds: SeedIndex, settled: Collection[str] = ()) -> BareReader | None:
     """`odds` are the network's for each slot. The `settled` predicates and relations belong to labelled facts."""
-    known = [found.seed_columns(seeds, source, settled) for source in ("file", "published")]
-    seeded, published = map(found.seed_matches, known)
+    known = found.seed_columns(seeds, settled)
+    seeded = found.seed_matches(known)
     support = [_markup_support(found, slot) + _seed_support(seeded.get(slot)) for slot in found.slots]
-    odds = odds + support + [_PUBLISHED * (slot in published) for slot in found.slots]
-    chances = _with_published_kinds(dict(zip(found.slots, probability(odds).tolist(), strict=True)), published)
+    chances = dict(zip(found.slots, probability(odds + support).tolist(), strict=True))
     rules = [
-        _rule(slot, found.slots[slot], min(chance, _SUREST), seeded.get(slot), published.get(slot))
+        _rule(slot, found.slots[slot], min(chance, _SUREST), seeded.get(slot))
         for slot, chance in sorted(chances.items(), key=lambda pair: -pair[1])
         if chance >= _LEAST_KEPT
     ]
@@ -98,12 +93,12 @@ def learn_bare(found: BareSample, odds: Numbers, seeds: SeedIndex, settled: Coll
     return BareReader(winners) if winners else None
 
 
-def _with_fields(rule: BareRule, found: BareSample, known: Sequence[SeedColumns]) -> BareRule:
+def _with_fields(rule: BareRule, found: BareSample, known: SeedColumns) -> BareRule:
     """The network judges a text as a whole. The first field that is of the rule's kind keeps the rule's name."""
     slot = BareSlot(rule.kind, rule.place, rule.cut, rule.state, rule.rank)
     sightings = found.slots[slot]
     marks, columns = usual_fields(slot, sightings)
-    seeded, published = (own.match(dict(enumerate(columns))) for own in known)
+    seeded = known.match(dict(enumerate(columns)))
     fits = [all(value_in(text, rule.kind, sightings[0].span) for _, text in column) for column in columns]
     if not any(fits) or (rule.seeded and not seeded):
         return rule
@@ -111,23 +106,12 @@ def _with_fields(rule: BareRule, found: BareSample, known: Sequence[SeedColumns]
     for n, column in enumerate(columns):
         is_own = rule.kind != "other" and n == fits.index(True)
         name, relation = name_slot(slot, sightings) if is_own else (name_field(slot, sightings, n), None)
-        if match := seeded.get(n) or (None if relation else published.get(n)):
+        if match := seeded.get(n):
             name = match.predicate
         # What never changes beside a price or a date is the template's remark on it.
         is_value = is_own or match or rule.kind == "other" or len({text for _, text in column}) > 1
         fields.append((rule.kind if is_own else "other", name, relation, n in seeded) if is_value else None)
     return replace(rule, marks=marks, fields=fields)
-
-
-def _with_published_kinds(
-    chances: dict[BareSlot, float], published: Mapping[BareSlot, SeedMatch]
-) -> dict[BareSlot, float]:
-    """`by Ann Lee` may be an author or a brand, and stays what it was. Only a price changes its kind, in a sale."""
-    for slot, match in published.items():
-        twin = slot._replace(kind=match.predicate)
-        if twin != slot and twin in published and slot.kind not in PRICE_OR_FORMER:
-            chances[twin], chances[slot] = max(chances[twin], chances[slot]), 0
-    return chances
 
 
 def _seed_support(match: SeedMatch | None) -> float:
@@ -163,12 +147,10 @@ def _rule(
     sightings: Sequence[Sighting],
     confidence: float,
     seeded: SeedMatch | None,
-    published: SeedMatch | None,
 ) -> BareRule:
     values = Counter(sighting.span.values[0] for sighting in sightings)
     pages = len({sighting.page for sighting in sightings})
     stock = [value for value, n in values.items() if slot.kind in ("image", "description") and n > max(2, pages / 4)]
     name, relation = name_slot(slot, sightings)
-    if known := seeded or (None if relation else published):
-        name = known.predicate
-    return BareRule(*slot, round(confidence, 3), name, relation, bool(seeded), stock, pages, samples_of(iter(values)))
+    name = seeded.predicate if seeded else name
+    return BareRule(*slot, round(confidence, 3), name, relation, bool(seeded), stock, pages)

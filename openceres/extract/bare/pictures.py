@@ -7,31 +7,16 @@ from itertools import islice
 from lxml.etree import _Element
 
 from openceres.extract.bare.spans import Span
-from openceres.extract.declared.agreement import picture_name
 from openceres.page.document import Page
+from openceres.page.pictures import address_of
 from openceres.page.reader import PageText, Part
 
-# A page that loads its pictures late keeps their addresses in one of the first few.
-_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "src", "data-srcset", "srcset")
-_STAND_IN = re.compile(
-    r"^data:|\{\w+\}|(?:blank|spacer|pixel|transparent|loading|loader|placeholder)[\w-]*\.\w+$|\.svg\b"
-)
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
 _PLAIN_TAG = re.compile(r"[a-z][a-z\d-]*")
 _NAMED_STEPS = 2
 # An XPath cannot have many more steps than this.
 _DEEPEST = 100
 _MOST_PICTURES = 500
-
-
-def address_of(picture: _Element) -> str | None:
-    """What is shown in the end. A preview of the same picture is as good as the one that replaces it."""
-    stated = (picture.get(name, "").strip().partition(" " if name.endswith("set") else "\n")[0] for name in _SOURCES)
-    addresses = [address for address in stated if address and not _STAND_IN.search(address)]
-    shown = picture.get("src", "").strip()
-    if shown in addresses and picture_name(shown) == picture_name(addresses[0]):
-        return shown
-    return addresses[0] if addresses else None
 
 
 def path_of(picture: _Element) -> str:

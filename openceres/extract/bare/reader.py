@@ -1,27 +1,24 @@
-"""The part of a program that reads bare values."""
+"""Reads the values of the bare slots that were judged to hold facts."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from lxml import etree
 from lxml.etree import _Element
 
 from openceres.extract.bare.fields import split, value_in
-from openceres.extract.bare.pictures import address_of
-from openceres.extract.bare.shapes import day_in
 from openceres.extract.bare.slots import LAST_RANK, MOST_PARTS, covers
 from openceres.extract.bare.spans import Cut, Span, spans_of
 from openceres.extract.declared.agreement import figures
-from openceres.extract.program.program import ACCEPTED
-from openceres.extract.program.subject import Subject
+from openceres.extract.learn.naming_places import Subject
+from openceres.extract.wrapper.language import ACCEPTED
 from openceres.page.document import Page
 from openceres.page.fact import Fact, Stated
+from openceres.page.pictures import address_of
 from openceres.page.reader import PageText, Part
-from openceres.page.relations import PRICE_OR_FORMER
 from openceres.page.text import match_key
-from openceres.page.values import read_value
 
 # Where a label has such a value too, the two become one row. But they are worth a row where the label's is spoilt.
 _ALWAYS_GIVEN = frozenset({"price", "listPrice", "availability", "ratingValue", "ratingCount", "sku"})
@@ -31,7 +28,7 @@ _ALWAYS_GIVEN = frozenset({"price", "listPrice", "availability", "ratingValue", 
 class BareRule:
     """The first five fields are those of a `BareSlot`. A `seeded` rule has its `name` from the seeds.
 
-    `stock_texts` are what the template shows here when it has no value. `pages` and `samples` only describe the rule.
+    `stock_texts` are what the template shows here when it has no value. It was seen on so many `pages`.
     A text with these `marks` holds `fields`, each with its own kind, name, relation and `seeded`, or None for no value.
     """
 
@@ -46,7 +43,6 @@ class BareRule:
     seeded: bool = False
     stock_texts: Sequence[str] = ()
     pages: int = 0
-    samples: Sequence[str] = ()
     marks: str = ""
     fields: Sequence[tuple[str, str, str | None, bool] | None] = ()
 
@@ -97,7 +93,7 @@ class BareReader:
                     used.update(piece.index for piece in span.pieces)
                     filled[role] = rule.place
         taken.update(piece.index for rule, span, _ in found if rule.confidence >= ACCEPTED for piece in span.pieces)
-        return _with_sound_prices(found)
+        return found
 
     def _spans(self, rule: BareRule, page: Page, text: PageText, parts: Sequence[Part], subject: Subject) -> list[Span]:
         if rule.cut == "picture":
@@ -113,13 +109,6 @@ class BareReader:
             if len(spans) > rule.rank != LAST_RANK:
                 return [spans[rule.rank]]
         return spans[rule.rank :]
-
-    def to_data(self) -> list[dict[str, Any]]:
-        return list(map(asdict, self.rules))
-
-    @classmethod
-    def from_data(cls, data: Sequence[dict[str, Any]]) -> Self:
-        return cls([BareRule(**rule) for rule in data])
 
 
 def _picture(page: Page, element: _Element, address: str) -> Span:
@@ -139,14 +128,6 @@ def _repeats(span: Span, earlier: Span) -> bool:
 def _is_value(rule: BareRule, span: Span, subject: Subject) -> bool:
     value = span.values[0]
     return value not in rule.stock_texts and (len(value) > 300 or match_key(value) != match_key(subject.text))
-
-
-def _with_sound_prices(found: list[Found]) -> list[Found]:
-    """A template keeps its element for the former price when there is no sale, with the price itself in it."""
-    prices = {own.rule.kind: figures(own.span.values[0]) for own in found if own.rule.kind in PRICE_OR_FORMER}
-    if len(prices) == 2 and max(prices["listPrice"], default=0) <= min(prices["price"], default=0):
-        return [own for own in found if own.rule.kind != "listPrice"]
-    return found
 
 
 def _parted(found: Found) -> Iterator[Found]:
@@ -178,11 +159,5 @@ def _facts(page: Page, found: Found, subject: str, subject_xpath: str | None) ->
             relation=rule.name if rule.seeded else rule.relation,
             subject_xpath=subject_xpath,
             basis="inferred",
-            stated=Stated(rule.relation, _plain(rule.kind, value, page.language), confirms=is_taken),
+            stated=Stated(rule.relation, value, confirms=is_taken),
         )
-
-
-def _plain(kind: str, value: str, language: str | None) -> str:
-    """The date in `Posted on 3 May 2021`, which is kept whole because its words say what the date is."""
-    day = read_value(day_in(value) or "", language).date if kind == "date" else None
-    return day.isoformat() if day else value

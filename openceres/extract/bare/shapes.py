@@ -11,7 +11,7 @@ from openceres.page.magnitudes import IN_MYRIADS, may_scale
 from openceres.page.relations import relation_of_value, standard_relation, suits
 from openceres.page.strings import has_digit, has_letter, trim
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK, read_term
-from openceres.page.values import read_value
+from openceres.page.values import UNSPACED_DAY, day_in, read_value
 from openceres.page.vocabulary import is_word
 
 
@@ -32,8 +32,6 @@ _SCORE = re.compile(r"(?<![\d.,/-])(\d\d?(?:[.,]\d\d?)?)(?: ?(/|[^\W\d_]{1,4}(?:
 _STARS = re.compile(r"[★☆⭐ ]+")
 _COUNT = re.compile(r"\(?(\d[\d.,' ]*[kK]?)\)? ?([^\W\d_]+(?: [^\W\d_]+){0,2})?\)?")
 _CODE = re.compile(r"(?:(\D{1,30}?)[ .:#]+)?((?=\S*\d)[A-Za-z\d][\w./-]{2,30})")
-_DAY = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}|(?:\d\d?\.? (?:de )?)?[^\W\d]{3,}\.? (?:\d\d?\w{0,2},? |de )?\d{4}")
-_UNSPACED_DAY = re.compile(r"(?:\d{4} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日일]")
 _PHONE = re.compile(r"\+?[\d(][\d ()./-]{5,18}\d")
 _STREET = re.compile(r"(?=.*\b\d+\w?\b)(?:[\w.'’/# -]{2,50}, ){2,5}[\w.'’ -]{1,30}\w")
 
@@ -137,17 +135,7 @@ def _is_personal(name: str) -> bool:
 def _date(text: str, cues: Collection[str]) -> Shape | None:
     if day := day_in(text):
         return Shape(text, day == text)
-    return Shape(text, False) if _UNSPACED_DAY.search(text) else None
-
-
-@lru_cache(maxsize=8192)
-def day_in(text: str) -> str | None:
-    """The part of a text such as `Posted on 3 May 2021` that is a date."""
-    if has_digit(text):
-        for day in (text, *_DAY.findall(text), *_UNSPACED_DAY.findall(text)):
-            if (reading := read_value(day, None)).date or reading.dates:
-                return str(day)
-    return None
+    return Shape(text, False) if UNSPACED_DAY.search(text) else None
 
 
 def _address(text: str, cues: Collection[str]) -> Shape | None:

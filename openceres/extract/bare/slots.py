@@ -7,7 +7,7 @@ from typing import NamedTuple
 from openceres.extract.bare.cues import close_cues
 from openceres.extract.bare.pictures import picture_spans
 from openceres.extract.bare.spans import MOST_LINKS, MOST_PIECES, MOST_PROSE_PIECES, Cut, Span, spans_of
-from openceres.extract.program.subject import Subject
+from openceres.extract.learn.naming_places import Subject
 from openceres.extract.template.sample import AlignedSample
 from openceres.page.reader import PageText, Part
 from openceres.page.strings import width

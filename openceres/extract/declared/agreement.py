@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from openceres.page.pictures import picture_name
 from openceres.page.relations import IDENTIFIERS, PRICES
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK, read_term
 from openceres.page.text import match_key
@@ -12,7 +13,6 @@ _MEASURED = PRICES | frozenset({"ratingValue", "ratingCount", "reviewCount"})
 _FIGURE = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _WORD = re.compile(r"\w+")
-_SIZE_SUFFIX = re.compile(r"(?:[_-](?:\d+x\d*|x\d+|small|medium|large|grande|thumb))?(?:@\dx)?(?:\.\w{3,4})+$")
 _TRUTHS = dict.fromkeys(("true", "limitedavailability", "instoreonly", "onlineonly"), IN_STOCK)
 _TRUTHS |= dict.fromkeys(("false", "discontinued", "oos"), OUT_OF_STOCK)
 _OPENING = 60
@@ -44,11 +44,6 @@ def agree(relation: str | None, shown: str, declared: str, language: str | None 
 def stock_term(text: str, language: str | None = None) -> str | None:
     term = read_term(text, language)
     return _TRUTHS.get(term.name, term.name) if term else _TRUTHS.get(text.lower())
-
-
-def picture_name(address: str) -> str:
-    """The file's name, less what only tells its size or format."""
-    return _SIZE_SUFFIX.sub("", address.partition("?")[0].rstrip("/").rpartition("/")[2].lower())
 
 
 def figures(text: str) -> set[float]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -13,14 +14,15 @@ from openceres.extract.wrapper.cutting import Value, cut_region, matches, runs_o
 from openceres.extract.wrapper.language import Cut
 from openceres.extract.wrapper.traits import Region, joint_traits, piece_traits, shown
 from openceres.page.reader import join_pieces
-from openceres.page.strings import has_digit, trim
+from openceres.page.strings import has_digit, has_letter, trim
 from openceres.page.text import shown_key
 
 T = TypeVar("T")
 
-_STUDIED = 150
-_MOST_TRAITS = 12
-_TRIED_TRAITS = 60
+_STUDIED, _FEWEST_STUDIED, _STUDIED_PIECES = 120, 16, 2000
+_MOST_TRAITS = 8
+_TRIED_TRAITS = 16
+_LONGEST_STAND_IN = 80
 _PATTERN_COST = 0.3
 _LISTS = ("without", "until", "only", "since")
 
@@ -49,6 +51,8 @@ class _Bits(NamedTuple):
 
 def learn_cut(examples: Sequence[Example]) -> Cutting:
     examples = spread(examples, _STUDIED)
+    size = sum(len(own.region.pieces) for own in examples)
+    examples = spread(examples, max(_FEWEST_STUDIED, len(examples) * _STUDIED_PIECES // max(size, 1)))
     if all(_is_exact(Cut(), example) for example in examples):
         return Cutting(Cut(), 0)
     needs_unseen = sum(
@@ -62,7 +66,7 @@ def learn_cut(examples: Sequence[Example]) -> Cutting:
 
 def learn_pattern(texts: Sequence[tuple[str, Sequence[str]]], name: str = "") -> str:
     """For each text, the values that are to come out of it. Among equals, a pattern that has the field's `name`."""
-    partial = [(text, values) for text, values in texts if values and [*map(shown_key, values)] != [shown_key(text)]]
+    partial = [(text, values) for text, values in texts if values and [*values] != [trim(text)]]
     tried = {"": 0.0}
     for text, values in spread(partial, 3):
         for pattern in patterns_for(values[0], text, len(values) > 1):
@@ -94,11 +98,15 @@ def _keeping(examples: Sequence[Example], unseen: bool) -> tuple[float, Cut, flo
     """Adds the trait that mends the most, while one pays for itself. Gives the loss, the cut and its cost."""
     bits = [_bits(example, unseen) for example in examples]
     seen = Counter(trait for own in bits for trait in own.traits)
+    pages = {
+        (own.view, trait) for own, its in zip(examples, bits, strict=True) for trait in its.traits if trait[0] == '"'
+    }
+    dict.update(seen, Counter(trait for _, trait in pages) if len({own.view for own in examples}) > 1 else {})
     chosen: dict[str, tuple[str, ...]] = dict.fromkeys(_LISTS, ())
     losses, cost = [_loss(own, chosen) for own in bits], 0.1 * unseen
     while any(losses) and sum(map(len, chosen.values())) < _MOST_TRAITS:
         best, most = None, 0.0
-        for key, traits in _remedies(bits, chosen, losses):
+        for key, traits in _remedies(bits, chosen, losses, seen):
             trial = chosen | {key: (*chosen[key], *traits)}
             touched = (n for n, own in enumerate(bits) if key in ("only", "since") or traits[0] in own.traits)
             price = sum(_trait_cost(trait, seen[trait], key) for trait in traits)
@@ -114,10 +122,12 @@ def _keeping(examples: Sequence[Example], unseen: bool) -> tuple[float, Cut, flo
 def _bits(example: Example, unseen: bool) -> _Bits:
     pieces = shown(example.region, unseen)
     marked = {piece for mark in example.marks for piece in mark.pieces}
-    traits: dict[str, int] = {}
-    for n, own in enumerate(piece_traits(example.region, pieces)):
-        for trait in own:
-            traits[trait] = traits.get(trait, 0) | 1 << n
+    key = example.region.root, pieces[0], pieces[-1], example.region.label, unseen
+    if (traits := example.view.traits.get(key)) is None:
+        traits = example.view.traits[key] = {}
+        for n, own in enumerate(piece_traits(example.region, pieces)):
+            for trait in own:
+                traits[trait] = traits.get(trait, 0) | 1 << n
     wanted = sum(1 << n for n, piece in enumerate(pieces) if piece in marked)
     # A bit past the last stands for a wanted piece that this cut cannot see.
     wanted |= (not marked <= {*pieces}) << len(pieces)
@@ -149,19 +159,26 @@ def _loss(own: _Bits, chosen: dict[str, tuple[str, ...]]) -> float:
 
 
 def _remedies(
-    bits: Sequence[_Bits], chosen: dict[str, tuple[str, ...]], losses: Sequence[float]
+    bits: Sequence[_Bits], chosen: dict[str, tuple[str, ...]], losses: Sequence[float], seen: Counter[str]
 ) -> Iterator[tuple[str, tuple[str, ...]]]:
     votes: Counter[tuple[str, str]] = Counter()
-    for own in spread([own for own, loss in zip(bits, losses, strict=True) if loss], 40):
+    for own in spread([own for own, loss in zip(bits, losses, strict=True) if loss], 16):
         kept = _kept(own, chosen)
         extra, span = kept & ~own.wanted, (1 << own.wanted.bit_length()) - 1
         before = (own.wanted & -own.wanted) >> 1
+        lacks, within = bool(own.wanted & ~kept), span & -(before << 1 or 1)
         for trait, having in own.traits.items():
-            votes["without", trait] += bool(having & extra) and not having & own.wanted
-            votes["until", trait] += bool(having & extra) and not having & span & -(before << 1 or 1)
-            votes["only", trait] += bool(having & own.wanted) and (not having & extra or bool(own.wanted & ~kept))
-            votes["since", trait] += bool(extra) and not chosen["since"] and having & -having == before
-    ranked = sorted((-count, _trait_cost(trait, 2, key), key, trait) for (key, trait), count in votes.items() if count)
+            if having & own.wanted:
+                found = ["only"] * (lacks or not having & extra)
+            else:
+                found = ["without", "until"][: 2 - bool(having & within)] if having & extra else []
+                found += ["since"] * (having & -having == before and bool(extra) and not chosen["since"])
+            for key in found:
+                votes[key, trait] += 1
+    costs = (
+        (count, _trait_cost(trait, seen[trait], key), key, trait) for (key, trait), count in votes.items() if count
+    )
+    ranked = sorted((-count, cost, key, trait) for count, cost, key, trait in costs if cost < inf)
     for key in _LISTS:
         traits = [trait for _, _, own, trait in ranked if own == key and trait not in chosen[key]][:_TRIED_TRAITS]
         yield from ((key, (trait,)) for trait in traits)
@@ -170,9 +187,11 @@ def _remedies(
 
 
 def _trait_cost(trait: str, regions: int, key: str = "") -> float:
-    """A position may hold by chance. So may a text that one region has."""
+    """A position may hold by chance. A text must be the template's: words that recur, or stand in for one value."""
     if trait[0] == '"':
-        cost = 0.25 if regions > 1 else 0.55
+        is_words = has_letter(trait) or len(trait) <= len('"0.0"')
+        is_stand_in = key == "without" and not has_digit(trait) and len(trait) < _LONGEST_STAND_IN
+        cost = inf if not is_words else 0.25 if regions > 1 else 0.55 if is_stand_in else inf
     elif trait[-1].isdigit() and " " in trait and trait[0] != ">":
         cost = 0.2 + 0.05 * int(trait[-1]) + 0.08 * trait.startswith("piece") + 0.04 * trait.startswith("line")
     else:

@@ -26,6 +26,8 @@ _MOST_FIELDS = 12
 _MOST_FAILURES = 8
 _RULE_COST = 0.1
 _LEVELS = 3
+# An ancestor with so many more pieces is a part of the page, and no frame of the value.
+_VAST = 25
 # The marks that are still to be given, each with its page's or row's position in the sample.
 Wanted = dict[Mark, int]
 
@@ -193,9 +195,11 @@ def levels_of(paths: PathLearner, element: _Element, most: int) -> list[_Element
     table = paths.elements
     number = table.number[element]
     parts, by_text = table.view_of(number).parts, defaultdict(list)
-    for outer in (table.nodes[own] for own in table.lineage(number)):
-        if outer.tag not in ("html", "body") or outer is element:
-            by_text[(part.start, part.end) if (part := parts.get(outer)) else outer].append(outer)
+    for outer in (table.nodes[n] for n in table.lineage(number)):
+        part, own = parts.get(outer), parts.get(element)
+        is_vast = part and own and part.end - part.start > _VAST + 3 * (own.end - own.start)
+        if outer is element or not (is_vast or outer.tag in ("html", "body")):
+            by_text[(part.start, part.end) if part else outer].append(outer)
     return list(dict.fromkeys(outer for own in by_text.values() for outer in (own[0], own[-1])))[:most]
 
 

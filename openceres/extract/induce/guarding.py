@@ -1,15 +1,17 @@
 """Notes what the sample always showed around a field's figure."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from lxml.etree import _Element
 from msgspec.structs import replace
 
-from openceres.extract.induce.marks import Marked
-from openceres.extract.wrapper.cutting import cut_within
+from openceres.extract.wrapper.cutting import cut_within, region_of
 from openceres.extract.wrapper.guards import classes_of, depth_of, figures_in
-from openceres.extract.wrapper.language import SUBJECT, Field, Guard
-from openceres.extract.wrapper.paths import follow
-from openceres.extract.wrapper.view import ancestor
+from openceres.extract.wrapper.language import SUBJECT, Field, Guard, Rows, Rule
+from openceres.extract.wrapper.paths import Scope, follow
+from openceres.extract.wrapper.running import row_scopes
+from openceres.extract.wrapper.view import PageView, ancestor
 from openceres.page.strings import digit_share, has_digit
 
 _LONGEST_FIGURE = 40
@@ -17,36 +19,50 @@ _LARGEST_BOX = 12
 _FARTHEST_BOX = 2
 
 
-def guarded(field: Field, sample: Sequence[Marked]) -> Field:
-    """Only a single, short figure. In the wrong place it still looks right, which a text seldom does."""
-    if field.pick is None or field.cut.attribute or not field.path.steps or field.predicate.name == SUBJECT:
-        return field
+class _Seen(NamedTuple):
+    view: PageView
+    element: _Element
+    text: str
+    values: int
+
+
+def with_guards(rules: Sequence[Rule], scopes: Sequence[Scope]) -> tuple[Rule, ...]:
+    def guarded(rule: Rule) -> Rule:
+        if isinstance(rule, Rows):
+            rows = [row for scope in scopes for row in row_scopes(rule, scope)]
+            return replace(rule, rules=with_guards(rule.rules, rows))
+        return replace(rule, guard=_guard(rule, scopes)) if isinstance(rule, Field) else rule
+
+    return tuple(map(guarded, rules))
+
+
+def _guard(field: Field, scopes: Sequence[Scope]) -> Guard | None:
+    """Only of a single, short figure. In the wrong place it still looks right, which a text seldom does."""
+    is_name = field.predicate.name == SUBJECT or field.predicate.relation == "name"
+    if field.pick is None or field.cut.attribute or not field.path.steps or is_name:
+        return None
     seen = []
-    for marked in sample:
-        elements = follow(field.path, marked.scope)
-        values = [(own, value.text) for own in elements for value in cut_within(field.cut, marked.scope, own)]
+    for scope in scopes:
+        values = [(own, value.text) for own in follow(field.path, scope) for value in cut_within(field.cut, scope, own)]
         if -len(values) <= field.pick < len(values):
-            seen.append((marked.view, *values[field.pick], len({text for _, text in values})))
-    figures = sum(len(text) <= _LONGEST_FIGURE and digit_share(text) > 0.15 for _, _, text, _ in seen)
-    if not seen or figures < 0.8 * len(seen) or field.predicate.relation == "name":
-        return field
-
-    def is_small(climb: int) -> bool:
-        boxes = (view.parts[ancestor(element, climb)] for view, element, _, _ in seen)
-        return all(box.end - box.start <= _LARGEST_BOX and box.tag not in ("main", "body") for box in boxes)
-
-    climb = next((steps for steps in range(_FARTHEST_BOX, 0, -1) if is_small(steps) and _is_tight(seen, steps)), 0)
-    guard = Guard(
-        depths=tuple(sorted({depth_of(element) for _, element, _, _ in seen})),
-        classes=tuple(sorted({name for _, element, _, _ in seen for name in classes_of(element)})),
+            seen.append(_Seen(scope.view, *values[field.pick], len({text for _, text in values})))
+    figures = sum(len(own.text) <= _LONGEST_FIGURE and digit_share(own.text) > 0.15 for own in seen)
+    if not seen or figures < 0.8 * len(seen):
+        return None
+    climb = next((steps for steps in range(_FARTHEST_BOX, 0, -1) if _is_box(seen, steps)), 0)
+    return Guard(
+        depths=tuple(sorted({depth_of(own.element) for own in seen})),
+        classes=tuple(sorted({name for own in seen for name in classes_of(own.element)})),
         climb=climb,
-        figures=max(figures_in(ancestor(element, climb)) for _, element, _, _ in seen),
-        values=max(count for *_, count in seen),
-        words=not all(has_digit(text) for _, _, text, _ in seen),
+        figures=max(figures_in(ancestor(own.element, climb)) for own in seen),
+        values=max(own.values for own in seen),
+        words=not all(has_digit(own.text) for own in seen),
     )
-    return replace(field, guard=guard)
 
 
-def _is_tight(seen: Sequence[tuple[object, object, str, int]], climb: int) -> bool:
-    """A box with names or prose in it has any number of figures."""
-    return len({figures_in(ancestor(element, climb)) for _, element, _, _ in seen}) <= 2  # type: ignore[arg-type]
+def _is_box(seen: Sequence[_Seen], climb: int) -> bool:
+    """It is small, and has much the same number of figures everywhere, which one with names or prose in it has not."""
+    boxes = [(own.view, ancestor(own.element, climb)) for own in seen]
+    regions = (region_of(view, box) for view, box in boxes)
+    is_small = all(own and len(own.pieces) <= _LARGEST_BOX and own.root.tag not in ("main", "body") for own in regions)
+    return is_small and len({figures_in(box) for _, box in boxes}) <= 2

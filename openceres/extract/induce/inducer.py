@@ -8,40 +8,46 @@ from msgspec.structs import replace
 from openceres.extract.induce.cuts import spread
 from openceres.extract.induce.elements import Elements
 from openceres.extract.induce.fields import FieldLearner, Wanted, without
-from openceres.extract.induce.guarding import guarded
+from openceres.extract.induce.guarding import with_guards
 from openceres.extract.induce.headings import Sectioned, learn_headings
 from openceres.extract.induce.keyed import KeyedLearner
 from openceres.extract.induce.marks import Marked, MarkedRow
-from openceres.extract.induce.rows import Head, all_marks, find_heads
+from openceres.extract.induce.rows import Head, find_heads
 from openceres.extract.induce.selecting import PathLearner
 from openceres.extract.induce.templates import templates_of
 from openceres.extract.wrapper.language import SUBJECT, Field, Keyed, Rows, Rule, Wrapper
 from openceres.extract.wrapper.paths import follow
 from openceres.extract.wrapper.running import Found, Runner, row_scopes
 
-# Marks on either side of this are given by rules of their own, so that a doubtful place takes nothing from a sure one.
-_EVEN_ODDS = 0.5
 _STUDIED_ROWS = 600
 _MOST_ROW_RULES, _MOST_FAILURES = 12, 6
 _USUAL = 0.9
+_FEW_ROWS = 4
 
 
-def induce(sample: Sequence[Marked]) -> Wrapper:
-    if not sample:
-        return Wrapper()
-    pages, view = PathLearner(Elements(sample)), sample[0].view
-    templates = templates_of(_rules(pages, pages), sample)
-    return Wrapper(templates, tuple(sorted(view.hidden_classes)), tuple(sorted(view.blanks)))
+def induce_rules(sample: Sequence[Marked]) -> list[Rule]:
+    pages = PathLearner(Elements(sample))
+    return _rules(pages, pages)
+
+
+def wrapper_of(rules: Sequence[Rule], sample: Sequence[Marked]) -> Wrapper:
+    """The rules with their guards, in templates. These come from all the sample, also where the rules did not."""
+    templates = templates_of(with_guards(rules, [marked.scope for marked in sample]), sample)
+    hidden, blanks = (
+        {text for own in sample for text in getattr(own.view, key)} for key in ("hidden_classes", "blanks")
+    )
+    return Wrapper(templates, tuple(sorted(hidden)), tuple(sorted(blanks)))
 
 
 def _rules(paths: PathLearner, pages: PathLearner) -> list[Rule]:
     sample, rules = paths.elements.sample, list[Field | Keyed]()
+    # Doubtful marks have rules of their own, so that a doubtful place takes nothing from a sure one.
     for is_believed in (True, False):
         wanted = {
             mark: n
             for n, marked in enumerate(sample)
             for mark in marked.marks
-            if (mark.predicate.confidence >= _EVEN_ODDS) == is_believed
+            if mark.predicate.is_believed == is_believed
         }
         keyed = KeyedLearner(paths, pages, wanted)
         rules += keyed.learn()
@@ -50,7 +56,7 @@ def _rules(paths: PathLearner, pages: PathLearner) -> list[Rule]:
             by_name[replace(mark.predicate, confidence=0)][mark] = n
         for own in by_name.values():
             fields = FieldLearner(paths, own).learn()
-            rules += (guarded(field if is_believed else replace(field, fallback=True), sample) for field in fields)
+            rules += (field if is_believed else replace(field, fallback=True) for field in fields)
     if paths is pages:
         rules = [replace(rule, headings=learn_headings([*_sections(rule, sample)])) for rule in rules]
     return [*_in_order(rules, sample), *_RowLearner(paths, pages).learn()]
@@ -118,7 +124,7 @@ class _RowLearner:
         self, seed: MarkedRow, heads: dict[MarkedRow, Head], wanted: dict[MarkedRow, Head]
     ) -> tuple[Rows, set[MarkedRow], float]:
         element = heads[seed].element
-        weights = {row: max(mark.weight for mark in all_marks(row)) for row in heads}
+        weights = {row: max(mark.weight for mark in row.all_marks()) for row in heads}
         is_like = {row: self._paths.like(element, head.element) is head.element for row, head in wanted.items()}
         alike = {head.element: weights[row] * is_like.get(row, False) for row, head in heads.items()}
         path, cost = self._paths.learn(element, alike | {element: weights[seed]})
@@ -126,7 +132,7 @@ class _RowLearner:
         reached = [row_at[own] for marked in self._sample for own in follow(path, marked.scope) if own in row_at]
         rule = Rows(seed.kind, path, (), max((heads[row].siblings for row in reached), default=0))
         cases = [
-            Marked(marked.view, scope, row.marks if row else (), row.rows if row else ())
+            Marked(marked.view, scope, marks=row.marks if row else [], rows=row.rows if row else [])
             for marked in self._sample
             for scope in row_scopes(rule, marked.scope)
             if (row := row_at.get(scope.head)) is None or row in wanted  # type: ignore[arg-type]
@@ -149,5 +155,7 @@ class _RowLearner:
                     worth += weights[row]
                     section = min((mark.section for mark in row.marks), key=len, default=())
                     sections.append(Sectioned(marked.view, heads[row].element, section))
-        is_fluke = self._paths.is_fluke(cost, {mark: own.view for own in filled for mark in own.marks})
+        is_fluke = len(gives) < _FEW_ROWS and self._paths.is_fluke(
+            cost, {mark: own.view for own in filled for mark in own.marks}
+        )
         return replace(rule, headings=learn_headings(sections)), gives, worth if gives and not is_fluke else 0

@@ -29,6 +29,11 @@ _MOST_RULES, _MOST_FAILURES = 40, 15
 _RULE_COST = 0.15
 # An element that shows no known label is no great harm, since a rule lists the labels that it reads.
 _STRANGER = 0.05
+# Among like elements, each label is put to the vote anyway.
+_OUTVOTED = 0.3
+_LONGEST_LABEL = 30
+# A path that goes astray must also meet a label to do harm, so it may be this much more intricate.
+_LABELS_PROTECT = 0.5
 _MOST_IGNORED = 200
 
 
@@ -104,6 +109,10 @@ class KeyedLearner:
                 tried.add(rule)
                 for label in self._label_cuts(rule):
                     trial = self._try(replace(rule, label=label.cut), cost + label.cost)
+                    if paths.is_fluke(
+                        cost - _LABELS_PROTECT, {m: self._sample[self.wanted[m]].view for m in trial.gives}
+                    ):
+                        trial = trial._replace(worth=0, is_flawless=False)
                     best = trial if best is None or trial.worth > best.worth + 1e-6 else best
                     if best.is_flawless and {*best.gives} >= {*alike}:
                         return best
@@ -238,11 +247,11 @@ class _Harm:
         for at, number in enumerate(numbers.tolist()):
             view = table.view_of(number)
             if part := view.parts.get(table.nodes[number]):
-                first = view.pieces[part.start]
-                if first in self.values or (shown_key(first.text) in self.known and part.end - part.start < 30):
-                    harm[at] = 1
-                elif (table.routes[number], *table.names[number]) not in places:
-                    harm[at] = _STRANGER
+                first, is_alike = view.pieces[part.start], (table.routes[number], *table.names[number]) in places
+                if shown_key(first.text) in self.known and part.end - part.start < _LONGEST_LABEL:
+                    harm[at] = _OUTVOTED if is_alike else 1
+                else:
+                    harm[at] = 1 if first in self.values else 0 if is_alike else _STRANGER
         return harm
 
 

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice
+from dataclasses import replace
+from itertools import accumulate, islice, product
 
 from lxml.etree import _Element
 
-from openceres.extract.induce.marks import Mark, Marked, MarkedRow, SampleView
+from openceres.extract.induce.marks import Mark, Marked, MarkedRow, Owner, SampleView
 from openceres.extract.wrapper.cutting import PICTURE, SELECTED, SOURCE_TEXT, attribute_of
 from openceres.extract.wrapper.language import SUBJECT, Predicate
 from openceres.extract.wrapper.paths import whole_page
@@ -31,17 +32,17 @@ class Locator:
 
     def marked(self, subject: Mark | None, marks: Iterable[tuple[Fact, Mark]]) -> Marked:
         """Each mark goes to the item or record of its fact."""
-        page = MarkedRow("item", [subject] if subject else [])
-        rows: dict[tuple[int | None, int | None], MarkedRow] = {(None, None): page}
+        page = Marked(self.view, whole_page(self.view), marks=[subject] if subject else [])
+        rows: dict[tuple[int | None, int | None], Owner] = {(None, None): page}
         for fact, mark in marks:
-            owner = page
+            owner: Owner = page
             for key in ((fact.item, None), (fact.item, fact.record)):
                 if key not in rows:
-                    rows[key] = MarkedRow("item" if key[1] is None else "record")
-                    owner.rows.append(rows[key])
+                    rows[key] = row = MarkedRow("item" if key[1] is None else "record")
+                    owner.rows.append(row)
                 owner = rows[key]
             owner.marks.append(mark)
-        return Marked(self.view, whole_page(self.view), page.marks, page.rows)
+        return page
 
     def subject(self, text: str, xpath: str | None) -> Mark | None:
         page, predicate = self.view.page, Predicate(SUBJECT)
@@ -73,6 +74,9 @@ class Locator:
     def mark_at(self, fact: Fact, run: Run, label: Run = ()) -> Mark:
         self._used.add((fact.predicate, run[0].index))
         return Mark(predicate_of(fact), fact.object, holder_of(run).element, run, "", label, fact.section)
+
+    def marked_as(self, fact: Fact, place: Mark) -> Mark:
+        return replace(place, predicate=predicate_of(fact), text=fact.object, section=fact.section)
 
     def in_attribute(self, fact: Fact, near: _Element, farthest: int = _FARTHEST_ATTRIBUTE) -> Mark | None:
         """An address may have lost parameters, so one that only begins alike is a second choice."""
@@ -134,10 +138,13 @@ class Locator:
     def _with_gaps(self, text: str, part: Part) -> Run:
         """Whole pieces that make up the text, or nearly all of a long one, with others left out between them."""
         key, best = shown_key(text), list[Piece]()
-        opening = [n for n in range(part.start, part.end) if self._keys[n] and key.startswith(self._keys[n])]
-        for first in opening[:5] or [part.start]:
+        numbers = range(part.start, part.end)
+        opening = [n for n in numbers if self._keys[n] and key.startswith(self._keys[n])]
+        # A hidden copy of a figure would take the place of the one that is shown.
+        plain = [n for n in numbers if self.view.pieces[n].part.style == part.style]
+        for first, among in product(opening[:5] or [part.start], (plain, numbers)):
             run, at, found = [], 0, 0
-            for n in range(first, part.end):
+            for n in (n for n in among if n >= first):
                 own = self._keys[n]
                 # A long piece is known even past a few characters that the page's reader leaves out.
                 where = key.find(own, at, at + len(own) + 40 * (len(own) > 12)) if own else -1

@@ -1,6 +1,6 @@
 """Sample pages, with the values that a wrapper is to give on them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -34,6 +34,8 @@ class SampleView(PageView):
         super().__init__(page, hidden_classes, blanks)
         self.pieces, parts = text or read_text(page.root, hidden_classes)
         self.parts = {part.element: part for part in parts}
+        # The cut learner's notes on each region, which many of its trials share.
+        self.traits: dict[object, dict[str, int]] = {}
         self._whole = Reading(self.pieces, self.parts)
 
     def read(self, element: _Element) -> Reading:
@@ -60,21 +62,28 @@ class Mark:
     weight: float = 1.0
 
 
-@dataclass(eq=False)
-class MarkedRow:
-    kind: RowKind
+@dataclass(eq=False, kw_only=True)
+class Owner:
     marks: list[Mark] = field(default_factory=list)
     rows: list["MarkedRow"] = field(default_factory=list)
 
+    def all_marks(self) -> Iterator[Mark]:
+        yield from self.marks
+        for row in self.rows:
+            yield from row.all_marks()
+
 
 @dataclass(eq=False)
-class Marked:
+class MarkedRow(Owner):
+    kind: RowKind
+
+
+@dataclass(eq=False)
+class Marked(Owner):
     """A page or a row, and all that it is to give."""
 
     view: SampleView
     scope: Scope
-    marks: Sequence[Mark] = ()
-    rows: Sequence[MarkedRow] = ()
 
     @cached_property
     def _named(self) -> dict[str, dict[str, list[Mark]]]:

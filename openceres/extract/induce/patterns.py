@@ -28,6 +28,7 @@ def patterns_for(value: str, text: str, is_list: bool) -> Iterator[str]:
     if trim(text) == trim(own) or not shown_key(before + after):
         if trim(text) != trim(own):
             yield f"^{literal(before)}(.+?){literal(after)}$"
+            yield f"^{_optional(before)}(.+?){_optional(after)}$"
         yield ""
         if is_list:
             yield "([^,、，]+)"

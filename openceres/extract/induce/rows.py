@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lxml.etree import _Element
 
 from openceres.extract.induce.elements import Elements
-from openceres.extract.induce.marks import Mark, MarkedRow
+from openceres.extract.induce.marks import MarkedRow
 
 # A row with more wrappers than this around its cells is more likely a part of the page.
 _MOST_WRAPPERS = 8
@@ -47,15 +47,9 @@ def find_heads(elements: Elements, rows: Sequence[Sequence[MarkedRow]]) -> dict[
     }
 
 
-def all_marks(row: MarkedRow) -> Iterator[Mark]:
-    yield from row.marks
-    for inner in row.rows:
-        yield from all_marks(inner)
-
-
 def _options(rows: Sequence[MarkedRow]) -> Iterator[tuple[MarkedRow, list[Head]]]:
     """For each row, from the innermost outwards, the elements that hold its cells and no other row's."""
-    cells = {row: {(m.element, m.pieces[0].index if m.pieces else -1) for m in all_marks(row)} for row in rows}
+    cells = {row: {(m.element, m.pieces[0].index if m.pieces else -1) for m in row.all_marks()} for row in rows}
     uses = Counter(cell for own in cells.values() for cell in own)
     lineages, holders = {}, Counter[_Element]()
     for row, own in cells.items():

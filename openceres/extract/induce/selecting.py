@@ -13,7 +13,7 @@ from openceres.extract.induce.elements import Elements, Mask, Numbers, Test
 from openceres.extract.induce.marks import Mark, SampleView
 from openceres.extract.wrapper.language import Path, Step
 from openceres.extract.wrapper.view import FIRST, LAST
-from openceres.page.strings import has_digit, may_be_label
+from openceres.page.strings import has_digit, may_be_label, stock_text, trim
 
 # What a test must gain, in values. The more easily it holds by chance, or fails on a new page, the more.
 _COSTS = {
@@ -23,6 +23,7 @@ _COSTS = {
 _NEAR_LEVELS, _FAR_LEVELS = 3, 9
 _INTRICATE = 0.45
 _BARRED = 1000
+_FARTHEST = 12
 _MOST_TESTS = 7
 _MOST_READ = 1500
 _RIVALS = 4
@@ -65,9 +66,9 @@ class PathLearner:
         return Selection(self._path(start, self._anchored(start, tests, reached, beside)), cost)
 
     def is_fluke(self, cost: float, given: Mapping[Mark, SampleView]) -> bool:
-        """An intricate path that serves one page of several would find other things on other pages."""
-        is_lone = len(set(given.values())) < 2 < len(self._views)
-        return is_lone and cost > _INTRICATE and all(mark.weight <= 1 for mark in given)
+        """An intricate path that serves few of the pages would find other things on other pages."""
+        is_outvoted = len(self._views) > 2 and all(mark.weight <= 1 for mark in given)
+        return is_outvoted and cost > _INTRICATE * len(set(given.values())) ** 0.7
 
     def like(self, seed: _Element, element: _Element) -> _Element | None:
         """The one among `element` and its ancestors that is to it what `seed` is to its own text."""
@@ -170,7 +171,9 @@ class PathLearner:
         if len(numbers) > _MOST_READ and len(numbers) > 5 * (weights > 0).sum():
             return
         for level, number in enumerate(line[:_FAR_LEVELS]):
-            yield from (Test("nth", level, tags[level], nth=nth) for nth in elements.positions(number))
+            yield from (
+                Test("nth", level, tags[level], nth=nth) for nth in elements.positions(number) if abs(nth) <= _FARTHEST
+            )
             for kind in ("after", "under") if level < _NEAR_LEVELS + 1 else ():
                 text = elements.text(kind, number)
                 if (kind == "after" or not level) and may_be_label(text) and self._recurs(text):
@@ -191,7 +194,8 @@ class PathLearner:
         """One markup may mean two things on two kinds of page, as cards do on a listing and beside a product."""
         scope = self.elements.scope
         ours, theirs = ({*scope[numbers].tolist()} for numbers in (wanted, strays))
-        if len(theirs := theirs - ours) > 1 or len(strays) > 3:
+        kinds = {self._kinds[page] for page in ours}
+        if theirs := {page for page in theirs if self._kinds[page] not in kinds}:
             mine, others = (sum(1 << number for number in pages) for pages in (ours, theirs))
             found = [
                 (-(pages & others).bit_count(), Test("unless", 0, *name))
@@ -204,9 +208,27 @@ class PathLearner:
 
     def _recurs(self, text: str) -> bool:
         """Only the template's own words say anything of other pages."""
+        if text in self._values:
+            return False
         return sum(text in view.stock_texts for view in self._views) >= min(
             max(2, len(self._views) // 20), len(self._views)
         )
+
+    @cached_property
+    def _values(self) -> set[str]:
+        marks = [mark for marked in self.elements.sample for mark in marked.all_marks()]
+        values, labels = (
+            {stock_text(trim(p.text)) for m in marks for p in getattr(m, key)} for key in ("pieces", "label")
+        )
+        return values - labels
+
+    @cached_property
+    def _kinds(self) -> list[tuple[bool, bool]]:
+        """Whether each page has items, and facts about a topic."""
+        sample = self.elements.sample
+        return [
+            (any(row.kind == "item" for row in own.rows), any(m.predicate.name for m in own.marks)) for own in sample
+        ]
 
     @cached_property
     def _pages_with(self) -> dict[tuple[str, str], int]:

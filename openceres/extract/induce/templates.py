@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 
 from openceres.extract.induce.marks import Marked
-from openceres.extract.wrapper.language import SUBJECT, Field, Rule, Template, Wrapper
+from openceres.extract.wrapper.language import ACCEPTED, SUBJECT, Field, Rule, Template, Wrapper
 from openceres.extract.wrapper.reading import find, names_in
 from openceres.extract.wrapper.running import Found, Runner
 
 _SHARED = 0.4
-# What is less sure than this may be left out of a run, so no page can be required to give it.
-_BELIEVED = 0.5
 
 
 def templates_of(rules: Sequence[Rule], sample: Sequence[Marked]) -> tuple[Template, ...]:
@@ -19,7 +17,7 @@ def templates_of(rules: Sequence[Rule], sample: Sequence[Marked]) -> tuple[Templ
         runner = Runner(marked.view)
         found = (runner.run([rule], Found(marked.scope)) for rule in rules)
         served.append({n for n, own in enumerate(found) if own.hits or own.rows})
-        names.append(names_in(Runner(marked.view, _BELIEVED).run(rules, Found(marked.scope))))
+        names.append(names_in(Runner(marked.view, ACCEPTED).run(rules, Found(marked.scope))))
         sizes.append(_size(runner.run(rules, Found(marked.scope))))
     subjects = {n for n, rule in enumerate(rules) if isinstance(rule, Field) and rule.predicate.name == SUBJECT}
     groups: list[list[int]] = []

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
+from openceres.extract.learn.cuts import Cuts
 from openceres.extract.learn.cutting import learn_cuts
 from openceres.extract.learn.keep_features import RegionView
 from openceres.extract.learn.network import probability
@@ -12,8 +13,6 @@ from openceres.extract.learn.seeds import describe_topic
 from openceres.extract.learn.slot_features import Filling, describe_slots
 from openceres.extract.learn.subject import learn_subject
 from openceres.extract.method import Candidates, CandidateSlot, Pair
-from openceres.extract.program.cuts import Cuts
-from openceres.extract.program.program import Program
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.slots import Sighting, Slot, find_slots
 
@@ -41,15 +40,8 @@ def find_candidates(sample: AlignedSample, prior: Prior) -> Candidates:
             name = sample.pages[page].name
             for text, (first, *_) in values[:_MOST_VALUES]:
                 pairs.append(Pair(len(pairs), name, slot.label, text, label.start, first.index, str(number)))
-    program = Program(
-        names=sample.places.names,
-        hidden_classes=sorted(sample.hidden_classes),
-        constants=sorted(sample.constants),
-        subject=subject_rule,
-        sample_pages=len(sample.pages),
-    )
     topics = list(map(describe_topic, sample.pages, sample.texts, subjects))
-    return Candidates(pairs, slots, {"program": program.to_data(), "features": table.names, "topics": topics})
+    return Candidates(pairs, slots, {"subject": asdict(subject_rule), "features": table.names, "topics": topics})
 
 
 def fill_slots(

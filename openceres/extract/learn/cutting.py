@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from openceres.extract.learn.cuts import Cuts
 from openceres.extract.learn.join_features import join_features, joints_of
 from openceres.extract.learn.keep_features import Kind, RegionView, line_kinds, phrase_kinds
 from openceres.extract.learn.network import FeatureTable, Network
 from openceres.extract.learn.prior import Cutters
-from openceres.extract.program.cuts import Cuts
 
 
 def learn_cuts(regions: Sequence[RegionView], cutters: Cutters) -> Cuts:

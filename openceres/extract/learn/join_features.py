@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
+from openceres.extract.learn.cuts import GAPS, Phrase, gap_between, joint_key, settled_joint
 from openceres.extract.learn.keep_features import RegionView
 from openceres.extract.learn.network import Features, mean, mean_features, spread_out
-from openceres.extract.program.cuts import GAPS, Phrase, gap_between, joint_key, settled_joint
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.wording import wording
 from openceres.page.strings import ends_sentence, has_letter, width

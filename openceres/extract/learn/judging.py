@@ -1,6 +1,6 @@
 """The propagate step: judges every slot again, knowing what the seeds and the first judgement said of the others."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +11,7 @@ from openceres.extract.learn.prior import Prior
 from openceres.extract.learn.propagation import Ties, lend_to_rare, with_ties
 from openceres.extract.method import Candidates, Example
 
-# Slots below this are left out of the program, so a site's threshold cannot usefully be lower.
+# Slots below this are left out of the wrapper, so a site's threshold cannot usefully be lower.
 KEPT = 0.3
 # What seeds add to a slot's log odds, when they agree with it on many pages.
 _SEED_ODDS = 4.0
@@ -34,7 +34,6 @@ def judge_slots(candidates: Candidates, aligned: Sequence[Example], prior: Prior
     together = prior.tied_slot.log_odds(with_ties(table, alone, ties)) + shared
     # On sites that neither network has seen, their mean is right more often than either.
     odds = lend_to_rare(table, (alone + together) / 2, ties)
-    odds -= _SEED_ODDS * np.square(_outdone_shares(candidates, aligned))
     odds = np.where(_is_look_alike(table), np.minimum(odds, support + _LOOK_ALIKE_ODDS), odds)
     return label_pairs(candidates, aligned, odds)
 
@@ -65,28 +64,6 @@ def seed_support(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
         best[slot.label] = max(best[slot.label], len(pages[slot.id]))
     rates = [len(pages[slot.id]) / (min(best[slot.label], slot.pages) + 1) for slot in candidates.slots]
     return _SEED_ODDS * np.square(np.minimum(rates, 1))
-
-
-def _outdone_shares(candidates: Candidates, aligned: Sequence[Example]) -> Numbers:
-    """On how much of each slot a namesake gives the label's published values far more faithfully.
-
-    Other seeds may lack values, but the site's own facts are all that a label had. So when a redesign hides what
-    marked the cards of related products, their prices do not become the topic's.
-    """
-    if not any(example.origin == "published" for example in aligned):
-        return np.zeros(len(candidates.slots))
-    agreeing = [candidates.pairs[example.pair] for example in aligned if example.origin != "layout"]
-    size = Counter(pair.slot for pair in candidates.pairs)
-    agreed = Counter(pair.slot for pair in agreeing)
-    faithful = {slot: agreed[slot] / size[slot] for slot in size}
-    best: dict[tuple[str, str], float] = defaultdict(float)
-    for pair in agreeing:
-        if faithful[pair.slot] > 0.5:
-            best[pair.page, pair.label] = max(best[pair.page, pair.label], faithful[pair.slot])
-    outdone = Counter(
-        pair.slot for pair in candidates.pairs if faithful[pair.slot] < 0.75 * best[pair.page, pair.label]
-    )
-    return np.array([outdone[str(slot.id)] / max(size[str(slot.id)], 1) for slot in candidates.slots])
 
 
 def label_pairs(candidates: Candidates, aligned: Sequence[Example], odds: Numbers) -> list[Example]:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import log1p
 from typing import NamedTuple
 
+from openceres.extract.learn.cuts import gap_between, line_key, phrase_key
 from openceres.extract.learn.hints import roles_of
 from openceres.extract.learn.network import Features, mean, mean_features, spread_out
-from openceres.extract.program.cuts import gap_between, line_key, phrase_key, stock_text
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.lines import Line, is_control, lines_of
 from openceres.extract.template.regions import Spot
@@ -17,7 +17,7 @@ from openceres.extract.template.slots import Sighting
 from openceres.extract.template.wording import says_none, shares_a_word, wording
 from openceres.page.appearance import Style
 from openceres.page.fields import HEADING_TAGS
-from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, width
+from openceres.page.strings import digit_share, ends_sentence, has_digit, has_letter, stock_text, width
 
 _ENUMERATOR = re.compile(r"#?\d{1,3}[.):：]")
 _UNSEEN = int(Style.HIDDEN | Style.SPOKEN)

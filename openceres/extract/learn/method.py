@@ -1,66 +1,33 @@
-"""`--method full`, step by step. Only its first and last steps read pages."""
+"""`--method full`, step by step: the model marks a sample, evidence corrects the marks, and a wrapper is induced."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from openceres.extract.bare.learning import BareSample, learn_bare, shipped_network
-from openceres.extract.declared.reader import learn_declared
+from openceres.extract.declared.learning import learn_declared
+from openceres.extract.evidence.sample import marks_with_evidence
+from openceres.extract.induce.fitting import fit_wrapper
+from openceres.extract.induce.marks import SampleView
 from openceres.extract.learn.candidates import find_candidates
-from openceres.extract.learn.compiling import compile_program
+from openceres.extract.learn.cuts import BLANKS
 from openceres.extract.learn.judging import judge_slots
+from openceres.extract.learn.marking import mark_sample, settled_names
 from openceres.extract.learn.prior import shipped_prior
-from openceres.extract.learn.pruning import pruned
 from openceres.extract.learn.review import find_left_out, review_trial
-from openceres.extract.learn.rows import with_rows
 from openceres.extract.learn.seeds import align_seeds
+from openceres.extract.learned import FORMAT, Learned, WrapperExtractor
 from openceres.extract.method import (
     Alignment,
     Candidates,
     Example,
-    Extractor,
     MethodOptions,
     SamplePage,
     Topic,
     Trained,
-    Trial,
 )
-from openceres.extract.program.labelled import SlotFinder
-from openceres.extract.program.program import ACCEPTED, Program, Reader
-from openceres.extract.program.running import ProgramRunner
-from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.template.sample import AlignedSample
-from openceres.page.fact import Fact
-
-_WITHHELD_EVERY = 4
-
-
-class Lesson(NamedTuple):
-    """What a `Reader` is learned from. `subjects` and the pieces that are `taken` already go by the sample's pages.
-
-    `settled` are the labels and relations of the labelled facts.
-    """
-
-    sample: AlignedSample
-    subjects: Sequence[Subject]
-    taken: Sequence[set[int]]
-    seeds: SeedIndex
-    settled: Collection[str] = ()
-
-
-def _learn_bare(lesson: Lesson) -> Reader | None:
-    found = BareSample(lesson.sample, lesson.subjects, lesson.taken)
-    return learn_bare(found, shipped_network().log_odds(found.table), lesson.seeds, lesson.settled)
-
-
-def _learn_declared(lesson: Lesson) -> Reader:
-    subjects = [subject.text for subject in lesson.subjects]
-    return learn_declared(lesson.sample.pages, subjects, lesson.seeds, lesson.settled)
-
-
-# How each of `READERS` is learned, in the same order. None where the site has nothing for it.
-LEARNERS: Mapping[str, Callable[[Lesson], Reader | None]] = {"bare": _learn_bare, "declared": _learn_declared}
+from openceres.extract.wrapper.language import ACCEPTED
+from openceres.extract.wrapper.reading import PageResult, read_page
 
 
 class FullMethod:
@@ -75,9 +42,7 @@ class FullMethod:
         return self._aligned[1]
 
     def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
-        aligned = self._align_pages(sample)
-        found = find_candidates(aligned, shipped_prior())
-        return with_rows(found, aligned, self._options.expects_listings)
+        return find_candidates(self._align_pages(sample), shipped_prior())
 
     def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         return align_seeds(candidates, seeds, self._options.lexicon)
@@ -94,36 +59,45 @@ class FullMethod:
         seeds: SeedIndex,
     ) -> Trained:
         aligned = self._align_pages(sample)
-        program, facts = _with_the_rest(compile_program(candidates, labels), aligned, seeds)
-        left_out = [f"{part.label} “{part.samples[0]}”".strip() for part in program.left_out]
-        return Trained(program.to_data(), _try_out(aligned, candidates, labels), left_out, facts)
+        results = mark_sample(aligned, candidates, labels, seeds, self._options.expects_listings)
+        floor = min(self._options.threshold, ACCEPTED)
+        sure = [own._replace(facts=[fact for fact in own.facts if fact.confidence >= floor]) for own in results]
+        views = [SampleView(page, aligned.hidden_classes, BLANKS, text) for page, text in aligned.read_pages()]
+        published = {entry.page.name: entry.published for entry in sample if entry.published}
+        earlier = self._options.earlier and Learned.from_data(self._options.earlier).wrapper
+        fitted = fit_wrapper(marks_with_evidence(views, sure, published), earlier or None, _leeway(sample))
+        read = [read_page(fitted.wrapper, view, ACCEPTED) for view in views]
+        declared = learn_declared(aligned.pages, [own.subject for own in read], seeds, settled_names(results))
+        extractor = WrapperExtractor(Learned(FORMAT, fitted.wrapper, declared))
+        facts = list(map(extractor.facts, aligned.pages, read))
+        known = {slot.label for slot in candidates.slots if slot.details["colon"]}
+        known.update(fact.predicate for own in (*results, *read) for fact in own.facts if fact.basis == "label")
+        left_out = find_left_out(aligned, facts)
+        learned = Learned(FORMAT, fitted.wrapper, declared, tuple(sorted(known)), tuple(left_out), len(views), floor)
+        trial = review_trial(aligned, {n: views[n] for n in fitted.withheld}, fitted.first)
+        names = [f"{part.label} “{part.samples[0]}”".strip() for part in left_out]
+        return Trained(learned.to_data(), trial, names, [fact for own in facts for fact in own])
 
-    def extractor(self, model: Mapping[str, Any]) -> Extractor:
-        return ProgramRunner(Program.from_data(model))
+    def extractor(self, model: Mapping[str, Any]) -> WrapperExtractor:
+        return WrapperExtractor(Learned.from_data(model), self._options.threshold)
+
+    def learn(self, sample: Sequence[SamplePage], seeds: SeedIndex) -> Trained:
+        """All the steps at once."""
+        candidates, labels = self._judged(sample, seeds)
+        return self.train(sample, candidates, (), labels, seeds)
+
+    def mark(self, sample: Sequence[SamplePage], seeds: SeedIndex) -> dict[str, PageResult]:
+        """What the model alone finds on each page, by the page's name."""
+        aligned = self._align_pages(sample)
+        results = mark_sample(aligned, *self._judged(sample, seeds), seeds, self._options.expects_listings)
+        return {page.name: result for page, result in zip(aligned.pages, results, strict=True)}
+
+    def _judged(self, sample: Sequence[SamplePage], seeds: SeedIndex) -> tuple[Candidates, list[Example]]:
+        candidates = self.candidates(sample)
+        return candidates, self.propagate(sample, candidates, self.align(sample, candidates, seeds))
 
 
-def _with_the_rest(program: Program, sample: AlignedSample, seeds: SeedIndex) -> tuple[Program, list[Fact]]:
-    """Adds the readers of other facts than labelled ones, and notes what is still left out. Also gives all facts."""
-    runner = ProgramRunner(program)
-    labelled = list(map(runner.labelled, sample.pages, sample.texts))
-    found = [[fact for fact in page.facts if fact.confidence >= ACCEPTED] for page in labelled]
-    settled = {name for facts in found for fact in facts for name in (fact.predicate, fact.relation) if name}
-    lesson = Lesson(sample, [page.subject for page in labelled], [page.taken for page in labelled], seeds, settled)
-    readers = {}
-    for name, learn in LEARNERS.items():
-        if reader := learn(lesson):
-            readers[name] = reader.to_data()
-            for facts, *view in zip(found, sample.pages, sample.texts, lesson.subjects, lesson.taken, strict=True):
-                facts += [f for f in reader.facts(*view) if f.confidence >= ACCEPTED]  # type: ignore[arg-type]
-    program = replace(program, readers=readers, left_out=find_left_out(sample, found))
-    return pruned(program, sample), [fact for facts in found for fact in facts]
-
-
-def _try_out(sample: AlignedSample, candidates: Candidates, labels: Sequence[Example]) -> Trial:
-    withheld = range(_WITHHELD_EVERY - 1, len(sample.pages), _WITHHELD_EVERY)
-    program = compile_program(candidates, labels, {sample.pages[n].name for n in withheld})
-    finder, found = SlotFinder(program.slots, sample.constants), {}
-    for n in withheld:
-        claims = finder.claims(sample.texts[n].pieces, program.subject.find(sample.pages[n], sample.texts[n]).text)
-        found[n] = [claim for claim in claims if claim.confidence >= ACCEPTED]
-    return review_trial(sample, found)
+def _leeway(sample: Sequence[SamplePage]) -> float:
+    """Where no page has changed, a wrapper has to be clearly better to take the place of the earlier one."""
+    has_news = any(entry.published.before if entry.published else entry.is_new for entry in sample)
+    return 0 if has_news else 0.02

@@ -5,12 +5,11 @@ from functools import cached_property
 from itertools import accumulate
 from urllib.parse import urlsplit
 
-from openceres.extract.program.cuts import stock_text
-from openceres.extract.program.subject import Subject
+from openceres.extract.learn.naming_places import Subject
 from openceres.extract.template.sample import AlignedSample
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.markup import read_entities
-from openceres.page.strings import may_be_label
+from openceres.page.strings import may_be_label, stock_text
 from openceres.page.text import match_key
 
 

@@ -1,37 +1,49 @@
-"""Checks a program against evidence that no network had a say in, and finds what it leaves out."""
+"""Checks a wrapper against evidence that no network had a say in, and finds what it leaves out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from openceres.extract.learn.compiling import samples_of
+from lxml.etree import _Element
+
+from openceres.extract.induce.marks import SampleView
 from openceres.extract.learn.hints import nearness_to_roles
+from openceres.extract.learned import LeftOut
 from openceres.extract.method import Trial
-from openceres.extract.program.claims import Claim
-from openceres.extract.program.program import LeftOut
-from openceres.extract.template.labels import Label
 from openceres.extract.template.lines import is_control
 from openceres.extract.template.sample import AlignedSample
+from openceres.extract.wrapper.language import ACCEPTED, Rule
+from openceres.extract.wrapper.paths import whole_page
+from openceres.extract.wrapper.running import Found, Hit, Runner
 from openceres.page.fact import Fact
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Piece
 from openceres.page.strings import may_be_label, trim
 
 _MOST_LEFT_OUT = 60
+_SAMPLES, _LONGEST_SAMPLE = 3, 80
 
 
-def review_trial(sample: AlignedSample, found: Mapping[int, Sequence[Claim]]) -> Trial:
-    """`found` has what a program believes of the withheld pages, by their position in the sample."""
-    plain = agreed = 0
-    for page, claims in found.items():
-        read = {(claim.label.end, piece.index) for claim in claims for value in claim.values for piece in value.pieces}
-        pairs = [(label.index + 1, value.index) for label, value in _plain_pairs(sample, sample.texts[page].pieces)]
-        plain, agreed = plain + len(pairs), agreed + len(read.intersection(pairs))
-    fixed = {(page, piece.index) for page in found for piece in _fixed_texts(sample, page)}
-    # Under a plain label, a link that every page has may well be a fact, such as a shop's one brand.
-    unmarked = ((page, c) for page, claims in found.items() for c in claims if not _is_marked(c.label))
-    given = {(page, piece.index) for page, claim in unmarked for value in claim.values for piece in value.pieces}
-    return Trial(plain, agreed, len(fixed), len(fixed & given))
+def review_trial(sample: AlignedSample, withheld: Mapping[int, SampleView], rules: Sequence[Rule]) -> Trial:
+    """The `withheld` pages go by their position in the sample."""
+    plain = agreed = fixed = leaked = 0
+    for page, view in withheld.items():
+        found = Runner(view, ACCEPTED).run(rules, Found(whole_page(view)))
+        read = {piece for hit in _all_hits(found) for piece in hit.value.pieces}
+        values = [value for _, value in _plain_pairs(sample, view.pieces)]
+        plain, agreed = plain + len(values), agreed + len(read.intersection(values))
+        # Under a plain label, a link that every page has may well be a fact, such as a shop's one brand.
+        unmarked = (hit for hit in found.hits if hit.label is not None and not _is_marked(view, hit.label))
+        texts = set(_fixed_texts(sample, page))
+        fixed += len(texts)
+        leaked += len(texts.intersection(piece for hit in unmarked for piece in hit.value.pieces))
+    return Trial(plain, agreed, fixed, leaked)
+
+
+def _all_hits(found: Found) -> Iterator[Hit]:
+    yield from found.hits
+    for row in found.rows:
+        yield from _all_hits(row)
 
 
 def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece]]:
@@ -44,8 +56,9 @@ def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tup
             yield label, value
 
 
-def _is_marked(label: Label) -> bool:
-    return label.colon or (label.frame is not None and label.frame.tag in ("th", "dt"))
+def _is_marked(view: SampleView, label: _Element) -> bool:
+    part = view.parts[label]
+    return any(piece.has_colon or piece.block.tag in ("th", "dt") for piece in view.pieces[part.start : part.end])
 
 
 def _fixed_texts(sample: AlignedSample, page: int) -> Iterator[Piece]:
@@ -76,5 +89,6 @@ def find_left_out(sample: AlignedSample, found: Sequence[Sequence[Fact]]) -> lis
         if balance[place] > 0 and 2 * pages >= len(sample.pages) and not roles["chrome"] + roles["others"]:
             before = (p.text for p in pieces[max(first.index - 8, 0) : first.index][::-1] if p.text in sample.constants)
             label = trim(next(filter(may_be_label, before), ""))
-            parts.append(LeftOut(place, label, pages, samples_of(piece.text for _, piece in members)))
+            samples = dict.fromkeys(piece.text[:_LONGEST_SAMPLE] for _, piece in members)
+            parts.append(LeftOut(place, label, pages, tuple(samples)[:_SAMPLES]))
     return sorted(parts, key=lambda part: -part.pages)[:_MOST_LEFT_OUT]

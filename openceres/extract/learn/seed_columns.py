@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 from openceres.extract.learn.seeds import aliases, comparable_forms
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.document import Page
-from openceres.page.text import match_key
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -21,20 +20,19 @@ class SeedMatch(NamedTuple):
 
 
 class SeedColumns:
-    """The seeds of one source about the sample's pages, less those whose predicates are `settled` already."""
+    """The seed file's facts about the sample's pages, less those whose predicates are `settled` already."""
 
     def __init__(
-        self, pages: Sequence[Page], subjects: Sequence[str], seeds: SeedIndex, source: str, settled: Collection[str]
+        self, pages: Sequence[Page], subjects: Sequence[str], seeds: SeedIndex, settled: Collection[str]
     ) -> None:
         self._languages = [page.language for page in pages]
-        self._is_verbatim = source == "published"
         self._by_form: list[dict[str, set[str]]] = [defaultdict(set) for _ in pages]
         self._known: list[set[str]] = [set() for _ in pages]
         for page, subject in enumerate(subjects):
             for seed in next(filter(None, map(seeds.about, aliases(subject))), ()):
-                if seed.source == source and seed.predicate not in settled:
+                if seed.source == "file" and seed.predicate not in settled:
                     self._known[page].add(seed.predicate)
-                    for form in self._forms(seed.object, page):
+                    for form in comparable_forms(seed.object, self._languages[page]):
                         self._by_form[page][form].add(seed.predicate)
 
     def match(self, values: Mapping[Key, Sequence[tuple[int, str]]]) -> dict[Key, SeedMatch]:
@@ -45,10 +43,6 @@ class SeedColumns:
             best[own.predicate] = max(best[own.predicate], own.share)
         return {key: own for key, own in found.items() if own.share >= 0.75 * best[own.predicate]}
 
-    def _forms(self, value: str, page: int) -> set[str]:
-        """A site's own fact was read from its page, so a text that merely holds it is another value."""
-        return {match_key(value)} if self._is_verbatim else comparable_forms(value, self._languages[page])
-
     def _best(self, texts: Sequence[tuple[int, str]]) -> SeedMatch | None:
         agreed = Counter(
             predicate
@@ -56,7 +50,7 @@ class SeedColumns:
                 (page, predicate)
                 for page, text in texts
                 if self._known[page]
-                for form in self._forms(text, page)
+                for form in comparable_forms(text, self._languages[page])
                 for predicate in self._by_form[page].get(form, ())
             }
         )

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from openceres.extract.declared.statement import RELATIONS
+from openceres.extract.learn.naming_places import Subject
 from openceres.extract.method import Alignment, Candidates, Example, Topic
-from openceres.extract.program.program import ACCEPTED
-from openceres.extract.program.subject import Subject
 from openceres.extract.seed_index import Seed, SeedIndex
+from openceres.extract.wrapper.language import ACCEPTED
 from openceres.page.document import Page
 from openceres.page.markup import read_entities
 from openceres.page.reader import PageText
@@ -55,14 +55,14 @@ def align_seeds(candidates: Candidates, seeds: SeedIndex, lexicon: Mapping[str, 
         for pair in candidates.pairs
         if (lookup := lookups[pair.page])
     }
-    named = {match_key(name): name for name in sorted({s.predicate for s in seeds.all() if s.source != "published"})}
+    named = {match_key(name): name for name in sorted({s.predicate for s in seeds.all()})}
     named |= {match_key(term): relation for relation, terms in lexicon.items() for term in terms}
     relations = _relations(candidates, matches, facts)
     cutoff = _NEAR_CERTAIN if any(slot.score >= _NEAR_CERTAIN for slot in candidates.slots) else ACCEPTED
     examples = []
     for pair in candidates.pairs:
         relation = relations.get(pair.label) or named.get(match_key(pair.label))
-        if agreeing := [seed.source for seed in matches.get(pair.id, ()) if _agrees(seed, pair.label, relation)]:
+        if agreeing := [seed.source for seed in matches.get(pair.id, ()) if seed.predicate == relation]:
             examples.append(Example(pair.id, min(agreeing), 1.0, relation))
         elif (score := candidates.slots[int(pair.slot)].score) >= cutoff:
             examples.append(Example(pair.id, "layout", score, relation))
@@ -72,10 +72,6 @@ def align_seeds(candidates: Candidates, seeds: SeedIndex, lexicon: Mapping[str, 
 def _known_facts(topic: Mapping[str, Any], seeds: SeedIndex) -> list[Seed]:
     known = next((found for name in topic["names"] if (found := seeds.about(name))), [])
     return [*known, *(Seed(topic["names"][0], predicate, value, "markup") for predicate, value in topic["declared"])]
-
-
-def _agrees(seed: Seed, label: str, relation: str | None) -> bool:
-    return seed.predicate == (label if seed.source == "published" else relation)
 
 
 def _by_object(facts: Sequence[Seed], language: str | None) -> dict[str, list[Seed]]:
@@ -110,8 +106,7 @@ def _relations(
     for pair in candidates.pairs:
         shown[pair.label].add(pair.page)
         for seed in matches.get(pair.id, ()):
-            if seed.source in _TRUST:
-                agreed[pair.label, seed.predicate, seed.source].add(pair.page)
+            agreed[pair.label, seed.predicate, seed.source].add(pair.page)
     known: dict[tuple[str, str], set[str]] = defaultdict(set)
     for page, seeds in facts.items():
         for seed in seeds:

@@ -9,11 +9,11 @@ from math import copysign, log1p
 from statistics import pstdev
 from typing import NamedTuple
 
+from openceres.extract.learn.cuts import Value
 from openceres.extract.learn.hints import nearness_to_roles, roles_of
+from openceres.extract.learn.naming_places import Subject
 from openceres.extract.learn.network import FeatureTable, mean, mean_features, spread_out
 from openceres.extract.learn.page_context import PageContext
-from openceres.extract.program.cuts import Value
-from openceres.extract.program.subject import Subject
 from openceres.extract.template.labels import TITLE_TAGS
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.template.slots import Sighting, Slot

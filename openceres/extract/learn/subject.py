@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from openceres.extract.learn.hints import nearness_to_roles
-from openceres.extract.learn.network import Features, FeatureTable, Network, mean, mean_features, spread_out
-from openceres.extract.program.subject import (
+from openceres.extract.learn.naming_places import (
     MOST_PIECES,
     TITLE,
     NamePlace,
@@ -21,6 +20,7 @@ from openceres.extract.program.subject import (
     title_of,
     titles_key,
 )
+from openceres.extract.learn.network import Features, FeatureTable, Network, mean, mean_features, spread_out
 from openceres.extract.template.sample import AlignedSample
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Part

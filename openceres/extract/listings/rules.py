@@ -1,9 +1,9 @@
-"""A site's listings as data, and the items that they read from a page."""
+"""The repeats of a sample that the network takes for listings, and their items."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lxml.etree import _Element
 
@@ -114,10 +114,6 @@ class Item(NamedTuple):
 class ListingRules:
     listings: Sequence[Listing] = ()
 
-    @property
-    def places(self) -> set[str]:
-        return {place for listing in self.listings for place in listing.layout.places}
-
     def items(self, page: Page, parts: PageParts) -> list[Item]:
         """None for a page that is no listing."""
         found: dict[int, Item] = {}
@@ -155,14 +151,6 @@ class ListingRules:
             for block in first.layout.blocks(parts):
                 if found := known.get(block.header) or _like(first, block, page, len(parts.pieces)):
                     yield found, block
-
-    def to_data(self) -> list[dict[str, Any]]:
-        return [asdict(listing) for listing in self.listings]
-
-    @classmethod
-    def from_data(cls, data: Sequence[Mapping[str, Any]]) -> "ListingRules":
-        parts = ({"layout": Layout(**own["layout"]), "columns": Columns(**own["columns"])} for own in data)
-        return cls([Listing(**{**own, **nested}) for own, nested in zip(data, parts, strict=True)])
 
 
 def _without_copies(items: Sequence[Item]) -> Iterator[Item]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from openceres.extract.program.claims import Claim
-from openceres.extract.program.subject import Subject, echo, titles_key
+from openceres.extract.learn.claims import Claim
+from openceres.extract.learn.naming_places import Subject, echo, titles_key
 from openceres.extract.repeats.cells import Row
 from openceres.extract.repeats.cues import roles_of
 from openceres.extract.repeats.kinds import is_amount, is_money

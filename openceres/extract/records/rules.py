@@ -1,9 +1,9 @@
-"""A site's tables and repeated rows about each page's topic, as data, and the records that they read from a page."""
+"""The repeats of a sample that the network takes to be about each page's topic, and their records."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from openceres.extract.learn.network import Network
 from openceres.extract.repeats.cells import Row
@@ -54,10 +54,6 @@ class RecordList(NamedTuple):
 class RecordRules:
     rules: Sequence[RecordRule] = ()
 
-    @property
-    def places(self) -> set[str]:
-        return {place for rule in self.rules for place in rule.layout.places}
-
     def lists(self, parts: PageParts, subject: str) -> list[RecordList]:
         found = []
         for rule in self.rules:
@@ -68,20 +64,6 @@ class RecordRules:
                     section = block.caption or ("" if heading == subject else heading)
                     found.append(RecordList(block.start, block.rows, section, verdict.columns, verdict.confidence))
         return found
-
-    def to_data(self) -> list[dict[str, Any]]:
-        return [asdict(rule) for rule in self.rules]
-
-    @classmethod
-    def from_data(cls, data: Sequence[Mapping[str, Any]]) -> Self:
-        def rule(own: Mapping[str, Any]) -> RecordRule:
-            verdicts = {
-                variant: verdict and Verdict(Columns(**verdict["columns"]), verdict["confidence"])
-                for variant, verdict in own["verdicts"].items()
-            }
-            return RecordRule(Layout(**own["layout"]), verdicts)
-
-        return cls(list(map(rule, data)))
 
 
 def record_facts(page: Page, lists: Sequence[RecordList], subject: str) -> list[Fact]:

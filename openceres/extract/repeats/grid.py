@@ -9,13 +9,11 @@ from lxml.etree import _Element
 
 from openceres.extract.repeats.cells import Cell, Row, shown_pieces
 from openceres.extract.repeats.cues import roles_of
-from openceres.extract.template.tables import CELL_TAGS, span_of
+from openceres.extract.wrapper.grid import Grid as Squares
 from openceres.page.reader import Part, Piece, join_pieces
-from openceres.page.strings import digit_share, has_digit, may_be_label, trim
+from openceres.page.strings import digit_share, has_digit, label_text, may_be_label, trim
 
-_MOST_COLUMNS = 200
 _HEADER_CLASS = re.compile(r"head|hdr|title|label", re.IGNORECASE)
-_SORT_MARKS = " ▲▼△▽↑↓↕⇅⬆⬇▴▾"
 
 
 class Entry(NamedTuple):
@@ -85,37 +83,14 @@ def _extend(row: Row, line: Part, entry: Entry) -> None:
 def _lines(
     pieces: Sequence[Piece], table: Part, parts: Mapping[_Element, Part]
 ) -> Iterator[tuple[_Element, list[Entry]]]:
-    carried: dict[int, tuple[Entry, int]] = {}
-    section = None
-    for row in _own_rows(table.element):
-        if row.getparent() is not section:
-            section, carried = row.getparent(), {}
-        squares = {column: entry for column, (entry, _) in carried.items()}
-        carried = {column: (entry, left - 1) for column, (entry, left) in carried.items() if left > 1}
-        column = 0
-        for element in row.iterchildren(*CELL_TAGS):
-            part = parts.get(element)
-            text, shown = _entry_text(pieces[part.start : part.end], parts.get(row, table)) if part else ("", ())
-            entry = Entry(element, part, text, shown)
-            across, down = (span_of(element, "colspan"), span_of(element, "rowspan")) if element.attrib else (1, 1)
-            for _ in range(min(across, _MOST_COLUMNS - column)):
-                while column in squares:
-                    column += 1
-                squares[column] = entry
-                if down > 1:
-                    carried[column] = entry, down - 1
-        blank = Entry(row, None, "", ())
-        yield row, [squares.get(column, blank) for column in range(max(squares, default=-1) + 1)]
-
-
-def _own_rows(table: _Element) -> Iterator[_Element]:
-    for child in table:
-        if child.tag == "tr":
-            yield child
-        elif child.tag in ("thead", "tbody", "tfoot", "form"):
-            # A browser supplies the row that cells are missing.
-            yield from [child] if len(child) and child[0].tag in CELL_TAGS else ()
-            yield from child.iterchildren("tr")
+    grid, entries = Squares(table.element), dict[_Element, Entry]()
+    for row, line in zip(grid.numbers, grid.lines, strict=True):
+        for cell in line:
+            if cell is not None and cell not in entries:
+                part = parts.get(cell)
+                text, shown = _entry_text(pieces[part.start : part.end], parts.get(row, table)) if part else ("", ())
+                entries[cell] = Entry(cell, part, text, shown)
+        yield row, [Entry(row, None, "", ()) if cell is None else entries[cell] for cell in line]
 
 
 def _entry_text(pieces: Sequence[Piece], within: Part) -> tuple[str, Sequence[Piece]]:
@@ -186,7 +161,7 @@ def _header_text(entry: Entry) -> str:
     if not entry.pieces and entry.element.tag == "th" and (entry.element.text or "").strip() == "#":
         return "#"
     is_whole = len(own) in (0, len(entry.pieces))
-    return (entry.text if is_whole else trim(join_pieces(list(own.values())))).strip(_SORT_MARKS)
+    return label_text(entry.text if is_whole else join_pieces(list(own.values())))
 
 
 def _headers(stack: Sequence[Sequence[Entry]]) -> list[Header]:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 
-from openceres.extract.program.subject import Subject
 from openceres.extract.taught.owners import THE_PAGE, Owner, Scope, owner_of
 from openceres.extract.taught.rules import FieldRule, Hit, Hits
 from openceres.extract.taught.shown import ShownPage, Text
@@ -40,7 +39,9 @@ class Corrector:
             elif ways := (rule := FieldRule.from_data(entry["ways"])).ways:
                 self._finders[name], self._scopes[name] = rule.hits, ways[0].scope
 
-    def correct(self, page: Page, learned: list[Fact], find_subject: Callable[[Page], Subject]) -> Corrected:
+    def correct(
+        self, page: Page, learned: list[Fact], find_subject: Callable[[Page], tuple[str, str | None]]
+    ) -> Corrected:
         """`find_subject` serves a page that has no learned fact about its topic."""
         shown = ShownPage(page, learned)
         hits = {name: find(shown) for name, find in self._finders.items()}
@@ -57,9 +58,8 @@ class Corrector:
         for name, own in hits.items():
             for owner, values in own.items():
                 if owner not in models:
-                    subject = find_subject(page)
-                    xpath = page.xpath(subject.part.element) if subject.part else None
-                    models[owner] = Fact(subject.text, "", "", 1, "", subject_xpath=xpath)
+                    subject, xpath = find_subject(page)
+                    models[owner] = Fact(subject, "", "", 1, "", subject_xpath=xpath)
                 facts += _facts(page, name, values, models[owner])
         order = {owner: place for place, owner in enumerate(dict.fromkeys(map(owner_of, learned + facts)))}
         if len(order) > 1:

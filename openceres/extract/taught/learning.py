@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from lxml.etree import _Element
 
-from openceres.extract.program.cuts import stock_text
 from openceres.extract.taught.cuts import cuts_for, likeness, shown_key
 from openceres.extract.taught.owners import THE_PAGE, Owner
 from openceres.extract.taught.paths import NameCensus, Step
 from openceres.extract.taught.rules import FieldRule, Hit, Way
 from openceres.extract.taught.shown import ShownPage, Text
 from openceres.extract.taught.spotting import Spot, find_spots, is_near
-from openceres.page.strings import has_digit, trim
+from openceres.page.strings import has_digit, stock_text, trim
 
 _EXAMPLES_SEARCHED = 3
 _MOST_WAYS = 4

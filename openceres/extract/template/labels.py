@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Part, Piece, join_pieces
-from openceres.page.strings import may_be_label, trim
+from openceres.page.strings import label_text, may_be_label
 
 TITLE_TAGS = HEADING_TAGS | {"caption", "legend", "summary"}
 LABEL_BLOCKS = TITLE_TAGS | {"th", "dt"}
@@ -41,13 +41,8 @@ def labels_at(pieces: Sequence[Piece], first: Piece) -> Iterator[Label]:
             ends = {colon, *(end for end in ends if end < colon)}
     for end in sorted(ends):
         shown = [piece for piece in pieces[start:end] if not piece.described] or [first]
-        if shown[0] is first and may_be_label(text := _label_text(shown)):
+        if shown[0] is first and may_be_label(text := label_text(join_pieces(shown))):
             yield Label(text, start, end, pieces[end - 1].has_colon, _frame(first, end))
-
-
-def _label_text(pieces: Sequence[Piece]) -> str:
-    text = trim(join_pieces(pieces)).lstrip("*#>+~ ")
-    return trim(text[1:-1]) if text[:1] + text[-1:] in ("()", "[]", "（）", "【】") else text
 
 
 def _frame(first: Piece, end: int) -> Part | None:

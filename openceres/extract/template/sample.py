@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from openceres.extract.method import SamplePage
 from openceres.extract.template.alignment import align_pages
 from openceres.extract.template.labels import TITLE_TAGS
-from openceres.page.reader import Piece, read_text
+from openceres.page.document import Page
+from openceres.page.reader import PageText, Piece, read_text
 from openceres.page.strings import may_be_label
 
 
@@ -30,6 +31,9 @@ class AlignedSample:
                 self.texts_at[place][text] += 1
         self.places_with_text = Counter(text for texts in self.texts_at.values() for text in texts)
         self.constants = frozenset(self._constants())
+
+    def read_pages(self) -> Iterator[tuple[Page, PageText]]:
+        return zip(self.pages, self.texts, strict=True)
 
     def share(self, text: str) -> float:
         """The share of the other pages that have this text too."""

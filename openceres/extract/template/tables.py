@@ -6,9 +6,9 @@ from functools import lru_cache
 from lxml.etree import _Element
 
 from openceres.extract.template.labels import Label
+from openceres.extract.wrapper.grid import CELL_TAGS, span_of
 from openceres.page.reader import Part, Piece, join_pieces
 
-CELL_TAGS = ("th", "td")
 _LARGEST_TABLE = 2_000
 
 
@@ -43,11 +43,6 @@ def cell_holding(piece: Piece, depth: int) -> Part | None:
 
 def column_of(cell: _Element) -> int:
     return sum(span_of(other, "colspan") for other in cell.itersiblings(*CELL_TAGS, preceding=True))
-
-
-def span_of(cell: _Element, attribute: str) -> int:
-    given = cell.get(attribute, "")
-    return max(int(given), 1) if given.isdecimal() and len(given) < 4 else 1
 
 
 def _cell_of(pieces: Sequence[Piece], label: Label) -> Part | None:

@@ -10,6 +10,8 @@ from openceres.page.fact import Basis
 
 # The name of the field that gives a page's subject.
 SUBJECT = ""
+# What is at least this sure is believed, and published by default.
+ACCEPTED = 0.5
 
 RowKind = Literal["item", "record"]
 Side = Literal["after", "before", "below", "column"]
@@ -79,6 +81,10 @@ class Predicate(Node, frozen=True):
     relation: str | None = None
     meaning: str | None = None
     confidence: float = 1.0
+
+    @property
+    def is_believed(self) -> bool:
+        return self.confidence >= ACCEPTED
 
 
 class Heading(Node, frozen=True):

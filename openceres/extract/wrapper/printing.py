@@ -81,7 +81,7 @@ def _keyed_lines(rule: Keyed) -> Iterator[str]:
 
 def _name(entry: Entry) -> str:
     predicate = entry.predicate
-    return predicate.name + (f" (unsure, {predicate.confidence:.2f})" if predicate.confidence < 0.5 else "")
+    return predicate.name + (f" (unsure, {predicate.confidence:.2f})" if not predicate.is_believed else "")
 
 
 def _guard_text(guard: Guard) -> str:

@@ -6,27 +6,30 @@ from typing import NamedTuple
 
 from lxml.etree import _Element
 
-from openceres.extract.wrapper.cutting import Value
 from openceres.extract.wrapper.language import SUBJECT, Template, Wrapper
 from openceres.extract.wrapper.paths import whole_page
 from openceres.extract.wrapper.running import Found, Runner
 from openceres.extract.wrapper.view import PageView
 from openceres.page.document import Page
 from openceres.page.fact import Fact, Stated
+from openceres.page.reader import Piece
 
 # Among a template's required names, these stand for its rows.
 ROW_NAMES = {"item": "(items)", "record": "(records)"}
 
 
 class Misfit(NamedTuple):
-    """A guard that failed, on the field `name` of the page or of one `item`."""
+    """A guard that failed, on the field `name` of the page or of one row. It may have withheld a `value`."""
 
     name: str
     reason: str
+    value: str = ""
     item: int | None = None
+    record: int | None = None
 
     def __str__(self) -> str:
-        return f"""{f'"{self.name}"' if self.name else "the subject"} {self.reason}"""
+        name = f'"{self.name}"' if self.name else "the subject"
+        return f'{name} ("{self.value}") {self.reason}' if self.value else f"{name} {self.reason}"
 
 
 class PageResult(NamedTuple):
@@ -104,13 +107,13 @@ class _Writer:
             own_link = next((hit.value.text for hit in found.hits if hit.predicate.relation == "url"), None)
         elif found.kind:
             record = self._numbers["record"]
-        self.misfits += (Misfit(name, why, item) for name, why in found.objections.items())
+        self.misfits += (Misfit(name, *objection, item, record) for name, objection in found.objections.items())
         outer += found.section
         for predicate, value, label, section in found.hits:
             is_witness = predicate.basis == "inferred" and not found.kind
             # A breadcrumb, for one, may end in the subject.
             if predicate.name != SUBJECT and not (is_witness and value.text == subject):
-                link = _link_of(page, value, predicate.relation)
+                link = link_of(page, value.text, value.pieces, predicate.relation)
                 yield Fact(
                     *(subject, predicate.name, value.text, predicate.confidence, page.xpath(value.element)),
                     section=outer + tuple(text for text in section if text not in outer) if outer else section,
@@ -121,7 +124,7 @@ class _Writer:
                     subject_xpath=at,
                     basis=predicate.basis,
                     record=record,
-                    stated=Stated(predicate.meaning, value.text) if is_witness else None,
+                    stated=Stated(predicate.meaning, value.text) if is_witness or predicate.meaning else None,
                 )
         # A record within a record has the other's first cell as its section.
         inner = (*outer, *(hit.value.text for hit in found.hits[:1])) if record else outer
@@ -147,11 +150,11 @@ def _are_siblings(row: Found, other: Found) -> bool:
     return one is None or two is None or one is two or one.getparent() is two.getparent()
 
 
-def _link_of(page: Page, value: Value, relation: str | None) -> str | None:
-    """The value's one link, where that makes up much of it. A link inside a sentence is not the sentence's."""
-    if not value.pieces:
-        return value.text if relation in ("url", "image") or value.text.startswith(("http://", "https://")) else None
-    linked = [piece for piece in value.pieces if piece.part.link]
-    if linked and len({p.part.link for p in linked}) == 1 and 3 * sum(len(p.text) for p in linked) >= len(value.text):
+def link_of(page: Page, text: str, pieces: Sequence[Piece], relation: str | None = None) -> str | None:
+    """A value's one link, where that makes up much of it. A link inside a sentence is not the sentence's."""
+    if not pieces:
+        return text if relation in ("url", "image") or text.startswith(("http://", "https://")) else None
+    linked = [piece for piece in pieces if piece.part.link]
+    if linked and len({p.part.link for p in linked}) == 1 and 3 * sum(len(p.text) for p in linked) >= len(text):
         return page.link_target(linked[0].part.link or "")
     return None

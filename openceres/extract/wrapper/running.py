@@ -27,14 +27,14 @@ class Hit(NamedTuple):
 
 @dataclass(slots=True)
 class Found:
-    """What a page or a row gives. `objections` has, by name, why a guard withheld a field."""
+    """What a page or a row gives. `objections` has, by name, why a guard withheld a value, and that value."""
 
     scope: Scope
     kind: RowKind | None = None
     section: tuple[str, ...] = ()
     hits: list[Hit] = field(default_factory=list)
     rows: list["Found"] = field(default_factory=list)
-    objections: dict[str, str] = field(default_factory=dict)
+    objections: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 class Runner:
@@ -79,7 +79,7 @@ class Runner:
                 break
         taken = values if rule.pick is None else values[rule.pick :][:1] if -len(values) <= rule.pick else []
         if taken and rule.guard and (why := objection(rule.guard, taken[0][0], [value for _, value in values])):
-            found.objections[rule.predicate.name] = why
+            found.objections[rule.predicate.name] = why, taken[0][1].text
             return []
         return [Hit(rule.predicate, value, None, self.section(rule.headings, value.element)) for _, value in taken]
 

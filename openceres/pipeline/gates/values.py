@@ -32,6 +32,7 @@ _FINDINGS = {
 def measure_values(validator: Validator) -> Iterator[Measure]:
     yield _incomplete(validator)
     yield from (Measure(*row) for row in validator.db.execute(script("gates/fill")).fetchall())
+    yield from (Measure(*row) for row in validator.db.execute(script("gates/reproduction")).fetchall())
     for facts, example in validator.db.execute("FROM unshown").fetchall():
         yield Measure("unshown_facts", facts, False, example)
     yield from (Measure(*row) for row in validator.db.execute(script("gates/taught")).fetchall())

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from openceres._wording import count
 from openceres.extract.template.clustering import Templates, signature
 from openceres.extract.template.sampling import spread
+from openceres.extract.wrapper.reading import Misfit
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.text import match_key
@@ -22,6 +23,8 @@ from openceres.store.version_views import hide_lost_blobs
 
 _TRIED_PAGES = 60
 _REMEMBERED_PAGES = 40
+# The model marks fewer misfits than this one by one, which is cheaper than learning the site again.
+_UNFIT_SHARE = 0.2
 # Shorter values turn up on a page by chance.
 _TELLING_LENGTH = 4
 
@@ -58,6 +61,8 @@ def learning_need(run: Run, db: Connection) -> LearningNeed:
         return LearningNeed(True, "the seeds, the method or the learning settings changed")
     if model.superseded:
         return LearningNeed(True, "the model was learned by an earlier release")
+    if model.data and site.threshold < model.data.get("floor", 0):
+        return LearningNeed(True, "the threshold was lowered")
     if model.site_pages < TRAITS[site.method].sample_pages and counts["pages"] >= 2 * model.site_pages:
         return LearningNeed(True, f"the model was learned from only {count(model.site_pages, 'page')}")
     untried = "SELECT page FROM pages WHERE change <> 'unchanged' OR model IS DISTINCT FROM ?"
@@ -72,8 +77,6 @@ def _try_model(run: Run, db: Connection, model: StoredModel, names: list[str]) -
     hide_lost_blobs(db, run.store, run.site.name)
     published = defaultdict(list)
     current = "FROM old_spans WHERE until IS NULL AND confidence >= ? AND page IN (SELECT unnest(?))"
-    # Carried facts say nothing of this model.
-    current += " AND page NOT IN (SELECT page FROM old_pages WHERE recipe IS NULL)"
     query = f"SELECT page, subject, label, object, coalesce(item, record) IS NOT NULL {current}"
     for name, *fact in db.execute(query, [run.site.threshold, names]).fetchall():
         published[name].append(Published(*fact))
@@ -102,6 +105,7 @@ class DriftEvidence:
     templates: Templates
     tried: int = 0
     crashes: dict[str, str] = field(default_factory=dict)
+    unfit: dict[str, str] = field(default_factory=dict)
     strange: list[str] = field(default_factory=list)
     lost: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     unfamiliar: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -116,17 +120,22 @@ class DriftEvidence:
 
     def _weigh(self, published: Sequence[Published], page: Page, before: Page | None) -> None:
         """What was odd about the page `before` it changed is no news, or a changed token could cause relearning."""
-        kind, facts = self.extractor.facts(page)
+        kind, facts, misfits = self.extractor.facts(page)
         if kind == "list":
             return
         for label in lost_labels(page, published, facts):
             self.lost[label].append(page.name)
+        if news := {own.name for own in misfits} - {own.name for own in self._misfits_of(before if misfits else None)}:
+            self.unfit[page.name] = next(str(own) for own in misfits if own.name in news)
         if self._is_strange(page) and not (before and self._is_strange(before)):
             self.strange.append(page.name)
         if (detail := self.extractor.detail) and (labels := detail.unfamiliar_labels(page)):
             for label in labels - (detail.unfamiliar_labels(before) if before else set()):
                 self.unfamiliar[label].append(page.name)
         self.tried += 1
+
+    def _misfits_of(self, page: Page | None) -> Sequence[Misfit]:
+        return self.extractor.learned(page).misfits if page else ()
 
     def _is_strange(self, page: Page) -> bool:
         return self.templates.assign(signature(page)) is None
@@ -143,14 +152,16 @@ class DriftEvidence:
             reason = f'the model no longer finds "{label}" on {count(len(self.lost[label]), "page")} that show it'
         elif len(self.strange) >= recurring:
             reason = f"{count(len(self.strange), 'page')} of a new template"
+        elif len(self.unfit) >= max(recurring, _UNFIT_SHARE * self.tried):
+            reason = f"{count(len(self.unfit), 'page')} fail a guard: {min(self.unfit.values())}"
         elif odd:
             reason = f'the label "{odd[0]}" is new'
         else:
             lone = (page for label, pages in self.unfamiliar.items() if label not in settled for page in pages)
             reason = f"the stored model fits the {count(self.tried, 'changed page')} tried"
             reason += f", but {failure}" if failure else ""
-            return LearningNeed(False, reason, sorted({*self.strange, *lone}))
-        witnesses = [*self.lost.values(), self.strange, *(self.unfamiliar[label] for label in odd)]
+            return LearningNeed(False, reason, sorted({*self.strange, *self.unfit, *lone}))
+        witnesses = [*self.lost.values(), self.strange, list(self.unfit), *(self.unfamiliar[label] for label in odd)]
         return LearningNeed(True, reason, sorted({page for pages in witnesses for page in pages}), odd)
 
 

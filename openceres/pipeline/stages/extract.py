@@ -1,9 +1,10 @@
 """Extract: the facts of every page read. Only pages that changed, or whose model or rules did, are parsed."""
 
 import json
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -19,9 +20,10 @@ from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.cards import drop_second_copies
-from openceres.pipeline.stages.carried import carry_facts
+from openceres.pipeline.stages.mending import Mender, store_extracted
 from openceres.pipeline.teaching import Tutor
 from openceres.pipeline.workers import Worker, worker_count
+from openceres.site.settings import Site
 from openceres.store.database import (
     AMPLE_MEMORY,
     LITTLE_MEMORY,
@@ -29,7 +31,6 @@ from openceres.store.database import (
     attach,
     dicts,
     insert,
-    insert_arrow,
     limit_memory,
     run_script,
     scalar,
@@ -87,30 +88,47 @@ def _extract_all(
     while True:
         made_with = recipe(run.site, model, lists, taught, rules)
         run_script(db, "stages/extract_reuse", recipe=made_with, reextract=run.options.reextract)
-        notices = carry_facts(run, db, model)
         limit_memory(db, LITTLE_MEMORY)
-        met = _extract_the_rest(run, db, model, taught, rules)
+        met, misfits = _extract_the_rest(run, db, model, taught, rules)
         limit_memory(db, AMPLE_MEMORY)
         assumed, rules = rules, Rules(run.site.predicates, rules.labels | met)
         if rules.reading == assumed.reading:
             insert(db, "ruled_labels", [(label,) for label in sorted(rules.labels)])
-            return rules, notices
+            return rules, _mend(run, db, model, taught, rules, misfits)
         db.execute("TRUNCATE facts; TRUNCATE pages; TRUNCATE failed; TRUNCATE taught_pages")
+
+
+def _mend(
+    run: Run, db: Connection, model: StoredModel | None, taught: Taught, rules: Rules, misfits: list[str]
+) -> list[str]:
+    if not (misfits or run.base) or not scalar(db, "SELECT EXISTS (FROM pages WHERE NOT reused)"):
+        return []
+    extractor = SiteExtractor(*_extractor_arguments(run, model, taught, rules))
+    return Mender(run, db, extractor, extractor.wrapper, misfits, taught).mend() if extractor.wrapper else []
+
+
+def _extractor_arguments(
+    run: Run, model: StoredModel | None, taught: Taught, rules: Rules
+) -> tuple[Site, StoredModel | None, Path, Taught, Iterable[str]]:
+    """The extractor needs the site's name only for ids."""
+    return run.site.model_copy(update={"name": run.id_name}), model, run.home.root, taught, rules.labels
 
 
 def _published_labels(db: Connection) -> list[str]:
     return [label for (label,) in db.execute("SELECT DISTINCT label FROM old_spans").fetchall()]
 
 
-def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None, taught: Taught, rules: Rules) -> set[str]:
-    """Gives the labels that the rules concern."""
+def _extract_the_rest(
+    run: Run, db: Connection, model: StoredModel | None, taught: Taught, rules: Rules
+) -> tuple[set[str], list[str]]:
+    """Gives the labels that the rules concern, and the pages that failed a guard."""
     columns = "page, id_name, url, charset, snapshot, pack, start, length, size"
     unread = "crawl.stored_pages ANTI JOIN pages USING (page)"
     todo = db.sql(f"SELECT {columns} FROM {unread} ORDER BY pack, start, page")
     pages = todo.to_arrow_table()
     if not len(pages):
-        return set()
-    done, waiting, labels = 0, Extracted(), set[str]()
+        return set(), []
+    done, waiting, labels, misfits = 0, Extracted(), set[str](), []
     facts: list[pa.Table] = []
     with closing(_results(run, pages, model, taught, rules, schema_of(db, "facts"))) as results:
         for result in results:
@@ -120,22 +138,19 @@ def _extract_the_rest(run: Run, db: Connection, model: StoredModel | None, taugh
             waiting.failed += result.failed
             waiting.taught_pages += result.taught_pages
             labels |= result.ruled_labels
+            misfits += result.misfits
             facts += [result.facts] if result.facts else []
             if done == len(pages) or len(waiting.pages) + sum(map(len, facts)) >= _FLUSH_FACTS:
-                if facts:
-                    insert_arrow(db, "facts", pa.concat_tables(facts))
-                insert(db, "pages", waiting.pages)
-                insert(db, "failed", waiting.failed)
-                insert(db, "taught_pages", waiting.taught_pages)
+                waiting.facts = pa.concat_tables(facts) if facts else None
+                store_extracted(db, waiting)
                 facts, waiting = [], Extracted()
-    return labels
+    return labels, misfits
 
 
 def _results(
     run: Run, pages: pa.Table, model: StoredModel | None, taught: Taught, rules: Rules, schema: pa.Schema
 ) -> Generator[Extracted, None, None]:
-    # The extractor needs the name only for ids.
-    arguments = run.site.model_copy(update={"name": run.id_name}), model, run.home.root, taught, rules.labels
+    arguments = _extractor_arguments(run, model, taught, rules)
     worth = max(len(pages) // PAGES_PER_WORKER, sum(pages["size"].to_pylist()) // BYTES_PER_WORKER)
     if workers := min(worth, worker_count()):
         start = partial(Worker, SiteExtractor, *arguments, time_limit=_BATCH_SECONDS)

@@ -23,6 +23,7 @@ from openceres.extract.seed_index import SeedIndex
 from openceres.page.box import Box
 from openceres.pipeline.extraction import is_wanted
 from openceres.pipeline.methods import TRAITS, load_method
+from openceres.pipeline.published import binds, with_evidence
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.seeding import seeds_for
 from openceres.store.database import Connection, dicts, insert, scalar
@@ -152,7 +153,8 @@ def _insert_labels(db: Connection, labels: Sequence[Example], pairs: Sequence[Pa
 
 
 def _method(run: Run) -> Method:
-    return run.keep("method", lambda: load_method(run.site))
+    earlier = run.base_model.data if run.base_model and binds(run) else None
+    return run.keep("method", lambda: load_method(run.site, earlier))
 
 
 def _seeds(run: Run) -> SeedIndex:
@@ -180,10 +182,13 @@ def _sample(run: Run) -> Sequence[SamplePage]:
         with run.read("crawl") as db:
             rows = dicts(db, "FROM stored_pages WHERE page IN (SELECT unnest(?))", [[row[0] for row in sample]])
         stored = {row["page"]: row for row in rows}
-        return [
-            SamplePage(run.packs.page(stored[name]), template, boxes[name] if rendered else None)
-            for name, template, rendered in sample
-        ]
+        return with_evidence(
+            run,
+            [
+                SamplePage(run.packs.page(stored[name]), template, boxes[name] if rendered else None)
+                for name, template, rendered in sample
+            ],
+        )
 
     return run.keep("sample", lambda: _LazySample(load))
 

@@ -15,14 +15,13 @@ from openceres.page.decode import decode
 from openceres.page.document import Page
 from openceres.pipeline.extraction import list_extractor
 from openceres.pipeline.methods import TRAITS
+from openceres.pipeline.published import FEW_PAGES, with_evidence
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages import seeding
 from openceres.pipeline.stages.drift import LearningNeed, learning_need
 from openceres.store.database import Connection, dicts, insert
 from openceres.store.packs import StoredPage, parse_stored
 from openceres.store.runs import StageOutcome
-
-FEW_PAGES = 3
 
 _SURVEYED_PAGES = 300
 _SEARCHED_PAGES = 5_000
@@ -66,7 +65,7 @@ def run_stage(run: Run) -> StageOutcome:
         site_pages = run.record.stages["crawl"].counts["pages"]
         about = verdict.reason, json.dumps(templates.to_data()), verdict.odd_labels, survey.list_pages, site_pages
         insert(db, "about", [about])
-    run.keep("sample", lambda: sample)
+    run.keep("sample", lambda: with_evidence(run, sample))
     if len(sample) < FEW_PAGES and not survey.list_pages:
         notices.append(
             f"OpenCeres learns from repetition across pages, and has only {count(len(sample), 'page')} here. "

@@ -1,4 +1,4 @@
-"""A run's seeds: those of its file, and for a method that takes them, facts that are published already."""
+"""A run's seeds: those of its file, and for a method that takes them, those that other sites have published."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -31,21 +31,10 @@ def seeds_for(run: Run, topics: Sequence[Mapping[str, Any]]) -> Iterator[Seed]:
     with _seed_views(run, {name for topic in topics for name in topic["names"]}) as db:
         yield from _seeds(db, "SELECT *, 'file' FROM seeds ORDER BY ALL")
         yield from _seeds(db, f"SELECT *, 'kb' FROM named_kb_seeds ORDER BY ALL LIMIT {_MOST_FROM_THE_KB}")
-        if TRAITS[run.site.method].borrows_seeds and _repairs(run):
-            run.view_base(db)
-            own = "FROM old_spans WHERE until IS NULL AND item IS NULL AND record IS NULL AND basis <> 'taught'"
-            own += " AND page IN (SELECT unnest(?))"
-            query = f"SELECT DISTINCT subject, label, object, 'published' {own} ORDER BY ALL"
-            yield from _seeds(db, query, [topic["page"] for topic in topics])
 
 
-def _repairs(run: Run) -> bool:
-    """Facts published by another method would only carry its mistakes over."""
-    return run.base is not None and run.base.approach.endswith(run.site.method)
-
-
-def _seeds(db: Connection, query: str, *parameters: object) -> Iterator[Seed]:
-    result = db.execute(query, parameters)
+def _seeds(db: Connection, query: str) -> Iterator[Seed]:
+    result = db.execute(query)
     while rows := result.fetchmany(50_000):
         yield from map(Seed._make, rows)
 

@@ -8,6 +8,7 @@ _EXTRACT = f"""
 ALTER TABLE pages ADD IF NOT EXISTS lacks_cards BOOLEAN DEFAULT false;
 UPDATE pages SET lacks_cards = true, recipe = replace(recipe, '{_MARK}', '') WHERE ends_with(recipe, '{_MARK}');
 CREATE TABLE IF NOT EXISTS ruled_labels (label VARCHAR);
+CREATE TABLE IF NOT EXISTS reproduction (kept BIGINT, lost BIGINT, example VARCHAR);
 CREATE TABLE IF NOT EXISTS unshown (facts BIGINT, example VARCHAR);
 """
 _DIGEST = "to_hex(coalesce(bit_xor(md5_number(concat_ws(chr(31), id, subject, predicate, relation))), 0))"
@@ -15,14 +16,9 @@ _DIGEST = "to_hex(coalesce(bit_xor(md5_number(concat_ws(chr(31), id, subject, pr
 
 def _version(draft: DraftVersion) -> None:
     current = f"FROM {draft.table('spans')} WHERE until IS NULL"
-    # Facts without evidence are those of format 1's extractor. A page without a recipe carries its facts along.
-    is_carried = f"kind = 'detail' AND page IN (SELECT page {current} AND evidence IS NULL)"
     draft.queries["pages"] = f"""
         SELECT
-            * EXCLUDE (lacks_cards) REPLACE (
-                if({is_carried} AND {draft.manifest["approach"].endswith("full")}, NULL, replace(recipe, '{_MARK}', ''))
-                    AS recipe
-            ),
+            * EXCLUDE (lacks_cards) REPLACE (replace(recipe, '{_MARK}', '') AS recipe),
             coalesce(ends_with(recipe, '{_MARK}') OR lacks_cards, false) AS lacks_cards
         FROM (FROM {draft.table("pages")} UNION ALL BY NAME SELECT false AS lacks_cards WHERE false)
         ORDER BY page"""
@@ -30,7 +26,8 @@ def _version(draft: DraftVersion) -> None:
 
 
 def _model(model: Json) -> None:
-    if model["id"].startswith("full") and model["data"] and model["data"]["format"] == 1:
+    """The next run induces a wrapper from the stored pages and their published facts."""
+    if model["id"].startswith("full") and model["data"] and model["data"]["format"] < 3:
         model.update(data=None, superseded=True)
 
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from openceres.extract.declared.learning import learn_declared
 from openceres.extract.declared.merging import merge_witnesses
-from openceres.extract.declared.reader import DeclaredReader, learn_declared, read_statements
-from openceres.extract.program.subject import Subject
+from openceres.extract.declared.reader import Declared, declared_facts, read_statements
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact, Stated
@@ -96,7 +96,7 @@ def test_a_price_that_may_be_in_cents_is_not_given():
 def test_a_description_on_every_page_is_the_publishers():
     names = ["Alder Stool", "Birch Stool", "Cedar Stool"]
     pages = [page_of('<meta property="og:description" content="The best stools in town">', name) for name in names]
-    assert learn_declared(pages, names, SeedIndex()).site_wide == ["The best stools in town"]
+    assert learn_declared(pages, names, SeedIndex()).site_wide == ("The best stools in town",)
 
 
 def fact(basis, predicate, value, relation=None):
@@ -191,10 +191,10 @@ def test_a_named_value_keeps_its_name_and_a_coded_unit_its_symbol():
 
 
 def test_markup_that_the_sample_lacked_is_read():
-    reader = learn_declared([page_of("")], [NAME], SeedIndex())
+    declared = learn_declared([page_of("")], [NAME], SeedIndex())
     microdata = f'<p itemscope itemtype="Product"><i itemprop="name">{NAME}</i><i itemprop="sku">A-1</i></p>'
     page = page_of(f"""{microdata}<script>var item = {{"name": "{NAME}", "material": "Oak"}}</script>""")
-    facts = reader.facts(page, None, Subject(NAME, None), set())
+    facts = declared_facts(declared, page, NAME, None)
     assert {(fact.predicate, fact.object) for fact in facts} == {("sku", "A-1"), ("material", "Oak")}
 
 
@@ -209,7 +209,7 @@ def test_markup_that_the_sample_lacked_is_read():
     ],
 )
 def test_what_is_written_for_machines_has_a_decimal_point_on_a_german_page(html, number):
-    [told] = DeclaredReader().facts(page_of(html), None, Subject(NAME, None), set())
+    [told] = declared_facts(Declared(), page_of(html), NAME, None)
     assert evidence_of(told.predicate, told.object, "de", told.relation, told.stated).number == number
 
 

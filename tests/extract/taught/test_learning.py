@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from openceres.extract.program.subject import Subject
+from openceres.extract.learn.naming_places import Subject
 from openceres.extract.taught.applying import Corrector
 from openceres.extract.taught.learning import Example, FieldLearner
 from openceres.extract.taught.shown import ShownPage

@@ -1,25 +1,21 @@
 """Where a slot's values begin and end: which lines of its region are kept, which phrases of those, and what joins."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from openceres.extract.template.lines import Line, route_to
 from openceres.extract.template.regions import Spot
 from openceres.extract.template.wording import is_placeholder
 from openceres.page.reader import Piece, join_pieces
-from openceres.page.strings import PUNCTUATION, has_letter, trim
+from openceres.page.strings import PUNCTUATION, stock_text, trim
 
 GAPS = ("none", "space", "comma", "bar", "arrow", "dash", "bracket", "word", "break", "block")
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _MARKS = {"bracket": "([（", "comma": ",;、，；،", "arrow": ">›»→", "bar": "|｜/•·・･", "dash": "-–—:"}
 _LIST_GAPS = ("comma", "bar", "arrow")
-_LONGEST_STOCK_TEXT = 300
 # Marks for "no value" that sites use whatever their language.
-_BLANKS = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown"})
+BLANKS = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown"})
 
 
 class Value(NamedTuple):
@@ -52,7 +48,7 @@ class Cuts:
                 runs[-1] += (spot.piece for spot in added if start < spot.piece.index <= end)
             before = phrase
         found = (Value(trim(join_pieces(run)), run) for run in runs)
-        return [v for v in found if v.text and v.text.lower() not in _BLANKS and not is_placeholder(label, v.text)]
+        return [v for v in found if v.text and v.text.lower() not in BLANKS and not is_placeholder(label, v.text)]
 
     def kept_lines(self, lines: Sequence[Line]) -> Iterator[Line]:
         """Markup that the sample never had is read as long as nothing else begins."""
@@ -118,12 +114,6 @@ def joint_key(before: Phrase, phrase: Phrase) -> str:
     return f"{route_to(last, last.piece.block)} {gap} {climb} {route_to(first, first.piece.block)}"
 
 
-@lru_cache(maxsize=16384)
-def stock_text(text: str) -> str:
-    """The text without its numbers, so that "See all 12 tags" recurs."""
-    return _NUMBER.sub("0", text[:_LONGEST_STOCK_TEXT]) if has_letter(text) else text
-
-
 def gap_between(before: Piece, piece: Piece) -> str:
     """One of `GAPS`."""
     opening = piece.lead + piece.text[: len(piece.text) - len(piece.text.lstrip(PUNCTUATION))]
@@ -134,16 +124,3 @@ def gap_between(before: Piece, piece: Piece) -> str:
         if any(mark in own for mark in marks):
             return gap
     return "word" if piece.index > before.index + 1 else "space" if " " in marks else "none"
-
-
-def merged_cuts(all_cuts: Sequence[Cuts]) -> Cuts:
-    """What most of these slots do, for a label at their place that the sample did not have."""
-    return Cuts(_majority([cuts.keep for cuts in all_cuts]), _majority([cuts.join for cuts in all_cuts]))
-
-
-def _majority(tables: Sequence[Mapping[str, bool]]) -> dict[str, bool]:
-    votes: dict[str, int] = {}
-    for table in tables:
-        for key, chosen in table.items():
-            votes[key] = votes.get(key, 0) + (1 if chosen else -1)
-    return {key: balance >= 0 for key, balance in votes.items()}

@@ -1,23 +1,25 @@
-"""The part of a program that reads repeated rows: the items of a listing, or else the records about a page's topic."""
+"""Reads a page's repeated rows: the items of a listing, or else the records about its topic."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-from openceres.extract.listings.rules import ListingRules, item_facts
+from openceres.extract.learn.claims import Claim
+from openceres.extract.learn.cuts import Value
+from openceres.extract.learn.naming_places import Subject
+from openceres.extract.listings.rules import ListingRules, item_facts, learn_listings
 from openceres.extract.listings.topic import has_own_topic
-from openceres.extract.program.claims import Claim
-from openceres.extract.program.cuts import Value
-from openceres.extract.program.program import ACCEPTED
-from openceres.extract.program.subject import Subject
-from openceres.extract.records.rules import RecordList, RecordRules, record_facts
+from openceres.extract.records.rules import RecordList, RecordRules, learn_records, record_facts
 from openceres.extract.repeats.cells import Cell, Row
 from openceres.extract.repeats.columns import Columns
 from openceres.extract.repeats.kinds import CHANGE
 from openceres.extract.repeats.layout import Block, PageParts
+from openceres.extract.repeats.networks import RepeatNetworks
+from openceres.extract.repeats.survey import Survey
 from openceres.extract.template.labels import Label
 from openceres.extract.template.slots import Slot
+from openceres.extract.wrapper.language import ACCEPTED
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.reader import PageText, Piece, join_pieces
@@ -38,11 +40,6 @@ class RowRules:
     listings: ListingRules = field(default_factory=ListingRules)
     records: RecordRules = field(default_factory=RecordRules)
 
-    @property
-    def places(self) -> set[str]:
-        """All that stands within these is needed."""
-        return self.listings.places | self.records.places
-
     def read(self, page: Page, text: PageText, topic: Subject, claims: Sequence[Claim]) -> PageRows:
         """A listing has no topic of its own, so nothing else on its page is a fact."""
         parts, subject = PageParts(text), topic.text
@@ -62,12 +59,10 @@ class RowRules:
         standing = [claim for claim in claims if claim.label.start not in cards and not _lies_in(claim, pieces)]
         return PageRows(record_facts(page, lists, subject), pieces | cards, standing)
 
-    def to_data(self) -> dict[str, Any]:
-        return {"listings": self.listings.to_data(), "records": self.records.to_data()}
 
-    @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> Self:
-        return cls(ListingRules.from_data(data.get("listings", ())), RecordRules.from_data(data.get("records", ())))
+def learn_rows(survey: Survey, networks: RepeatNetworks, expects_listings: bool = True) -> RowRules:
+    listings = learn_listings(survey, networks) if expects_listings else ListingRules()
+    return RowRules(listings, learn_records(survey, networks.records))
 
 
 def _claims_of(block: Block, confidence: float) -> Iterator[Claim]:

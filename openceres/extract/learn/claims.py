@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from openceres.extract.program.cuts import Value
+from openceres.extract.learn.cuts import Value
 from openceres.extract.template.labels import Label
 from openceres.extract.template.slots import Slot
 

@@ -1,0 +1,1 @@
+"""Internal. What is known besides the model's marks: published facts, and taught examples."""

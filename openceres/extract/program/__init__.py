@@ -1,1 +1,0 @@
-"""Internal. What is learned about a site, as a small program that runs on each page."""
