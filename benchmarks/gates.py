@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from benchmarks.shop import FAULTS, ORDINARY, Catalogue, Shop
+from benchmarks.shop import FAULTS, ORDINARY, QUIRKS, Catalogue, Shop
 from openceres.page.values import read_typed
 from openceres.pipeline.gates.checks import Gate
 from openceres.pipeline.gates.loading import load_validator
@@ -46,22 +46,32 @@ def main() -> None:
         published = _publish({}, last_good, 0)
         # Each fault strikes each shop once at each reach, on nights spread over the series.
         strikes = [(chance.randrange(arguments.nights), case) for case in cases]
+        # Quirks have their own chance, so that adding one leaves the shop's nights as they were.
+        whim = random.Random(f"{arguments.seed} {size} quirks")
+        quirks = [(whim.randrange(arguments.nights), quirk) for quirk in QUIRKS for _ in range(2)]
         for night in range(arguments.nights):
             event = shop.advance()
             for fault, reach in (case for when, case in strikes if when == night):
                 broken = shop.broken(fault, reach)
                 nights[fault, reach] += 1
-                wrong[fault, reach] += judge_night(last_good, broken, published).passed
-            outcome = judge_night(last_good, shop.shown(), published)
-            nights[event, None] += 1
-            wrong[event, None] += not outcome.passed
-            for check in outcome.checks:
-                if not check.passed:
-                    print(f"Wrongly held ({size} pages, {event}): {check.explain()}", flush=True)
-            last_good = shop.shown()
+                if judge_night(last_good, broken, published).passed:
+                    wrong[fault, reach] += 1
+                    print(f"Wrongly passed ({size} pages, night {night}): {fault}, on {reach:.0%}", flush=True)
+            shown = shop.shown()
+            sound = {event: shown}
+            for quirk in (quirk for when, quirk in quirks if when == night):
+                sound[quirk] = shown | QUIRKS[quirk](shown, whim.sample(list(shown), len(shown)))
+            for name, pages in sound.items():
+                outcome = judge_night(last_good, pages, published)
+                nights[name, None] += 1
+                wrong[name, None] += not outcome.passed
+                for check in outcome.checks:
+                    if not check.passed:
+                        print(f"Wrongly held ({size} pages, {name}): {check.explain()}", flush=True)
+            last_good = shown
             published = _publish(published, last_good, night + 1)
     print("\n| Ordinary night | Nights | Held |\n|---|---|---|")
-    for event in ORDINARY:
+    for event in (*ORDINARY, *QUIRKS):
         print(f"| {event} | {nights[event, None]} | {wrong[event, None]} |")
     print("\n| Fault | " + " | ".join(f"Passed, on {reach:.0%} of pages" for reach in _REACHES) + " |")
     print("|---" * (len(_REACHES) + 1) + "|")
@@ -78,14 +88,16 @@ class Row(NamedTuple):
     record: int | None = None
 
 
-def judge_night(then: Catalogue, now: Catalogue, published: Published | None = None) -> GateOutcome:
+def judge_night(
+    then: Catalogue, now: Catalogue, published: Published | None = None, **limits: float | None
+) -> GateOutcome:
     def rows(catalogue: Catalogue) -> list[Row]:
         return [Row(page, name, *pair) for page, (name, values) in catalogue.items() for pair in values.items()]
 
-    return judge_rows(rows(then), rows(now), published or {})
+    return judge_rows(rows(then), rows(now), published or {}, **limits)
 
 
-def judge_rows(then: list[Row], now: list[Row], published: Published) -> GateOutcome:
+def judge_rows(then: list[Row], now: list[Row], published: Published, **limits: float | None) -> GateOutcome:
     """A page whose rows are the same in both runs counts as unchanged."""
     changed = {row.page for row in set(then) ^ set(now)}
     with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as scratch:
@@ -103,7 +115,7 @@ def judge_rows(then: list[Row], now: list[Row], published: Published) -> GateOut
             switches = ExtractSwitches().model_dump()
             run_script(db, "stages/extract_baseline", threshold=0.5, dropped=[""], list_model="", **switches)
             run_script(db, "stages/extract_values")
-        return load_validator()(Gate("extract", file, GateLimits(), {})).outcome
+        return load_validator()(Gate("extract", file, GateLimits(**limits), {})).outcome
 
 
 def _fill(db: Connection, table: str, rows: list[Row], published: Published) -> None:

@@ -51,6 +51,39 @@ FAULTS: dict[str, Callable[[Values], Values] | None] = {
 }
 
 
+def _edit(pages: Catalogue, chosen: list[str], label: str, write: Callable[[str], str]) -> Catalogue:
+    return {page: (pages[page][0], pages[page][1] | {label: write(pages[page][1][label])}) for page in chosen}
+
+
+def _trade_prices(pages: Catalogue, order: list[str]) -> Catalogue:
+    prices = [pages[page][1]["Price"] for page in order[:2]]
+    return _edit(pages, order[:2], "Price", lambda _: prices.pop())
+
+
+def _rename_brand(pages: Catalogue, order: list[str]) -> Catalogue:
+    brand = pages[order[0]][1]["Brand"]
+    return _edit(pages, [page for page in order if pages[page][1]["Brand"] == brand], "Brand", lambda _: "Nova")
+
+
+# Right changes that look like faults. Each takes the pages and a random order of them, and gives those that change.
+QUIRKS: dict[str, Callable[[Catalogue, list[str]], Catalogue]] = {
+    'One product goes to "Price on request"': lambda pages, order: _edit(
+        pages, order[:1], "Price", lambda _: "Price on request"
+    ),
+    "One product is given away": lambda pages, order: _edit(pages, order[:1], "Price", lambda _: "$0.00"),
+    "Two products swap prices": _trade_prices,
+    "Three titles are edited": lambda pages, order: {
+        page: (f"{pages[page][0]} {word}", pages[page][1])
+        for page, word in zip(order, ("II", "(2025)", "in oak"), strict=False)
+    },
+    "Two review counts jump": lambda pages, order: _edit(pages, order[:2], "Reviews", lambda n: f"{int(n) + 1}00"),
+    "A brand is renamed": _rename_brand,
+    'A tenth become "Discontinued"': lambda pages, order: _edit(
+        pages, order[: max(2, len(order) // 10)], "Availability", lambda _: "Discontinued"
+    ),
+}
+
+
 @dataclass
 class _Product:
     name: str
