@@ -32,9 +32,10 @@ CREATE TABLE baseline (page VARCHAR, label VARCHAR, kept BOOLEAN, filled BOOLEAN
 
 -- The values of common predicates that took another's place, or stand on a new page. `scope` is page, item or record.
 -- `ratio` is to the old number. `shifted_from` is the label that had the value before, and `swapped_from` the page.
+-- `sign` names what the change has that a right one seldom does: see extract_values.sql.
 CREATE TABLE changed_values (
     scope VARCHAR, label VARCHAR, page VARCHAR, object VARCHAR, old_object VARCHAR, type VARCHAR, number DOUBLE,
-    ratio DOUBLE, year DOUBLE, shifted_from VARCHAR, swapped_from VARCHAR
+    ratio DOUBLE, year DOUBLE, shifted_from VARCHAR, swapped_from VARCHAR, sign VARCHAR
 );
 
 -- What those predicates were like in the last good run. `slots` counts the things that had one, and `types` are its
@@ -44,8 +45,8 @@ CREATE TABLE changed_predicates (
     last_year INTEGER, is_amount BOOLEAN, rising_value VARCHAR
 );
 
--- The subject of each page and item that both runs have.
-CREATE TABLE subjects (page VARCHAR, of_item BOOLEAN, old_subject VARCHAR, subject VARCHAR);
+-- The subject of each page and item that both runs have. `sign` is edited or banner for such a change.
+CREATE TABLE subjects (page VARCHAR, of_item BOOLEAN, old_subject VARCHAR, subject VARCHAR, sign VARCHAR);
 
 -- The site file's fields, and with a blank `name` its subject. `entry` has the rule, as JSON. Of `pages_then` that were
 -- read and had a value before, `pages_lost` have none now.

@@ -12,6 +12,14 @@ from openceres.store.runs import CheckResult, GateOutcome, RunRecord
 _LIMITS = GateLimits.model_fields | Consent.model_fields | Invariants.model_fields
 
 
+class Evidence(NamedTuple):
+    """A share of values with a sure sign of a fault, which is beyond the share that chance is `allowed`."""
+
+    observed: float
+    allowed: float
+    detail: str
+
+
 class Measure(NamedTuple):
     """A row of a gate's query: see sql/gates/crawl.sql. A measure may be taken once for each `predicate`."""
 
@@ -20,6 +28,7 @@ class Measure(NamedTuple):
     excused: bool | None
     detail: str | None
     predicate: str | None = None
+    evidence: Evidence | None = None
 
 
 @dataclass(frozen=True)
@@ -34,16 +43,27 @@ class Check:
     most: float | None = None
     detail: str | None = None
     predicate: str | None = None
+    by_evidence: bool = False
 
     @classmethod
     def of(cls, measure: Measure, settings: GateLimits) -> "Check | None":
-        """A default limit yields where the numbers are too small to judge. A site's own limit does not."""
+        """A default limit yields where the numbers are too small to judge. A site's own limit does not.
+
+        Evidence fails a check that is within its limit, unless the site has raised that limit.
+        """
         [name] = {f"min_{measure.name}", f"max_{measure.name}"} & _LIMITS.keys()
-        limit = getattr(settings, name, _LIMITS[name].default)
-        if measure.observed is None or limit is None or (measure.excused and name not in settings.model_fields_set):
+        default = _LIMITS[name].default
+        limit = getattr(settings, name, default)
+        if measure.observed is None or limit is None:
+            return None
+        excused = measure.excused and name not in settings.model_fields_set
+        words = str(_LIMITS[name].title), str(_LIMITS[name].description)
+        if measure.evidence and limit <= default and (excused or measure.observed <= limit):
+            observed, allowed, detail = measure.evidence
+            return cls(name, *words, observed, None, allowed, detail, measure.predicate, by_evidence=True)
+        if excused:
             return None
         least, most = (limit, None) if name.startswith("min_") else (None, limit)
-        words = str(_LIMITS[name].title), str(_LIMITS[name].description)
         return cls(name, *words, float(measure.observed), least, most, measure.detail, measure.predicate)
 
     def result(self, passed: bool) -> CheckResult:

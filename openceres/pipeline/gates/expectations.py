@@ -66,8 +66,12 @@ class Validator:
         """The places of the checks whose measure is beyond its limit."""
         if not checks:
             return set()
-        rules = {c.name: Rule("ValuesToBeBetween", column=c.name, min_value=c.least, max_value=c.most) for c in checks}
-        frame = pd.DataFrame([{check.name: check.observed} for check in checks])
+        # A check with evidence has a limit of its own, so it cannot share a column with the others of its name.
+        columns = [(f"{c.name}: {c.predicate} at {c.most:g}" if c.by_evidence else c.name, c) for c in checks]
+        rules = {
+            name: Rule("ValuesToBeBetween", column=name, min_value=c.least, max_value=c.most) for name, c in columns
+        }
+        frame = pd.DataFrame([{name: check.observed} for name, check in columns])
         results = self._validate(suite, rules, frame, listed=len(checks)).values()
         return {place for found in results for place in found["partial_unexpected_index_list"]}
 

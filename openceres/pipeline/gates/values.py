@@ -1,11 +1,11 @@
 """The suites over the extracted rows. Each predicate's suite is made from what it was like in the last good run."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from openceres.pipeline.gates.checks import Measure
-from openceres.pipeline.gates.expectations import Rule, Validator
-from openceres.store.database import dicts, script
+from openceres.pipeline.gates.checks import Evidence, Measure
+from openceres.pipeline.gates.expectations import Rule, Tally, Validator
+from openceres.store.database import dicts, scalar, script
 
 # 80% off is a sale. A slipped decimal mark is a factor of ten.
 _JUMP = 8
@@ -13,6 +13,7 @@ _JUMP = 8
 _SMALL_NUMBER = 100
 _SPARE_YEARS = 2
 _QUOTED = 80
+_FEW_EDITS = 5
 _FEWEST_TO_JUDGE = {"variety_drop": 4, "swapped_share": 5}
 _REQUIRED = ("subject", "predicate", "object", "xpath", "snapshot", "model")
 _TEMPLATE_CODE = (
@@ -26,6 +27,36 @@ _FINDINGS = {
     "shifted_share": 'has another label\'s value in {how_many}: on {page}, "{object}" was "{shifted_from}"',
     "swapped_share": 'has a value from elsewhere in {how_many}: on {page}, "{object}" is from {swapped_from}',
     "template_code_share": 'shows code in {how_many}, such as "{object}" on {page}',
+}
+
+
+class _Allowance(NamedTuple):
+    """How many values may show a sign on an ordinary night: `spare` ones on any site, and a `share` of all."""
+
+    spare: int
+    share: float
+
+    def exceeded(self, values: int, total: int, detail: str) -> Evidence | None:
+        allowed = self.spare + int(self.share * total)
+        return Evidence(values / total, allowed / total, detail) if values > allowed else None
+
+
+_CERTAIN = _Allowance(0, 0.001)
+# One such value may be a correction or a gift.
+_DAMNING = _Allowance(1, 0.001)
+_SUSPECT = _Allowance(1, 0.04)
+# Each sign of sql/stages/extract_values.sql, with the check that it fails.
+_SIGNS = {
+    "traded": ("shifted_share", _DAMNING),
+    "misplaced": ("shifted_share", _DAMNING),
+    "copied": ("swapped_share", _DAMNING),
+    "zero": ("range_change", _DAMNING),
+    "no_date": ("range_change", _DAMNING),
+    "decimal": ("range_change", _DAMNING),
+    "leap": ("range_change", _SUSPECT),
+    "currency": ("type_change", _DAMNING),
+    "worded": ("type_change", _SUSPECT),
+    "merged": ("variety_drop", _SUSPECT),
 }
 
 
@@ -63,28 +94,63 @@ def _incomplete(validator: Validator) -> Measure:
 
 def _changed_subjects(validator: Validator) -> Iterator[Measure]:
     rules = {"subject_change": Rule("PairValuesToBeEqual", column_A="old_subject", column_B="subject")}
+    rules |= {sign: _without(sign) for sign in ("edited", "banner")}
     for of_item, things in ((False, "pages"), (True, "items")):
         rows = "FROM subjects WHERE of_item = ? ORDER BY page"
-        [tally] = validator.tally(f"subjects of {things}", rules, rows, of_item).values()
-        if tally.rows:
-            detail = f"{tally.unexpected:,} of {tally.rows:,} {things}"
-            if tally.example:
-                detail += ': on {page}, "{old_subject}" became "{subject}"'.format(**quotable(tally.example))
-            yield Measure("subject_change", tally.unexpected / tally.rows, tally.unexpected < 3, detail, things)
+        changed, edited, banner = validator.tally(f"subjects of {things}", rules, rows, of_item).values()
+        if total := changed.rows:
+            # Titles are edited a few at a time, while a template changes most of them.
+            few_edits = edited.unexpected <= min(_FEW_EDITS, total / 2)
+            telling = changed.unexpected - (edited.unexpected if few_edits else 0)
+            evidence = _DAMNING.exceeded(banner.unexpected, total, _renamed(banner, things))
+            share = changed.unexpected / total
+            yield Measure("subject_change", share, telling < 3, _renamed(changed, things), things, evidence)
+
+
+def _renamed(tally: Tally, things: str) -> str:
+    detail = f"{tally.unexpected:,} of {tally.rows:,} {things}"
+    if tally.example:
+        detail += ': on {page}, "{old_subject}" became "{subject}"'.format(**quotable(tally.example))
+    return detail
 
 
 def _changed_values(validator: Validator, profile: dict[str, Any]) -> Iterator[Measure]:
-    label, slots = profile["label"], profile["slots"]
-    rows = """SELECT *, CASE WHEN old_object IS NOT NULL THEN object END AS replacement
-        FROM changed_values WHERE scope = ? AND label = ? ORDER BY page"""
-    for name, tally in validator.tally(f"values of {label}", _rules(profile), rows, profile["scope"], label).items():
-        detail = None
-        if tally.example:
-            how_many = f"{tally.unexpected:,} of {max(slots, tally.rows):,} {profile['scope']}s"
-            detail = f'"{label}" {_FINDINGS[name].format(how_many=how_many, **quotable(tally.example))}'
+    scope, label, slots = profile["scope"], profile["label"], profile["slots"]
+    source = "FROM changed_values WHERE scope = ? AND label = ?"
+    found = validator.db.execute(f"SELECT DISTINCT sign {source}", [scope, label]).fetchall()
+    signs = [sign for sign in _SIGNS if (sign,) in found]
+    rules = _rules(profile) | {sign: _without(sign) for sign in signs}
+    rows = f"SELECT *, CASE WHEN old_object IS NOT NULL THEN object END AS replacement {source} ORDER BY page"
+    tallies = validator.tally(f"values of {label}", rules, rows, scope, label)
+
+    def finding(name: str, tally: Tally) -> str:
+        how_many = f"{tally.unexpected:,} of {max(slots, tally.rows):,} {scope}s"
+        return f'"{label}" {_FINDINGS[name].format(how_many=how_many, **quotable(tally.example))}'
+
+    for name in _FINDINGS:
+        tally = tallies.get(name, Tally())
         # Only template code is looked for on new pages, so only there can the rows outnumber the slots.
-        share = tally.unexpected / (max(slots, tally.rows) if name == "template_code_share" else slots)
-        yield Measure(name, share, 0 < tally.unexpected < _FEWEST_TO_JUDGE.get(name, 3), detail, label)
+        total = max(slots, tally.rows) if name == "template_code_share" else slots
+        weighed = [(_SIGNS[sign][1], tallies[sign]) for sign in signs if _SIGNS[sign][0] == name]
+        if name == "template_code_share" and tally.unexpected and not _has_older_code(validator, label):
+            weighed.append((_CERTAIN, tally))
+        excesses = (weight.exceeded(seen.unexpected, total, finding(name, seen)) for weight, seen in weighed)
+        evidence = next(filter(None, excesses), None)
+        if name in tallies or evidence:
+            too_few = 0 < tally.unexpected < _FEWEST_TO_JUDGE.get(name, 3)
+            detail = finding(name, tally) if tally.example else None
+            yield Measure(name, tally.unexpected / total, too_few, detail, label, evidence)
+
+
+def _has_older_code(validator: Validator, label: str) -> bool:
+    """A manual may rightly give `null` or `${HOME}` as a value."""
+    query = """SELECT count(*) FROM facts ANTI JOIN changed_values USING (page, label, object)
+        WHERE label = ? AND regexp_matches(object, ?)"""
+    return bool(scalar(validator.db, query, [label, _TEMPLATE_CODE]))
+
+
+def _without(sign: str) -> Rule:
+    return Rule("ValuesToNotBeInSet", column="sign", value_set=[sign])
 
 
 def _rules(profile: dict[str, Any]) -> dict[str, Rule]:

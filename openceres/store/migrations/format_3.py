@@ -7,6 +7,8 @@ _MARK = " without copies"
 _EXTRACT = f"""
 ALTER TABLE pages ADD IF NOT EXISTS lacks_cards BOOLEAN DEFAULT false;
 UPDATE pages SET lacks_cards = true, recipe = replace(recipe, '{_MARK}', '') WHERE ends_with(recipe, '{_MARK}');
+ALTER TABLE changed_values ADD IF NOT EXISTS sign VARCHAR;
+ALTER TABLE subjects ADD IF NOT EXISTS sign VARCHAR;
 CREATE TABLE IF NOT EXISTS ruled_labels (label VARCHAR);
 CREATE TABLE IF NOT EXISTS reproduction (kept BIGINT, lost BIGINT, example VARCHAR);
 CREATE TABLE IF NOT EXISTS unshown (facts BIGINT, example VARCHAR);

@@ -48,7 +48,7 @@ SPOILERS = {
     "max_fill_drop": ("extract", _BASELINE.format(kept=True, filled="label <> 'Price'")),
     "max_taught_loss": ("extract", "INSERT INTO taught VALUES ('Photo', 'img', '{}', false, 8, 5)"),
     "max_retired_share": ("extract", _BASELINE.format(kept=False, filled=True)),
-    "max_subject_change": ("extract", "INSERT INTO subjects SELECT page, false, 'Old', 'New' FROM pages"),
+    "max_subject_change": ("extract", "INSERT INTO subjects SELECT page, false, 'Old', 'New', NULL FROM pages"),
     "max_template_code_share": ("extract", _CHANGED + "object = '{{ price }}'"),
     "max_type_change": ("extract", _CHANGED + "type = 'text'"),
     "max_variety_drop": ("extract", _CHANGED + "object = '$0'"),

@@ -80,8 +80,8 @@ def test_a_shop_wide_sale_and_its_end_pass_and_the_results_are_kept(home, server
 @pytest.mark.parametrize(
     ("now", "failed"),
     [
-        (lambda n: price(n) | ({"Maker": "${maker}"} if n < 3 else {}), "max_template_code_share: Maker"),
-        (lambda n: price(n) | ({"Maker": "undefined"} if n < 3 else {}), "max_template_code_share: Maker"),
+        (lambda n: price(n) | ({"Maker": "${maker}"} if n < 1 else {}), "max_template_code_share: Maker"),
+        (lambda n: price(n) | ({"Maker": "undefined"} if n < 1 else {}), "max_template_code_share: Maker"),
         (lambda n: {"Price": f"€{20 + n}.99"}, "max_type_change: Price"),
         (lambda n: {"Price": f"${20 + n}99"}, "max_range_change: Price"),
         (lambda n: {"Price": "$19.99"}, "max_variety_drop: Price"),
@@ -101,11 +101,11 @@ def test_sizes_that_slip_by_a_row_are_held_though_all_are_alike():
     assert failures(judge_night(catalogue(sizes(0)), catalogue(sizes(1)))) == {"max_shifted_share: Depth"}
 
 
-def test_many_changed_subjects_are_held_and_a_few_are_not():
+def test_many_changed_subjects_are_held_and_one_is_not():
     def renamed(pages):
         return catalogue(price, lambda n: "Winter sale" if n < pages else f"Lamp {n}")
 
-    assert judge_night(catalogue(price), renamed(2)).passed
+    assert judge_night(catalogue(price), renamed(1)).passed
     [check] = [check for check in judge_night(catalogue(price), renamed(4)).checks if not check.passed]
     assert '4 of 20 pages: on 0.html, "Lamp 0" became "Winter sale"' in check.explain()
 
