@@ -240,7 +240,7 @@ def _within_texts(plain: Cutting, examples: Sequence[Example]) -> Cutting:
     for example in examples:
         for run in runs_of(plain.cut, example.region):
             inside = [mark.text for mark in example.marks if run[0].index <= mark.pieces[0].index <= run[-1].index]
-            texts.append((join_pieces(run), inside))
+            texts.append((join_pieces(example.view.as_read(run, example.region.root)), inside))
     name = next((mark.predicate.name for own in examples for mark in own.marks if mark.predicate.basis == "label"), "")
     options = [plain, Cutting(replace(plain.cut, cents=True), plain.cost + 0.05)]
     if pattern := learn_pattern(texts, name):

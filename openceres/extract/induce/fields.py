@@ -122,11 +122,8 @@ class FieldLearner:
         confidence = round(fmean([mark.predicate.confidence for mark in tally.gives] or [0]), 3)
         field = Field(replace(seed.predicate, confidence=confidence), path, cutting.cut, 0 if self._is_single else None)
         # A label on one page says nothing of what stands in its value's place on others.
-        is_chance = (
-            bool(seed.label)
-            and len(self._sample) > 1
-            and not (any(step.after for step in path.steps[-1:]) or cutting.cut.pattern)
-        )
+        names_it = any(step.after == self._beside(seed) for step in path.steps[-1:]) or cutting.cut.pattern
+        is_chance = bool(seed.label) and len(self._sample) > 1 and not names_it
         worth = tally.gain - 0.6 * (cost + cutting.cost) - _RULE_COST - is_chance
         if self._paths.is_fluke(cost, {mark: self._sample[self._wanted[mark]].view for mark in tally.gives}):
             worth = 0

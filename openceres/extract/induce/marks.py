@@ -13,7 +13,7 @@ from openceres.extract.wrapper.view import PageView, Reading
 from openceres.page import appearance
 from openceres.page.document import Page
 from openceres.page.fields import HEADING_TAGS
-from openceres.page.reader import PageText, Piece, read_text
+from openceres.page.reader import PageText, Part, Piece, read_text
 from openceres.page.strings import stock_text, trim
 from openceres.page.text import label_key, shown_key
 
@@ -40,6 +40,14 @@ class SampleView(PageView):
 
     def read(self, element: _Element) -> Reading:
         return self._whole
+
+    def as_read(self, run: Sequence[Piece], root: Part) -> Sequence[Piece]:
+        opens, closes = run[0].index == root.start, run[-1].index == root.end - 1
+        if (opens and run[0].lead.strip()) or (closes and run[-1].trail.strip()):
+            alone = super().read(root.element).pieces
+            if len(alone) == root.end - root.start:
+                return [alone[piece.index - root.start] for piece in run]
+        return run
 
     @cached_property
     def stock_texts(self) -> set[str]:

@@ -69,7 +69,7 @@ def region_of(view: PageView, element: _Element) -> Region | None:
 def cut_region(cut: Cut, view: PageView, region: Region) -> list[Value]:
     values = []
     for run in runs_of(cut, region):
-        whole = _with_cents(run) if cut.cents else join_pieces(run)
+        whole = (_with_cents if cut.cents else join_pieces)(view.as_read(run, region.root))
         element = run[0].part.holding(run[-1].index).element
         for text in matches(cut.pattern, whole) if cut.pattern else (trim(whole),):
             if text and (len(text) > 12 or text.lower() not in view.blanks):

@@ -51,6 +51,10 @@ class PageView:
             reading = self._readings[element] = Reading(pieces, {part.element: part for part in parts})
         return reading
 
+    def as_read(self, run: Sequence[Piece], root: Part) -> Sequence[Piece]:
+        """The pieces with the punctuation that touches them when `root` is read alone."""
+        return run
+
     def names_of(self, element: _Element) -> list[str]:
         """Each as a CSS selector would have it."""
         attributes = dict(element.items())
