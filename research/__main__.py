@@ -16,6 +16,8 @@ from research.accuracy import report
 from research.accuracy.corpus import Benchmark
 from research.accuracy.folds import train_fold
 from research.accuracy.induction import score_induction
+from research.accuracy.redesigns import REDESIGNS
+from research.accuracy.relearning import UNCHANGED, print_outcomes, relearn
 from research.accuracy.running import score, start_worker
 from research.publishers import FOLDS, fold_of
 from research.weights import MODELS, train
@@ -45,6 +47,11 @@ def main() -> None:
     accuracy.add_argument("--sites", action="store_true", help="also print each open site's scores")
     accuracy.add_argument("--floor", nargs="+", default=[], type=_floor, metavar="MEASURE=LEAST", help="fail below it")
     command(_induction, "induction").add_argument("--only", nargs="+", metavar="SITE", help="open sites to score")
+    relearning = command(_relearning, "relearning")
+    relearning.add_argument("--only", nargs="+", metavar="SITE", help="open sites to try")
+    relearning.add_argument("--every", type=int, default=1, metavar="N", help="try only every Nth site")
+    trials = [UNCHANGED, *REDESIGNS]
+    relearning.add_argument("--trials", nargs="+", choices=trials, default=trials)
     command(_train, "train").add_argument("models", nargs="+", choices=MODELS)
     command(_folds, "folds")
     options = parser.parse_args()
@@ -78,6 +85,13 @@ def _induction(benchmark: Benchmark, options: argparse.Namespace) -> None:
     """Score wrappers induced from the gold marks of two thirds of each open site's pages, on the other third."""
     sites = [site for site in benchmark.sites() if not site.is_sealed and site.name in (options.only or [site.name])]
     report.print_means(_on_every_core(partial(score_induction, benchmark), sites))
+
+
+def _relearning(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Count the open sites whose facts keep their ids when they are learned again, and when they are redesigned."""
+    sites = [site for site in benchmark.sites() if not site.is_sealed and site.name in (options.only or [site.name])]
+    outcomes = _on_every_core(partial(relearn, options.trials), sites[:: options.every])
+    print_outcomes([outcome for own in outcomes for outcome in own])
 
 
 def _train(benchmark: Benchmark, options: argparse.Namespace) -> None:

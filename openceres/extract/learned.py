@@ -11,6 +11,7 @@ from openceres.errors import InputError
 from openceres.extract.declared.agreement import figures
 from openceres.extract.declared.reader import Declared, declared_facts
 from openceres.extract.template.labels import labels_at
+from openceres.extract.template.wording import is_placeholder
 from openceres.extract.wrapper.language import Node, Wrapper
 from openceres.extract.wrapper.reading import PageResult, read_page, view_of
 from openceres.page.document import Page
@@ -74,7 +75,8 @@ class WrapperExtractor:
 
     def facts(self, page: Page, result: PageResult) -> list[Fact]:
         """With what the page declares about its topic. A listing has none."""
-        facts = list(_as_witnesses(_with_sound_prices(result.facts), page.language))
+        facts = [fact for fact in result.facts if fact.basis != "label" or not _stands_in(fact)]
+        facts = list(_as_witnesses(_with_sound_prices(facts), page.language))
         if not facts or any(fact.item is None for fact in facts):
             facts += declared_facts(self.learned.declared, page, result.subject, result.subject_xpath)
         return facts
@@ -87,6 +89,11 @@ class WrapperExtractor:
         unread = {label.text for label in labels if label.text not in values} - {fact.predicate for fact in facts}
         guessed = {fact.predicate for fact in facts if fact.basis == "label" and fact.item is fact.record is None}
         return (unread | guessed) - self._known_labels
+
+
+def _stands_in(fact: Fact) -> bool:
+    """The sample may have had no page with a sentence such as "No tags have been added yet"."""
+    return fact.item is None and fact.record is None and is_placeholder(fact.predicate, fact.object)
 
 
 def _with_sound_prices(facts: Sequence[Fact]) -> Sequence[Fact]:

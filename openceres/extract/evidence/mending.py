@@ -8,7 +8,8 @@ from openceres.extract.evidence.published import Comparer, placed
 from openceres.extract.induce.locating import Locator
 from openceres.extract.induce.marks import SampleView
 from openceres.extract.method import Published
-from openceres.extract.wrapper.reading import ROW_NAMES, Misfit, PageResult
+from openceres.extract.wrapper.language import ROW_NAMES
+from openceres.extract.wrapper.reading import Misfit, PageResult
 from openceres.page.fact import Fact
 
 
@@ -21,7 +22,7 @@ class Mended(NamedTuple):
 
 def with_marks(read: PageResult, marked: PageResult) -> PageResult:
     """The model speaks only where a guard failed, so that the page's other facts are cut and named as on the rest."""
-    if read.template is None or any(not misfit.name for misfit in read.misfits):
+    if not read.facts or any(not misfit.name for misfit in read.misfits):
         return marked._replace(misfits=[own for own in read.misfits if own.value and not _marks_for(own, read, marked)])
     facts, unsettled = list(read.facts), []
     for misfit in read.misfits:

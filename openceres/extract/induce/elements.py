@@ -95,7 +95,8 @@ class Elements:
         return np.unique(self.scope[self._holders(tag, name)[0]])
 
     def named(self) -> Sequence[tuple[str, str]]:
-        return list(self._named)
+        """Each tag with each of its names, and with none."""
+        return [*self._named, *((tag, "") for tag in self._tags)]
 
     def text(self, kind: Kind, number: int) -> str:
         if (kind, number) not in self._texts:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from openceres.extract.induce.cuts import spread
+from openceres.extract.induce.errors import errors, wanted_of
 from openceres.extract.induce.inducer import induce_rules, wrapper_of
-from openceres.extract.induce.marks import Marked, Owner
+from openceres.extract.induce.marks import Marked
 from openceres.extract.wrapper.language import Rule, Wrapper
 from openceres.extract.wrapper.paths import whole_page
 from openceres.extract.wrapper.reading import find
 from openceres.extract.wrapper.running import Found, Runner
-from openceres.page.text import label_key
 
 _WITHHELD_EVERY = 4
 _FIRST_PAGES = 24
@@ -33,12 +33,12 @@ def fit_wrapper(sample: Sequence[Marked], earlier: Wrapper | None = None, leeway
     while len(rounds) < _MOST_ROUNDS:
         rounds.append(induce_rules([sample[n] for n in sorted(chosen)]))
         others = (n for n in range(len(sample)) if n not in chosen)
-        if not (erring := [n for n in others if _errors(sample[n], _run(rounds[-1], sample[n]))]):
+        if not (erring := [n for n in others if errors(sample[n], _run(rounds[-1], sample[n]))]):
             break
         chosen.update(erring if len(rounds) > 1 else spread(erring, _FIRST_PAGES))
     wrapper = wrapper_of(rounds[-1], sample)
     if earlier:
-        marks = sum(len(_wanted(marked)) for marked in sample)
+        marks = sum(len(wanted_of(marked)) for marked in sample)
         (old, old_misfits), (new, new_misfits) = (_verdict(own, sample) for own in (earlier, wrapper))
         wrapper = earlier if old <= new + leeway * marks and (leeway or old_misfits <= new_misfits) else wrapper
     return Fitted(wrapper, rounds[0], withheld)
@@ -52,33 +52,4 @@ def _verdict(wrapper: Wrapper, sample: Sequence[Marked]) -> tuple[float, int]:
     """Its errors, and the pages on which a guard fails."""
     results = [(marked, *find(wrapper, marked.view)) for marked in sample]
     misfits = sum(bool(missing or found.objections) for _, _, found, missing in results)
-    return sum(_errors(marked, found) for marked, _, found, _ in results), misfits
-
-
-def _errors(marked: Marked, found: Found) -> float:
-    wanted, given = _wanted(marked), _given(found)
-    return sum(weight for key, weight in wanted.items() if key not in given) + len(given - wanted.keys())
-
-
-def _wanted(owner: Owner, kind: str | None = None) -> dict[tuple[object, ...], float]:
-    own: dict[tuple[object, ...], float] = {
-        (
-            kind,
-            label_key(mark.predicate.name),
-            mark.predicate.relation,
-            mark.text,
-            mark.predicate.is_believed,
-        ): mark.weight
-        for mark in owner.marks
-    }
-    for row in owner.rows:
-        own |= _wanted(row, row.kind)
-    return own
-
-
-def _given(found: Found) -> set[tuple[object, ...]]:
-    own: set[tuple[object, ...]] = {
-        (found.kind, label_key(predicate.name), predicate.relation, value.text, predicate.is_believed)
-        for predicate, value, _, _ in found.hits
-    }
-    return own.union(*map(_given, found.rows))
+    return sum(errors(marked, found) for marked, _, found, _ in results), misfits

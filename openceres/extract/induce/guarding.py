@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from openceres.extract.wrapper.cutting import cut_within, region_of
 from openceres.extract.wrapper.guards import classes_of, depth_of, figures_in
-from openceres.extract.wrapper.language import SUBJECT, Field, Guard, Rows, Rule
+from openceres.extract.wrapper.language import SUBJECT, Field, Guard, ListGuard, Rows, Rule
 from openceres.extract.wrapper.paths import Scope, follow
 from openceres.extract.wrapper.running import row_scopes
 from openceres.extract.wrapper.view import PageView, ancestor
 from openceres.page.strings import digit_share, has_digit
+from openceres.page.text import shown_key
 
 _LONGEST_FIGURE = 40
 _LARGEST_BOX = 12
@@ -30,22 +31,37 @@ def with_guards(rules: Sequence[Rule], scopes: Sequence[Scope]) -> tuple[Rule, .
     def guarded(rule: Rule) -> Rule:
         if isinstance(rule, Rows):
             rows = [row for scope in scopes for row in row_scopes(rule, scope)]
-            return replace(rule, rules=with_guards(rule.rules, rows))
+            guard = _list_guard(rule, scopes) if rule.kind == "item" else None
+            return replace(rule, rules=with_guards(rule.rules, rows), guard=guard)
+        if isinstance(rule, Field) and rule.predicate.name == SUBJECT:
+            seen = _seen(rule, scopes)
+            return replace(rule, titled=all(shown_key(own.text) in shown_key(own.view.page.title) for own in seen))
         return replace(rule, guard=_guard(rule, scopes)) if isinstance(rule, Field) else rule
 
     return tuple(map(guarded, rules))
 
 
-def _guard(field: Field, scopes: Sequence[Scope]) -> Guard | None:
-    """Only of a single, short figure. In the wrong place it still looks right, which a text seldom does."""
-    is_name = field.predicate.name == SUBJECT or field.predicate.relation == "name"
-    if field.pick is None or field.cut.attribute or not field.path.steps or is_name:
-        return None
+def _list_guard(rule: Rows, scopes: Sequence[Scope]) -> ListGuard | None:
+    lists = [(scope.view, heads) for scope in scopes if (heads := follow(rule.path, scope))]
+    headings = {view.heading_tag(heads[0]) for view, heads in lists}
+    return ListGuard(min(len(heads) for _, heads in lists), tuple(sorted(headings))) if lists else None
+
+
+def _seen(field: Field, scopes: Sequence[Scope]) -> list[_Seen]:
+    """The one value that the field takes in each scope. Nothing for a field that takes all."""
     seen = []
     for scope in scopes:
         values = [(own, value.text) for own in follow(field.path, scope) for value in cut_within(field.cut, scope, own)]
-        if -len(values) <= field.pick < len(values):
+        if field.pick is not None and -len(values) <= field.pick < len(values):
             seen.append(_Seen(scope.view, *values[field.pick], len({text for _, text in values})))
+    return seen
+
+
+def _guard(field: Field, scopes: Sequence[Scope]) -> Guard | None:
+    """Only of a single, short figure. In the wrong place it still looks right, which a text seldom does."""
+    if field.cut.attribute or not field.path.steps or field.predicate.relation == "name":
+        return None
+    seen = _seen(field, scopes)
     figures = sum(len(own.text) <= _LONGEST_FIGURE and digit_share(own.text) > 0.15 for own in seen)
     if not seen or figures < 0.8 * len(seen):
         return None

@@ -23,6 +23,7 @@ _STUDIED_ROWS = 600
 _MOST_ROW_RULES, _MOST_FAILURES = 12, 6
 _USUAL = 0.9
 _FEW_ROWS = 4
+_OTHER_KIND = 0.1
 
 
 def induce_rules(sample: Sequence[Marked]) -> list[Rule]:
@@ -149,7 +150,8 @@ class _RowLearner:
         for marked in self._sample:
             for found in Runner(marked.view).rows(rule, marked.scope):
                 if (row := row_at.get(found.scope.head)) is None:  # type: ignore[arg-type]
-                    worth -= 1
+                    # The choice of a template keeps the rule from pages of another kind.
+                    worth -= 1 if seed.kind == "record" or not marked.marks[1:] else _OTHER_KIND
                 elif row in wanted:
                     gives.add(row)
                     worth += weights[row]

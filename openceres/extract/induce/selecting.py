@@ -18,7 +18,7 @@ from openceres.page.strings import has_digit, may_be_label, stock_text, trim
 # What a test must gain, in values. The more easily it holds by chance, or fails on a new page, the more.
 _COSTS = {
     **{"tag": 0.12, "root": 0.12, "inside": 0.1, "name": 0.11, "after": 0.25, "under": 0.25},
-    **{"nth": 0.4, "lacks": 0.35, "outside": 0.35, "when": 0.9, "unless": 0.9},
+    **{"nth": 0.4, "lacks": 0.35, "outside": 0.35, "when": 0.3, "unless": 0.3},
 }
 _NEAR_LEVELS, _FAR_LEVELS = 3, 9
 _INTRICATE = 0.45
@@ -60,9 +60,15 @@ class PathLearner:
         own = [(elements.number[e], weight) for e, weight in wanted.items() if e.tag == seed.tag]
         weights[np.searchsorted(numbers, [number for number, _ in own])] = [weight for _, weight in own]
         numbers, weights = numbers[weights != 0], weights[weights != 0]
-        tests = self._pruned(self._grown(start, numbers, weights), numbers, weights)
+        # One markup may mean two things on two kinds of page, as cards do on a listing and beside a product.
+        kinds = self._kinds[elements.scope[numbers]]
+        is_own = np.isin(kinds, kinds[weights > 0])
+        own_pages = numbers[is_own], weights[is_own]
+        tests = self._pruned(self._grown(start, *own_pages), *own_pages)
         cost = sum(map(self._cost, tests))
-        reached = numbers[self._passing(tests, numbers) & (weights > 0)]
+        is_left = self._passing(tests, numbers) & ((weights > 0) | ~is_own)
+        tests += self._grown(start, numbers[is_left], weights[is_left], is_lossless=True)
+        reached = numbers[is_left & (weights > 0)]
         return Selection(self._path(start, self._anchored(start, tests, reached, beside)), cost)
 
     def is_fluke(self, cost: float, given: Mapping[Mark, SampleView]) -> bool:
@@ -85,15 +91,18 @@ class PathLearner:
                     best, most = elements.nodes[number], likeness
         return best
 
-    def _grown(self, seed: int, numbers: Numbers, weights: Weights) -> list[Test]:
+    def _grown(self, seed: int, numbers: Numbers, weights: Weights, is_lossless: bool = False) -> list[Test]:
         """Each test is the one with the most information gain for its cost, as in FOIL."""
         tests: list[Test] = []
         while len(tests) < _MOST_TESTS and (weights < 0).any():
-            pool = [
+            pool = [*self._page_tests(numbers, weights)] if is_lossless else []
+            pool += [
                 test
                 for test in dict.fromkeys(self._pool(seed, numbers, weights))
                 if test not in tests and self._cost(test) < _BARRED
             ]
+            # So few pages of one kind may all have their rows at the same far position.
+            pool = [test for test in pool if not is_lossless or abs(test.nth) <= 2]
             if not pool:
                 break
             passed = np.array([self.elements.passes(test, numbers) for test in pool])
@@ -102,6 +111,8 @@ class PathLearner:
             gains = kept * (np.log(kept / (kept + strays)) - np.log(good.sum() / (good.sum() + bad.sum())))
             # A wanted element that is lost costs a rule of its own, where a stray one only costs another test.
             merits = gains * (kept / good.sum()) ** 2 / (0.15 + np.array([self._cost(test) for test in pool]))
+            if is_lossless:
+                merits[~passed[:, weights > 0].all(axis=1)] = 0
             if merits.max() <= 1e-6:
                 break
             tests.append(pool[best := int(merits.argmax())])
@@ -187,24 +198,19 @@ class PathLearner:
                     denials += [Test("lacks", level, tag, name) for name in elements.names[number]]
                 denials += [Test("outside", 1, tag, name) for name in ("", *elements.names[number]) if level]
         yield from (test for test in dict.fromkeys(denials) if elements.passes(test, np.array([seed]))[0])
-        if self._is_of_pages:
-            yield from self._page_tests(seed, numbers[weights > 0], strays)
 
-    def _page_tests(self, seed: int, wanted: Numbers, strays: Numbers) -> Iterator[Test]:
-        """One markup may mean two things on two kinds of page, as cards do on a listing and beside a product."""
-        scope = self.elements.scope
-        ours, theirs = ({*scope[numbers].tolist()} for numbers in (wanted, strays))
-        kinds = {self._kinds[page] for page in ours}
-        if theirs := {page for page in theirs if self._kinds[page] not in kinds}:
-            mine, others = (sum(1 << number for number in pages) for pages in (ours, theirs))
-            found = [
-                (-(pages & others).bit_count(), Test("unless", 0, *name))
-                if not pages & mine
-                else (-(others & ~pages).bit_count(), Test("when", 0, *name))
-                for name, pages in self._pages_with.items()
-                if pages & mine in (0, mine)
-            ]
-            yield from (test for excluded, test in sorted(found)[:2] if excluded <= -len(theirs) * 0.8 < 0)
+    def _page_tests(self, numbers: Numbers, weights: Weights) -> Iterator[Test]:
+        """Names that all the wanted pages have, or that none has. First those that leave out the most other pages."""
+        scope = self.elements.scope[numbers]
+        ours, theirs = (sum(1 << page for page in {*scope[own].tolist()}) for own in (weights > 0, weights < 0))
+        found = [
+            ((theirs & ~pages).bit_count(), Test("when", 0, *name))
+            if pages & ours
+            else ((theirs & pages).bit_count(), Test("unless", 0, *name))
+            for name, pages in self._pages_with.items()
+            if pages & ours in (0, ours)
+        ]
+        return (test for _, test in sorted(found, key=lambda own: (-own[0], not own[1].value, own[1]))[:3])
 
     def _recurs(self, text: str) -> bool:
         """Only the template's own words say anything of other pages."""
@@ -223,16 +229,17 @@ class PathLearner:
         return values - labels
 
     @cached_property
-    def _kinds(self) -> list[tuple[bool, bool]]:
-        """Whether each page has items, and facts about a topic."""
-        sample = self.elements.sample
-        return [
-            (any(row.kind == "item" for row in own.rows), any(m.predicate.name for m in own.marks)) for own in sample
-        ]
+    def _kinds(self) -> Numbers:
+        """A number for whether each page has items, and facts about a topic. Rows are all of one kind."""
+        kinds = (
+            2 * any(row.kind == "item" for row in own.rows) + any(mark.predicate.name for mark in own.marks)
+            for own in self.elements.sample
+        )
+        return np.fromiter(kinds, np.intp) * self._is_of_pages
 
     @cached_property
     def _pages_with(self) -> dict[tuple[str, str], int]:
-        names = (name for name in self.elements.named() if not has_digit(name[1]) and name[1][0] != ":")
+        names = (name for name in self.elements.named() if not has_digit(name[1]) and name[1][:1] != ":")
         return {name: sum(1 << n for n in self.elements.scopes_with(*name).tolist()) for name in names}
 
     def _cost(self, test: Test) -> float:

@@ -1,7 +1,8 @@
 """Sorts a sample's pages into templates by the rules that serve them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from openceres.extract.induce.errors import errors, given_by, wanted_of
 from openceres.extract.induce.marks import Marked
 from openceres.extract.wrapper.language import ACCEPTED, SUBJECT, Field, Rule, Template, Wrapper
 from openceres.extract.wrapper.reading import find, names_in
@@ -12,13 +13,15 @@ _SHARED = 0.4
 
 def templates_of(rules: Sequence[Rule], sample: Sequence[Marked]) -> tuple[Template, ...]:
     """Pages that share much of their rules are of one template, and so are two that a page cannot choose between."""
-    served, names, sizes = [], [], []
+    served, names = [], []
     for marked in sample:
-        runner = Runner(marked.view)
-        found = (runner.run([rule], Found(marked.scope)) for rule in rules)
-        served.append({n for n, own in enumerate(found) if own.hits or own.rows})
-        names.append(names_in(Runner(marked.view, ACCEPTED).run(rules, Found(marked.scope))))
-        sizes.append(_size(runner.run(rules, Found(marked.scope))))
+        runner, wanted = Runner(marked.view), wanted_of(marked).keys()
+        each = [runner.run([rule], Found(marked.scope)) for rule in rules]
+        # A rule that finds nothing right on a page is most likely another template's.
+        served.append({n for n, own in enumerate(each) if not wanted.isdisjoint(given_by(own))})
+        names.append(
+            names_in(Runner(marked.view, ACCEPTED).run([rules[n] for n in sorted(served[-1])], Found(marked.scope)))
+        )
     subjects = {n for n, rule in enumerate(rules) if isinstance(rule, Field) and rule.predicate.name == SUBJECT}
     groups: list[list[int]] = []
     for page in sorted(range(len(sample)), key=lambda page: -len(served[page])):
@@ -33,19 +36,18 @@ def templates_of(rules: Sequence[Rule], sample: Sequence[Marked]) -> tuple[Templ
         required = set.intersection(*(names[page] for page in group))
         return Template(tuple(rules[n] for n in sorted(used)), tuple(sorted(required)), len(group))
 
+    def astray(templates: Sequence[Template]) -> Iterator[tuple[list[int], list[int]]]:
+        for own, group in zip(templates, groups, strict=True):
+            for marked in (sample[page] for page in group):
+                number, found, _ = find(Wrapper(tuple(templates)), marked.view)
+                proper = Runner(marked.view).run(own.rules, Found(marked.scope))
+                if number is not None and errors(marked, found) > errors(marked, proper):
+                    yield group, groups[number]
+
     while len(groups) > 1:
         groups.sort(key=lambda group: -len(template(group).required))
-        wrapper = Wrapper(tuple(map(template, groups)))
-        chosen = ((own, page, find(wrapper, sample[page].view)) for own in groups for page in own)
-        astray = (
-            (own, groups[n]) for own, page, (n, found, _) in chosen if n is not None and _size(found) < sizes[page]
-        )
-        if not (pair := next(((own, other) for own, other in astray if own is not other), None)):
+        if not (pair := next(astray([*map(template, groups)]), None)):
             break
         groups = [pair[0] + pair[1], *(group for group in groups if group not in pair)]
     # A site may have nothing but its subjects and its declared data.
     return tuple(map(template, groups or [list(range(len(sample)))]))
-
-
-def _size(found: Found) -> int:
-    return len(found.hits) + sum(map(_size, found.rows))

@@ -7,8 +7,8 @@ from lxml import etree
 from lxml.etree import _Element
 
 from openceres.extract.wrapper.cutting import Value
-from openceres.extract.wrapper.language import Guard
-from openceres.extract.wrapper.view import ancestor
+from openceres.extract.wrapper.language import Guard, ListGuard
+from openceres.extract.wrapper.view import PageView, ancestor
 from openceres.page.strings import has_digit
 
 _FIGURE = re.compile(r"\d+(?:[.,'’ \u00a0\u202f]\d+)*")
@@ -26,6 +26,11 @@ def objection(guard: Guard, element: _Element, values: Sequence[Value]) -> str |
     if figures_in(ancestor(element, guard.climb)) > guard.figures:
         return "has a new figure beside it"
     return None
+
+
+def is_a_box(guard: ListGuard, view: PageView, heads: Sequence[_Element]) -> bool:
+    """A few cards under a lesser heading stand beside a topic. A listing's last page has them in the usual spot."""
+    return 0 < len(heads) < guard.items and view.heading_tag(heads[0]) not in guard.headings
 
 
 def depth_of(element: _Element) -> int:

@@ -14,6 +14,8 @@ SUBJECT = ""
 ACCEPTED = 0.5
 
 RowKind = Literal["item", "record"]
+# Among the names of what a page gives, these stand for its rows.
+ROW_NAMES = {"item": "(items)", "record": "(records)"}
 Side = Literal["after", "before", "below", "column"]
 
 
@@ -113,7 +115,8 @@ class Guard(Node, frozen=True):
 class Field(Node, frozen=True, tag="field"):
     """Values under a fixed name: all that the path leads to, or the one at `pick`.
 
-    A `fallback` serves only where the fields before it gave nothing under that name.
+    A `fallback` serves only where the fields before it gave nothing under that name. A `titled` value was always in the
+    page's title, so that one which is not gives way to a match or a piece that is.
     """
 
     predicate: Predicate
@@ -122,6 +125,7 @@ class Field(Node, frozen=True, tag="field"):
     pick: int | None = None
     fallback: bool = False
     guard: Guard | None = None
+    titled: bool = False
     headings: tuple[Heading, ...] = ()
 
 
@@ -148,6 +152,13 @@ class Keyed(Node, frozen=True, tag="keyed"):
     headings: tuple[Heading, ...] = ()
 
 
+class ListGuard(Node, frozen=True):
+    """The sample's listings had at least so many `items`, under a heading with one of the `headings` as its tag."""
+
+    items: int
+    headings: tuple[str, ...]
+
+
 class Rows(Node, frozen=True, tag="rows"):
     """Each element on the path begins a row, which takes up to `siblings` more. The paths of `rules` start there.
 
@@ -159,6 +170,7 @@ class Rows(Node, frozen=True, tag="rows"):
     rules: tuple[Rule, ...]
     siblings: int = 0
     usual: tuple[str, ...] = ()
+    guard: ListGuard | None = None
     headings: tuple[Heading, ...] = ()
 
 

@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 from lxml.etree import _Element
 
-from openceres.extract.wrapper.language import SUBJECT, Template, Wrapper
+from openceres.extract.wrapper.language import ROW_NAMES, SUBJECT, Template, Wrapper
 from openceres.extract.wrapper.paths import whole_page
 from openceres.extract.wrapper.running import Found, Runner
 from openceres.extract.wrapper.view import PageView
 from openceres.page.document import Page
 from openceres.page.fact import Fact, Stated
 from openceres.page.reader import Piece
-
-# Among a template's required names, these stand for its rows.
-ROW_NAMES = {"item": "(items)", "record": "(records)"}
 
 
 class Misfit(NamedTuple):

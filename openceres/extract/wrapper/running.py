@@ -9,13 +9,14 @@ from lxml.etree import _Element
 from msgspec.structs import replace
 
 from openceres.extract.wrapper.cutting import Value, cut_element, cut_region, cut_within
-from openceres.extract.wrapper.guards import objection
+from openceres.extract.wrapper.guards import is_a_box, objection
 from openceres.extract.wrapper.labels import LabelFinder, Labelled, line_of
-from openceres.extract.wrapper.language import Entry, Field, Heading, Keyed, Predicate, RowKind, Rows, Rule
+from openceres.extract.wrapper.language import ROW_NAMES, Entry, Field, Heading, Keyed, Predicate, RowKind, Rows, Rule
 from openceres.extract.wrapper.paths import Scope, follow, whole_page
 from openceres.extract.wrapper.view import Headings, PageView
-from openceres.page.strings import may_be_label
-from openceres.page.text import label_key
+from openceres.page.reader import join_pieces
+from openceres.page.strings import may_be_label, trim
+from openceres.page.text import label_key, shown_key
 
 
 class Hit(NamedTuple):
@@ -51,8 +52,11 @@ class Runner:
         row_rules = 0
         for rule in rules:
             if isinstance(rule, Rows):
-                row_rules += bool(rows := self.rows(rule, found.scope))
-                found.rows += rows
+                if rule.guard and is_a_box(rule.guard, self._view, follow(rule.path, found.scope)):
+                    found.objections[ROW_NAMES[rule.kind]] = "are few, and under another heading", ""
+                else:
+                    row_rules += bool(rows := self.rows(rule, found.scope))
+                    found.rows += rows
                 continue
             if isinstance(rule, Keyed):
                 hits = self.keyed(rule, found.scope)
@@ -75,9 +79,11 @@ class Runner:
         values: list[tuple[_Element, Value]] = []
         for element in follow(rule.path, found.scope):
             values += [(element, value) for value in cut_within(rule.cut, found.scope, element)]
-            if values and rule.pick == 0 and not rule.guard:
+            if values and rule.pick == 0 and not rule.guard and not rule.titled:
                 break
         taken = values if rule.pick is None else values[rule.pick :][:1] if -len(values) <= rule.pick else []
+        if taken and rule.titled:
+            taken = [(taken[0][0], _in_title(self._view.page.title, [value for _, value in (*taken, *values)]))]
         if taken and rule.guard and (why := objection(rule.guard, taken[0][0], [value for _, value in values])):
             found.objections[rule.predicate.name] = why, taken[0][1].text
             return []
@@ -145,6 +151,17 @@ def row_scopes(rule: Rows, scope: Scope) -> list[Scope]:
                 end = end.getnext()
         scopes.append(Scope(scope.view, roots, head, end))
     return scopes
+
+
+def _in_title(title: str, values: Sequence[Value]) -> Value:
+    """A banner may come before a heading, and a badge join it."""
+    key = shown_key(title)
+    for value in values:
+        if shown_key(value.text) in key:
+            return value
+    own = [piece for piece in values[0].pieces if shown_key(piece.text) in key]
+    is_name = own and 2 * len(text := trim(join_pieces(own))) > len(values[0].text)
+    return values[0]._replace(text=text, pieces=own) if is_name else values[0]
 
 
 @lru_cache(maxsize=1024)

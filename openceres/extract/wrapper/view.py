@@ -127,6 +127,10 @@ class PageView:
         heading = self._headings.over(element)
         return "" if heading is None else stock_text(trim(appearance.whole_text(heading)))
 
+    def heading_tag(self, element: _Element) -> str:
+        heading = self._headings.over(element)
+        return "" if heading is None else str(heading.tag)
+
     @cached_property
     def _headings(self) -> "Headings":
         return Headings(self, self.page.root.iter(*HEADING_TAGS), None)

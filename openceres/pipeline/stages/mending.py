@@ -75,7 +75,7 @@ class Mender:
             yield f"On {count(mended, 'page')} the wrapper misses published facts that are still shown. They are kept."
         if self.unconfirmed:
             values = count(len(self.unconfirmed), "value")
-            yield f"{values} failed a guard and the model did not confirm them, such as {min(self.unconfirmed)}"
+            yield f"Left out {values} that failed a guard and that the model does not confirm: {min(self.unconfirmed)}"
 
     def _losing(self) -> list[str]:
         if not binds(self.run):
@@ -108,25 +108,20 @@ class Mender:
     def _look(self, stored: StoredPage, page: Page, result: PageResult, published: Published | None) -> _Look:
         schema, wrapper = schema_of(self.db, "facts"), self.wrapper.learned.wrapper
         read = self.extractor.rows_of(stored, page, result, schema)
-        withheld = [misfit for misfit in result.misfits if not self._is_ruled_out(misfit.name)]
+        better, disputed = (
+            with_published(SampleView(page, wrapper.hidden_classes), result, published) if published else (result, ())
+        )
+        given = {(fact.predicate, fact.item, fact.record) for fact in better.facts}
+        withheld = (own for own in result.misfits if (own.name, own.item, own.record) not in given)
+        self.unconfirmed += (f"{own} on {page.name}" for own in withheld if not self._is_ruled_out(own.name))
         if not published:
-            self.unconfirmed += (f"{misfit} on {page.name}" for misfit in withheld)
             return _Look(read, read, (), None)
-        better, disputed = with_published(SampleView(page, wrapper.hidden_classes), result, published)
         mended = self.extractor.rows_of(stored, page, better, schema)
         disputed = [(old, new) for old, new in disputed if not self._is_ruled_out(old.predicate)]
         was = {(fact.subject, fact.predicate, fact.object) for fact in published.facts}
         lost = (_triples(mended) & was) - _triples(read) | {(f.subject, f.predicate, f.object) for f, _ in disputed}
-        doubts = [f'"{old.predicate}" may be "{old.object}" as before, or "{new.object}"' for old, new in disputed]
-        for misfit in withheld:
-            if not any(
-                (f.predicate, f.item, f.record) == (misfit.name, misfit.item, misfit.record) for f in better.facts
-            ):
-                if not misfit.item and not misfit.record and any(f.predicate == misfit.name for f in published.facts):
-                    doubts.append(str(misfit))
-                else:
-                    self.unconfirmed.append(f"{misfit} on {page.name}")
-        doubt = f"{doubts[0]}; `openceres teach` can settle it" if doubts else None
+        doubts = (f'"{old.predicate}" may be "{old.object}" as before, or "{new.object}"' for old, new in disputed)
+        doubt = next((f"{own}; `openceres teach` can settle it" for own in doubts), None)
         told = sorted(f'"{label}: {value[:_OPENING]}"' for _, label, value in lost)
         return _Look(read, mended if lost else read, told, doubt)
 

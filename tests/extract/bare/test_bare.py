@@ -71,30 +71,6 @@ def test_a_badge_is_named_by_its_element_whatever_the_sample():
     assert unlabelled(tickets())[1] == unlabelled(tickets()[1:6])[0] == {("status", "closed")}
 
 
-def test_a_published_value_keeps_its_name_through_a_redesign():
-    published = [Seed(NAMES[n], "status", STATES[n % 3], "published") for n in range(8)]
-    assert unlabelled(tickets("pill"), published)[1] == {("status", "closed")}
-
-
-def test_a_text_that_only_holds_a_published_value_does_not_take_its_name():
-    pages = site(lambda n: f'<span class="note">{n + 3} parts, {STATES[n % 3]}</span>{table(basics(n))}')
-    published = [Seed(NAMES[n], "status", STATES[n % 3], "published") for n in range(8)]
-    assert unlabelled(pages, published) == unlabelled(pages)
-
-
-@pytest.mark.parametrize("kind", ["author", "brand"])
-def test_a_name_stays_of_the_kind_that_it_was_published_as(kind):
-    names = [f"{given} Korrin" for given in ("Ines", "Tomas", "Mei", "Oskar", "Farid", "Lucia", "Henrik", "Ada")]
-    pages = site(lambda n: f'<p class="q7">by {names[n]}</p>{table(basics(n))}')
-    published = [Seed(NAMES[n], kind, names[n], "published") for n in range(8)]
-    assert unlabelled(pages, published)[1] == {(kind, "Tomas Korrin")}
-
-
-def test_a_published_price_that_is_now_struck_out_becomes_the_former_price():
-    published = [Seed(NAMES[n], "price", f"${60 + n}.00", "published") for n in range(8)]
-    assert unlabelled(list(map(shop_page, range(8))), published)[1] == of_product(1)
-
-
 def test_seeds_find_and_name_a_slot_that_the_layout_would_lose():
     pages = site(lambda n: f"{table(basics(n))}<nav><a href='/shelf/{n}'>Room {n}B</a></nav>")
     assert unlabelled(pages)[7] == set()

@@ -32,9 +32,9 @@ def test_a_field_may_be_marked_up_and_hold_a_range():
     assert found[1] == {"info_part_1": "1962 – 1972", "info_part_2": "Ash"}
 
 
-def test_a_text_that_lacks_a_field_stays_whole():
+def test_a_text_that_lacks_a_field_gives_none_in_anothers_place():
     found = bare(lambda n: "1969 · 5 kg" if n == 2 else line(n))
-    assert (found[1]["info_part_3"], found[2]) == ("4 kg", {"info": "1969 · 5 kg"})
+    assert (found[1]["info_part_3"], found[2]) == ("4 kg", {})
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,6 @@ def test_a_date_keeps_its_time_of_day():
     assert bare(lambda n: f"{n + 3} May 2021 | 1{n}:15", css="date")[1] == {"date": "4 May 2021 | 11:15"}
 
 
-@pytest.mark.parametrize("source", ["file", "published"])
-def test_seeds_name_a_field(source):
-    seeds = [Seed(NAMES[n], "wood", WOODS[n % 3], source) for n in range(5)]
+def test_seeds_name_a_field():
+    seeds = [Seed(NAMES[n], "wood", WOODS[n % 3]) for n in range(5)]
     assert bare(line, seeds)[7] == {"info_part_1": "1989", "wood": "Ash", "info_part_3": "10 kg"}

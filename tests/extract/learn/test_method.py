@@ -63,31 +63,13 @@ def test_the_pages_own_markup_is_a_seed():
     assert relations(extract(pages)[0])["Maker"] == "manufacturer"
 
 
-def test_published_facts_keep_a_pair_that_the_layout_alone_would_lose():
-    pages = site(lambda n: table(basics(n)) + f"<nav>Get it from <a href=/d>{maker(n + 3)}</a></nav>")
-    seeds = [Seed(NAMES[n], "Get it from", maker(n + 3), "published") for n in range(6)]
-    assert "Get it from" not in relations(extract(pages)[7])
-    assert ("Get it from", maker(10)) in pairs_of(extract(pages, seeds)[7])
-
-
-@pytest.mark.parametrize("source", ["published", "file"])
-def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing(source):
+def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing():
     def card(n):
         price = 20 + n if n < 3 else 50 + n
         return f'<nav><a href="/{n}">{NAMES[n - 1]}</a> Price <a href="/{n}">${price}</a></nav>'
 
     pages = site(lambda n: table(basics(n) | {"Price:": f"${20 + n}"}) + card(n), count=10)
-    seeds = [Seed(NAMES[n], "Price", f"${20 + n}", source) for n in range(10)]
-    assert pairs_of(extract(pages, seeds)[7]) == {*basics(7).items(), ("Price", "$27")}
-
-
-def test_a_label_whose_published_values_are_still_there_gains_none_from_elsewhere():
-    def card(n):
-        return f'<div class="q1"><a href="/{n}">{NAMES[n - 1]}</a><p>Price: ${50 + n}</p></div>'
-
-    pages = site(lambda n: table(basics(n) | {"Price:": f"${20 + n}"}) + card(n), count=10)
-    seeds = [Seed(NAMES[n], "Price", f"${20 + n}", "published") for n in range(10)]
-    assert ("Price", "$57") in pairs_of(extract(pages)[7])
+    seeds = [Seed(NAMES[n], "Price", f"${20 + n}") for n in range(10)]
     assert pairs_of(extract(pages, seeds)[7]) == {*basics(7).items(), ("Price", "$27")}
 
 
@@ -203,11 +185,3 @@ def test_pages_without_pairs_give_no_facts(document):
 def test_a_newer_model_is_refused():
     with pytest.raises(InputError, match="newer"):
         FullMethod().extractor({"format": 99})
-
-
-def test_a_run_passes_over_the_parts_that_give_no_fact():
-    menu = "<nav>" + "".join(f"<a href=/{name}>{name} stools</a>" for name in NAMES) + "</nav>"
-    pages = parse([document + menu for document in site(lambda n: table(basics(n)))])
-    extractor = learn([SamplePage(page) for page in pages])
-    assert "Elm stools" not in [piece.text for piece in extractor.read(pages[1], whole=False).pieces]
-    assert pairs_of(confident(extractor, pages[1])) == set(basics(1).items())

@@ -48,6 +48,7 @@ SPOILERS = {
     "max_fill_drop": ("extract", _BASELINE.format(kept=True, filled="label <> 'Price'")),
     "max_taught_loss": ("extract", "INSERT INTO taught VALUES ('Photo', 'img', '{}', false, 8, 5)"),
     "max_retired_share": ("extract", _BASELINE.format(kept=False, filled=True)),
+    "min_reproduced_share": ("extract", "INSERT INTO reproduction VALUES (90, 10, 'Price')"),
     "max_subject_change": ("extract", "INSERT INTO subjects SELECT page, false, 'Old', 'New', NULL FROM pages"),
     "max_template_code_share": ("extract", _CHANGED + "object = '{{ price }}'"),
     "max_type_change": ("extract", _CHANGED + "type = 'text'"),

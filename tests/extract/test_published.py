@@ -1,0 +1,109 @@
+"""A site that is learned again keeps what it has published, where its pages still show that."""
+
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from openceres.extract.method import Published, SamplePage
+from tests.support.full_method import NAMES, basics, html, learn, maker, parse, site, table
+from tests.support.shop import all_facts, believed, card, grouped, listing
+
+STATES = ["open", "closed", "pending"]
+
+
+def relearned(before, after, change=lambda facts: facts):
+    """The facts of each page of `after`. Those that `before` has too were published, as `change` leaves them."""
+    old, pages = parse(before), parse(after)
+    earlier = [
+        Published(change(facts), None if before[n] == after[n] else partial(old.__getitem__, n))
+        for n, facts in enumerate(all_facts(before))
+    ]
+    sample = [SamplePage(page, published=own) for page, own in zip(pages, earlier + [None] * len(pages), strict=False)]
+    extractor = learn(sample)
+    return [believed(extractor, page) for page in pages]
+
+
+def beside_basics(facts):
+    return {(fact.predicate, fact.object) for fact in facts if fact.predicate not in basics(0)}
+
+
+def tickets(css, count=8, state=lambda n: STATES[n % 3]):
+    return site(lambda n: f'<span class="{css}">{state(n)}</span>{table(basics(n))}', count)
+
+
+def test_a_bare_value_keeps_its_name_through_a_redesign_also_on_new_pages():
+    assert beside_basics(all_facts(tickets("pill"))[1]) == {("pill", "closed")}
+    found = relearned(tickets("status"), tickets("pill", 10))
+    assert [beside_basics(found[n]) for n in (1, 9)] == [{("status", "closed")}, {("status", "open")}]
+
+
+def test_a_text_that_only_holds_a_published_value_does_not_take_its_name():
+    longer = tickets("note", state=lambda n: f"{n + 3} parts, {STATES[n % 3]}")
+    assert relearned(tickets("status"), longer) == all_facts(longer)
+
+
+@pytest.mark.parametrize("kind", ["author", "brand"])
+def test_a_name_stays_of_the_kind_that_it_was_published_as(kind):
+    def pages(css):
+        return site(lambda n: f'<p class="{css}">by {maker(n + 2)}</p>{table(basics(n))}')
+
+    assert beside_basics(relearned(pages(kind), pages("q7"))[1]) == {(kind, maker(3))}
+
+
+def test_a_price_that_is_now_struck_out_becomes_the_former_price():
+    def pages(price):
+        return site(lambda n: f'<p class="price">{price.format(n)}</p>{table(basics(n))}')
+
+    found = relearned(pages("<span>$6{0}.00</span>"), pages("<del>$6{0}.00</del> <span>$4{0}.00</span>"))
+    assert beside_basics(found[1]) == {("listPrice", "$61.00"), ("price", "$41.00")}
+
+
+def test_a_pair_stays_where_the_model_alone_would_lose_it():
+    def pages(form):
+        return site(lambda n: table(basics(n)) + form.format(maker(n + 3)), 10)
+
+    after = pages("<nav>Get it from <a href=/d>{}</a></nav>")
+    assert not beside_basics(all_facts(after)[9])
+    found = relearned(pages("<p><b>Get it from:</b> {}</p>")[:6], after)
+    assert beside_basics(found[9]) == {("Get it from", maker(12))}
+
+
+def test_a_label_whose_values_are_still_there_gains_none_from_elsewhere():
+    def pages(card):
+        return site(lambda n: table(basics(n) | {"Price:": f"${20 + n}"}) + card.format(n, NAMES[n - 1], 50 + n), 10)
+
+    after = pages('<div class="q1"><a href="/{}">{}</a><p>Price: ${}</p></div>')
+    assert ("Price", "$57") in beside_basics(all_facts(after)[7])
+    assert [f.object for f in relearned(pages(""), after)[7] if f.predicate == "Price"] == ["$27"]
+
+
+def test_a_value_keeps_its_cut_and_a_page_its_subject():
+    pages = [
+        html(NAMES[n], table(basics(n) | {"Wood": f"<a href=/w>{NAMES[n - 1]}</a> <i>({n + 2} years)</i>"}))
+        for n in range(8)
+    ]
+
+    def shorter(facts):
+        facts = [replace(f, object=f.object.partition(" (")[0]) for f in facts]
+        return [replace(f, subject=f"{f.subject} | Stools", subject_xpath=None) for f in facts]
+
+    facts = relearned(pages[:6], pages, shorter)[7]
+    assert (facts[0].subject, beside_basics(facts)) == ("Hazel | Stools", {("Wood", "Ginkgo")})
+
+
+def test_a_value_that_the_site_has_changed_is_not_put_back():
+    def pages(wood):
+        return site(lambda n: table(basics(n) | {"Wood": wood.format(NAMES[n - 1])}))
+
+    found = relearned(pages("<b>{}</b>"), pages("<b>{}</b> <span>veneer</span>"))
+    assert beside_basics(found[1]) == {("Wood", "Alder veneer")}
+
+
+def test_the_columns_of_items_keep_their_names():
+    def page(css):
+        return [listing(card(n, f'<p class="price">${n + 20}.00</p><p class="{css}">{maker(n)}</p>') for n in range(8))]
+
+    assert grouped(relearned(page("workshop"), page("x9f3"))[0], "item") == grouped(
+        all_facts(page("workshop"))[0], "item"
+    )
