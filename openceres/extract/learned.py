@@ -38,7 +38,7 @@ class LeftOut(Node, frozen=True):
 class Learned(Node, frozen=True):
     """`known_labels` are all that the model had a verdict on. `left_out` and `sample_pages` only describe.
 
-    The wrapper has no rule for what is less sure than the `floor`.
+    The wrapper has no rule for what is less sure than the `floor`. `lesson` is a digest of what it was learned from.
     """
 
     format: int
@@ -48,6 +48,7 @@ class Learned(Node, frozen=True):
     left_out: tuple[LeftOut, ...] = ()
     sample_pages: int = 0
     floor: float = 0
+    lesson: str = ""
 
     def to_data(self) -> dict[str, Any]:
         data: dict[str, Any] = msgspec.to_builtins(self)

@@ -30,7 +30,6 @@ class SamplePage:
     template: int = 0
     boxes: Mapping[int, Box] | None = None
     published: Published | None = None
-    is_new: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,8 +46,7 @@ def with_evidence(run: Run, sample: Sequence[SamplePage]) -> list[SamplePage]:
     with run.read("crawl") as db:
         run.view_base(db)
         published = published_of(run, db, [entry.page.name for entry in sample])
-        known = {name for (name,) in db.execute("SELECT page FROM pages WHERE change = 'unchanged'").fetchall()}
-    return [replace(own, published=published.get(own.page.name), is_new=own.page.name not in known) for own in sample]
+    return [replace(own, published=published.get(own.page.name)) for own in sample]
 
 
 def published_of(run: Run, db: Connection, names: Sequence[str]) -> dict[str, Published]:

@@ -1,5 +1,6 @@
 """Rewrites a page's markup and leaves its text alone, as a site's redesign does."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from hashlib import sha256
 
@@ -9,6 +10,7 @@ from lxml.etree import _Element
 from openceres.page.document import parse_page
 from openceres.page.fields import BLOCK_TAGS
 
+_KEPT_SOURCE = "data-kept-source"
 _OTHER_TAGS = {"ul": "div", "ol": "div", "li": "div", "dl": "section", "dt": "h5", "dd": "div", "b": "strong"}
 _OTHER_TAGS |= {"strong": "b", "h2": "h3", "h3": "h4", "div": "section", "section": "div", "em": "i", "p": "div"}
 
@@ -44,7 +46,10 @@ REDESIGNS: dict[str, Callable[[_Element], None]] = {"renamed": renamed, "rebuilt
 def redesigned(body: bytes, redesign: Callable[[_Element], None]) -> bytes:
     root = parse_page(body).root
     redesign(root)
-    return b"\xef\xbb\xbf" + etree.tostring(root, method="html", encoding="utf-8")
+    # lxml would escape the spaces in an address, and so change its value.
+    for element in root.xpath("//*[contains(@src, ' ')]"):
+        element.set(_KEPT_SOURCE, element.attrib.pop("src"))
+    return BOM_UTF8 + etree.tostring(root, method="html", encoding="utf-8").replace(_KEPT_SOURCE.encode(), b"src")
 
 
 def _wrap_content(element: _Element, tag: str) -> None:

@@ -1,7 +1,7 @@
 """Finds a page's published facts on the page as it is now, and sets them beside what was just read from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -37,12 +37,14 @@ class Comparison:
     """`shown` are the published facts that the page still has, at their present place and owner.
 
     `others` are the facts just read that take no text from those. Each of the `renamed` is a shown one under another
-    name. A `disputed` fact is still on the page, but another value was read in its stead.
+    name, and each of the `outdone` an old text that was read in a shown one's stead. A `disputed` fact is still on the
+    page, but a new text was read in its stead.
     """
 
     shown: list[Placed] = field(default_factory=list)
     others: list[Placed] = field(default_factory=list)
     renamed: list[tuple[Fact, Fact]] = field(default_factory=list)
+    outdone: list[Placed] = field(default_factory=list)
     disputed: list[tuple[Fact, Fact]] = field(default_factory=list)
 
 
@@ -90,7 +92,7 @@ class Comparer:
                 now = (owner[0] and spare, owner[1] and spare)
             taken.add(now)
             self._settle(olds, by_owner[now], now, window, result)
-        result.others = list(_beside(read, result.shown))
+        result.others = [own for own in _beside(read, result.shown) if own not in result.outdone]
         return result
 
     def _earlier(self) -> dict[Owner, list[Placed]]:
@@ -122,43 +124,62 @@ class Comparer:
         return None
 
     def _settle(self, olds: list[Placed], read: list[Placed], owner: Owner, window: range, result: Comparison) -> None:
-        was = {(_name(own), own.fact.object) for own in olds}
+        was, now = ({(_name(own), own.fact.object) for own in facts} for facts in (olds, read))
         news = [own for own in read if (_name(own), own.fact.object) not in was and own.fact.confidence >= ACCEPTED]
+        changed = {name for name, _ in was - now}
         names, last = Counter(map(_name, olds)), dict[str, Mark]()
+        by_text = defaultdict(list)
+        for own in read:
+            by_text[own.fact.object, own.fact.basis].append(own)
         for old in olds:
-            twins = [own for own in read if own.fact.object == old.fact.object and own.fact.basis == old.fact.basis]
-            twin = next((own for own in twins if _is_same_field(own, old)), None)
-            if twin is None and self._published.before:
-                rivals = [own for own in news if _name(own) == _name(old)]
-                # The value has passed to another field, as a price does to the former price.
-                heirs = [own for own in news if shown_key(own.fact.object) == shown_key(old.fact.object)]
-                if any(
-                    _name(own) != _name(old) and (rivals or _name(own) in names or _are_prices(own, old))
-                    for own in heirs
-                ):
-                    continue
+            twins = by_text[old.fact.object, old.fact.basis]
+            if twin := next((own for own in twins if _is_same_field(own, old)), None):
+                mark: Mark | None = twin.mark
+            elif not self._published.before:
+                mark, twin = old.mark, next((own for own in twins if _overlap(own.mark, old.mark)), None)
+            elif _is_handed_on(old, news, changed):
+                continue
+            else:
                 twin = next((own for own in twins if own in news and old.fact.basis == "inferred"), None)
                 mark = twin.mark if twin else self._find(old, window, last.get(_name(old)), any(owner))
-                if mark is None or any(self._has_grown(own.mark, mark) for own in news):
+                is_sole = old.fact.basis == "inferred" and names[_name(old)] == 1
+                rivals = [own for own in news if is_sole and _is_same_field(own, old)]
+                if mark and not self._stands(old, mark, news, rivals, result):
                     continue
-                if rivals and names[_name(old)] == 1 and not any(_overlap(own.mark, mark) for own in rivals):
-                    if old.fact.basis == "inferred" and shown_key(rivals[0].fact.object) not in self._old_texts:
-                        result.disputed.append((old.fact, rivals[0].fact))
-                    continue
-            else:
-                mark = twin.mark if twin else old.mark
-                twin = twin or next((own for own in twins if _overlap(own.mark, mark)), None)
-            if twin and not _is_same_field(twin, old):
-                result.renamed.append((twin.fact, old.fact))
-            last[_name(old)] = mark
-            result.shown.append(self._moved(old, twin, mark, owner))
+            if mark:
+                if twin and not _is_same_field(twin, old):
+                    result.renamed.append((twin.fact, old.fact))
+                last[_name(old)] = mark
+                result.shown.append(self._moved(old, twin, mark, owner))
+
+    def _stands(
+        self, old: Placed, mark: Mark, news: Sequence[Placed], rivals: Sequence[Placed], result: Comparison
+    ) -> bool:
+        """Whether a value that the page still has is still the fact. `rivals` were read in its stead."""
+        if any(self._has_grown(own.mark, mark) for own in news):
+            return False
+        rivals = [own for own in rivals if not _overlap(own.mark, mark)]
+        if fresh := [own for own in rivals if not self._was_there(own.mark)]:
+            result.disputed.append((old.fact, fresh[0].fact))
+            return False
+        # A template may hold every stock line, for a style sheet to choose from.
+        if rivals and old.fact.relation == "availability":
+            return False
+        result.outdone += rivals
+        return True
+
+    def _was_there(self, mark: Mark) -> bool:
+        if mark.pieces:
+            return all(shown_key(piece.text) in self._old_texts for piece in mark.pieces)
+        return mark.text.rpartition("/")[2].partition("?")[0].encode() in self._then.view.page.source
 
     def _moved(self, old: Placed, twin: Placed | None, mark: Mark, owner: Owner) -> Placed:
         """A published confidence may count a second witness, which would then count twice."""
         page, fact = self._now.view.page, old.fact
         if twin and _is_same_field(twin, old) and twin.fact.confidence >= ACCEPTED:
             confidence = twin.fact.confidence if fact.stated and fact.stated.relation else fact.confidence
-            fact = replace(twin.fact, confidence=confidence, section=twin.fact.section or fact.section)
+            name = fact.predicate if _name(twin) == _name(old) else twin.fact.predicate
+            fact = replace(twin.fact, predicate=name, confidence=confidence, section=twin.fact.section or fact.section)
         else:
             is_bare = fact.basis == "inferred" and not any(owner)
             label = page.xpath(holder_of(mark.label).element) if mark.label else None
@@ -228,6 +249,13 @@ class Comparer:
         added = (piece for piece in read.pieces if piece not in old.pieces)
         is_alike = read.predicate.basis == old.predicate.basis and _overlap(read, old)
         return is_alike and any(shown_key(piece.text) not in self._old_texts for piece in added)
+
+
+def _is_handed_on(old: Placed, news: Sequence[Placed], changed: Collection[str]) -> bool:
+    """The value has passed to another field, as a price does to the former price in a sale, and back after it."""
+    key, is_replaced = shown_key(old.fact.object), any(_name(own) == _name(old) for own in news)
+    heirs = (own for own in news if shown_key(own.fact.object) == key and _name(own) != _name(old))
+    return any(is_replaced or _name(own) in changed or _are_prices(own, old) for own in heirs)
 
 
 def _beside(read: Sequence[Placed], shown: Sequence[Placed]) -> Iterator[Placed]:

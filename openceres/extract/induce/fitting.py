@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from openceres.extract.induce.cuts import spread
-from openceres.extract.induce.errors import errors, wanted_of
+from openceres.extract.induce.errors import errors
 from openceres.extract.induce.inducer import induce_rules, wrapper_of
 from openceres.extract.induce.marks import Marked
 from openceres.extract.wrapper.language import Rule, Wrapper
@@ -25,8 +25,8 @@ class Fitted(NamedTuple):
     withheld: Sequence[int]
 
 
-def fit_wrapper(sample: Sequence[Marked], earlier: Wrapper | None = None, leeway: float = 0) -> Fitted:
-    """The `earlier` wrapper stays if it fits, and errs on no more than the `leeway` of the marks beyond the new one."""
+def fit_wrapper(sample: Sequence[Marked], earlier: Wrapper | None = None) -> Fitted:
+    """The `earlier` wrapper stays unless the new one errs less, or fits more pages."""
     withheld = range(_WITHHELD_EVERY - 1, len(sample), _WITHHELD_EVERY)
     chosen = set(spread([n for n in range(len(sample)) if n not in withheld], _FIRST_PAGES))
     rounds: list[Sequence[Rule]] = []
@@ -38,9 +38,8 @@ def fit_wrapper(sample: Sequence[Marked], earlier: Wrapper | None = None, leeway
         chosen.update(erring if len(rounds) > 1 else spread(erring, _FIRST_PAGES))
     wrapper = wrapper_of(rounds[-1], sample)
     if earlier:
-        marks = sum(len(wanted_of(marked)) for marked in sample)
         (old, old_misfits), (new, new_misfits) = (_verdict(own, sample) for own in (earlier, wrapper))
-        wrapper = earlier if old <= new + leeway * marks and (leeway or old_misfits <= new_misfits) else wrapper
+        wrapper = earlier if old <= new and old_misfits <= new_misfits else wrapper
     return Fitted(wrapper, rounds[0], withheld)
 
 

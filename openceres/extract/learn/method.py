@@ -1,8 +1,10 @@
 """`--method full`, step by step: the model marks a sample, evidence corrects the marks, and a wrapper is induced."""
 
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
+from openceres._version import installed_version
 from openceres.extract.declared.learning import learn_declared
 from openceres.extract.evidence.sample import marks_with_evidence
 from openceres.extract.induce.fitting import fit_wrapper
@@ -64,8 +66,12 @@ class FullMethod:
         sure = [own._replace(facts=[fact for fact in own.facts if fact.confidence >= floor]) for own in results]
         views = [SampleView(page, aligned.hidden_classes, BLANKS, text) for page, text in aligned.read_pages()]
         published = {entry.page.name: entry.published for entry in sample if entry.published}
-        earlier = self._options.earlier and Learned.from_data(self._options.earlier).wrapper
-        fitted = fit_wrapper(marks_with_evidence(views, sure, published), earlier or None, _leeway(sample))
+        earlier = Learned.from_data(self._options.earlier) if self._options.earlier else None
+        fitted = fit_wrapper(marks_with_evidence(views, sure, published), earlier.wrapper if earlier else None)
+        lesson = _digest(aligned, floor)
+        if earlier and earlier.lesson == lesson:
+            # The published facts came from this very lesson, and would only repeat it with more weight.
+            fitted = fitted._replace(wrapper=earlier.wrapper)
         read = [read_page(fitted.wrapper, view, ACCEPTED) for view in views]
         declared = learn_declared(aligned.pages, [own.subject for own in read], seeds, settled_names(results))
         extractor = WrapperExtractor(Learned(FORMAT, fitted.wrapper, declared))
@@ -73,7 +79,9 @@ class FullMethod:
         known = {slot.label for slot in candidates.slots if slot.details["colon"]}
         known.update(fact.predicate for own in (*results, *read) for fact in own.facts if fact.basis == "label")
         left_out = find_left_out(aligned, facts)
-        learned = Learned(FORMAT, fitted.wrapper, declared, tuple(sorted(known)), tuple(left_out), len(views), floor)
+        learned = Learned(
+            FORMAT, fitted.wrapper, declared, tuple(sorted(known)), tuple(left_out), len(views), floor, lesson
+        )
         trial = review_trial(aligned, {n: views[n] for n in fitted.withheld}, fitted.first)
         names = [f"{part.label} “{part.samples[0]}”".strip() for part in left_out]
         return Trained(learned.to_data(), trial, names, [fact for own in facts for fact in own])
@@ -97,7 +105,8 @@ class FullMethod:
         return candidates, self.propagate(sample, candidates, self.align(sample, candidates, seeds))
 
 
-def _leeway(sample: Sequence[SamplePage]) -> float:
-    """Where no page has changed, a wrapper has to be clearly better to take the place of the earlier one."""
-    has_news = any(entry.published.before if entry.published else entry.is_new for entry in sample)
-    return 0 if has_news else 0.02
+def _digest(sample: AlignedSample, floor: float) -> str:
+    digest = sha256(f"{installed_version()} {floor} {sorted(sample.hidden_classes)}".encode())
+    for page in sample.pages:
+        digest.update(page.source)
+    return digest.hexdigest()[:16]

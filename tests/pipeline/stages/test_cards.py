@@ -1,6 +1,7 @@
 import pytest
 
 from openceres.extract.method import SamplePage
+from openceres.extract.seed_index import SeedIndex
 from openceres.pipeline.extraction import SiteExtractor
 from openceres.pipeline.methods import load_method
 from openceres.site.file import make_site
@@ -52,6 +53,6 @@ def test_the_sites_kind_decides_whether_a_page_may_be_a_listing(tmp_path, kind, 
     [page] = parse([listing(map(card, range(6)))])
     extractor = SiteExtractor(site, None, tmp_path)
     if kind == "detail":
-        method, sample = load_method(site), [SamplePage(page)]
-        extractor.detail = method.extractor(method.candidates(sample).template["program"])
+        method = load_method(site)
+        extractor.wrapper = method.extractor(method.learn([SamplePage(page)], SeedIndex()).model)
     assert [item["name"].split()[0] for item in grouped(extractor.facts(page)[1], "item")] == names
