@@ -69,6 +69,8 @@ def region_of(view: PageView, element: _Element) -> Region | None:
 def cut_region(cut: Cut, view: PageView, region: Region) -> list[Value]:
     values = []
     for run in runs_of(cut, region):
+        if cut.looks and view.look(run[0].part.element) not in cut.looks:
+            continue
         whole = (_with_cents if cut.cents else join_pieces)(view.as_read(run, region.root))
         element = run[0].part.holding(run[-1].index).element
         for text in matches(cut.pattern, whole) if cut.pattern else (trim(whole),):

@@ -17,6 +17,7 @@ RowKind = Literal["item", "record"]
 # Among the names of what a page gives, these stand for its rows.
 ROW_NAMES = {"item": "(items)", "record": "(records)"}
 Side = Literal["after", "before", "below", "column"]
+Look = Literal["plain", "hidden", "struck"]
 
 
 class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
@@ -59,7 +60,7 @@ class Cut(Node, frozen=True):
     and none in `join`. The group of the regular expression `pattern` then gives the values in each.
 
     `unseen` keeps hidden and struck text. `cents` puts a decimal mark before two digits that are set apart.
-    `parameters` are taken out of an address.
+    `parameters` are taken out of an address. With `looks`, a value must begin in text that has one of them.
     """
 
     attribute: str = ""
@@ -73,6 +74,7 @@ class Cut(Node, frozen=True):
     unseen: bool = False
     cents: bool = False
     parameters: tuple[str, ...] = ()
+    looks: tuple[Look, ...] = ()
 
 
 class Predicate(Node, frozen=True):

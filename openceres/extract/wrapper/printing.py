@@ -62,6 +62,7 @@ def _cut_text(cut: Cut) -> str:
     parts = [cut.attribute if cut.attribute.endswith(")") else f"@{cut.attribute}"] if cut.attribute else []
     parts += [f"{words} {', '.join(own)}" for key, words in _LISTS.items() if (own := getattr(cut, key))]
     parts += [words for words, is_set in (("with hidden text", cut.unseen), ("with cents", cut.cents)) if is_set]
+    parts += [f"if {' or '.join(cut.looks)}"] if cut.looks else []
     return "; ".join([*parts, f"matching /{cut.pattern}/"] if cut.pattern else parts)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lxml.etree import _Element
 
 from openceres.extract.wrapper.grid import Grid
+from openceres.extract.wrapper.language import Look
 from openceres.page import appearance
 from openceres.page.appearance import Style
 from openceres.page.document import Page
@@ -70,6 +71,13 @@ class PageView:
         if name in (FIRST, LAST):
             return (element.getprevious() if name == FIRST else element.getnext()) is None
         return name[1:] in element.get("class", "").split() if name[0] == "." else name in self.names_of(element)
+
+    def look(self, element: _Element) -> Look:
+        """An element is also hidden or struck out by any that it lies in."""
+        style = 0
+        for outer in (element, *element.iterancestors()):
+            style |= int(Style.STRUCK) if outer.tag in ("del", "s", "strike") else self._style(outer)
+        return "struck" if style & int(Style.STRUCK) else "hidden" if style & int(Style.HIDDEN) else "plain"
 
     def everywhere(self, tag: str, name: str = "") -> list[_Element]:
         """The page's elements with this tag and name. One pass over a tag serves all its classes."""
