@@ -14,9 +14,9 @@ import pyarrow as pa
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
 from openceres.extract.declared.merging import merge_witnesses
+from openceres.extract.evidence.correcting import Corrector, Taught
 from openceres.extract.learned import WrapperExtractor
 from openceres.extract.roundups.extractor import ListExtractor
-from openceres.extract.taught.applying import Corrector, Taught
 from openceres.extract.wrapper.reading import Misfit, PageResult
 from openceres.page.addresses import Addresses, addresses_of
 from openceres.page.document import Page, runs_script

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from openceres.errors import InputError
-from openceres.extract.taught.applying import SelectorFinder
-from openceres.extract.taught.learning import Reading
-from openceres.extract.taught.shown import ShownPage
+from openceres.extract.evidence.correcting import SelectorFinder
+from openceres.extract.evidence.readings import Reading
+from openceres.extract.evidence.shown import ShownPage
 from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.page.text import label_key
 from openceres.pipeline.predicate_rules import Rules
@@ -67,7 +67,7 @@ def choices(tutor: Tutor, site: Site, name: str, pointer: Pointer, at: int | Non
         raise InputError(f'"{name}" is under predicates.drop, so it would not be published. Choose another name.')
     if pointer.selector:
         sample, find = tutor.sample([]), SelectorFinder(pointer)
-        found = [[hit.value for hits in find(page).values() for hit in hits] for page in sample]
+        found = [[value.text for own in find(page).values() for value in own] for page in sample]
         if not any(found):
             raise InputError(f"{pointer.selector} matches nothing on the {len(sample)} pages that were tried.")
         return [Choice(pointer, pointer.selector, _effects(name, sample, found))]
@@ -82,7 +82,7 @@ def choices(tutor: Tutor, site: Site, name: str, pointer: Pointer, at: int | Non
             wider = None
         if wider and wider[1][0].agreed == len(both.examples):
             pointer, (sample, readings) = both, wider
-    if name == SUBJECT and readings[0].rule.ways[0].scope == "record":
+    if name == SUBJECT and readings[0].rule.scope == "record":
         raise InputError("That text is a cell of a record, so it cannot be the page's subject.")
     offered = readings[:1] if readings[0].is_pointed_at else readings
     return [_choice(name, pointer, sample, reading, readings) for reading in offered]
@@ -138,16 +138,15 @@ def _choice(
     name: str, pointer: Pointer, sample: Sequence[ShownPage], reading: Reading, rivals: Sequence[Reading]
 ) -> Choice:
     examples = dict(pointer.examples)
-    is_list = reading.rule.ways[0].pick is None
     for other in rivals:
         for thing in reading.differs_on(other)[:1]:
             values = tuple(hit.value for hit in reading.hits[thing])
-            examples.setdefault(sample[thing[0]].page.name, values if is_list else values[0])
+            examples.setdefault(sample[thing[0]].page.name, values if reading.rule.is_list else values[0])
     found: list[list[str]] = [[] for _ in sample]
     for (page, _), hits in reading.hits.items():
         found[page] += (hit.value for hit in hits)
     pointer = pointer.model_copy(update={"examples": examples})
-    return Choice(pointer, reading.rule.ways[0].describe(), _effects(name, sample, found))
+    return Choice(pointer, reading.rule.describe(), _effects(name, sample, found))
 
 
 def _effects(name: str, sample: Sequence[ShownPage], found: Sequence[list[str]]) -> list[Effect]:

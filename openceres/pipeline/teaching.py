@@ -11,31 +11,36 @@ from urllib.parse import urlsplit
 
 from openceres._wording import count
 from openceres.errors import InputError
-from openceres.extract.taught.cuts import shown_key
-from openceres.extract.taught.learning import Example, FieldLearner, Reading
-from openceres.extract.taught.rules import FieldRule
-from openceres.extract.taught.shown import ShownPage
-from openceres.extract.taught.spotting import find_spots, similar_texts
+from openceres.extract.evidence.candidates import Example
+from openceres.extract.evidence.readings import ExampleReader, Reading
+from openceres.extract.evidence.shown import ShownPage
+from openceres.extract.evidence.spotting import find_spots, similar_texts
+from openceres.extract.evidence.taught import TaughtRule
 from openceres.extract.template.sampling import alternate, spread
 from openceres.hints.pointers import SUBJECT, Pointer, title_of, values_of
+from openceres.page.text import shown_key
 from openceres.page.tree import UnreadablePageError
 from openceres.pipeline.extraction import SiteExtractor
 from openceres.pipeline.run import Run
 from openceres.store.database import Connection, dicts
+from openceres.store.version_views import hide_lost_blobs
 
 _SAMPLE_PAGES = 40
 _CHANGED_PAGES = 16
 _FEWEST_PAGES = 10
 _SAMPLE_BYTES = 8 * 2**20
-_MOST_WAYS = 8
+_MOST_FIELDS = 8
 # Between slots this close in merit, a choice would be a guess.
 _TIED = 0.075
+_PUBLISHED = """(
+    SELECT page, old_pages.url, old_pages.charset, snapshot, pack, start, length, size
+    FROM old_pages JOIN old_blobs USING (snapshot)
+)"""
 # This run's pages, and the published ones that it did not read.
-_STORED = """(
+_STORED = f"""(
     SELECT page, url, charset, snapshot, pack, start, length, size, change FROM stored_pages
     UNION ALL
-    SELECT page, old_pages.url, old_pages.charset, snapshot, pack, start, length, size, 'unchanged'
-    FROM old_pages JOIN old_blobs USING (snapshot) ANTI JOIN pages USING (page)
+    SELECT *, 'unchanged' FROM {_PUBLISHED} ANTI JOIN pages USING (page)
 )"""
 
 
@@ -45,7 +50,7 @@ class Tutor:
     def __init__(self, run: Run, db: Connection) -> None:
         self._run = run
         self._db = db
-        self._pages: dict[str, ShownPage] = {}
+        self._pages: dict[tuple[str, str], ShownPage] = {}
         self.notices: list[str] = []
 
     @cached_property
@@ -55,6 +60,11 @@ class Tutor:
     @cached_property
     def _changes(self) -> dict[str, str]:
         return dict(self._db.execute(f"SELECT page, change FROM {_STORED}").fetchall())
+
+    @cached_property
+    def _published_pages(self) -> list[str]:
+        hide_lost_blobs(self._db, self._run.store, self._run.site.name)
+        return spread(page for (page,) in self._db.execute(f"SELECT page FROM {_PUBLISHED}").fetchall())
 
     def page_named(self, given: str) -> str:
         """The page's name in the KB, from that name, its URL or an end of it that no other page has."""
@@ -83,7 +93,6 @@ class Tutor:
         given = {self.page_named(page): shown for page, shown in pointer.examples.items()}
         sample = self.sample(list(given))
         positions = {shown.page.name: n for n, shown in enumerate(sample)}
-        is_list = not all(isinstance(shown, str) for shown in given.values())
         examples: list[Example] = []
         for page, shown in given.items():
             if page not in positions:
@@ -92,8 +101,8 @@ class Tutor:
                 _require_shown(sample[positions[page]], value, pointer.attribute)
             elements = sample[positions[page]].page.root.iter()
             clicked = None if at is None or examples else next(islice(elements, at, None), None)
-            examples.append(Example(positions[page], values_of(shown), is_list, name, clicked))
-        readings = FieldLearner(sample).readings(examples, pointer.attribute)
+            examples.append(Example(positions[page], values_of(shown), _is_list(pointer), name, clicked))
+        readings = ExampleReader(sample).readings(examples, pointer.attribute)
         if not readings or not readings[0].agreed:
             raise InputError("The examples are on their pages, but not in one slot. Give a CSS selector instead.")
         return sample, readings
@@ -106,8 +115,10 @@ class Tutor:
             entry, before = {"pointer": pointer.model_dump(mode="json", exclude_defaults=True)}, stored.get(name)
             if pointer.selector:
                 taught[name] = entry
-            elif before and before["pointer"] == entry["pointer"] and before["ways"]:
-                taught[name] = before | {"ways": self._found_again(name, pointer, FieldRule.from_data(before["ways"]))}
+            elif before and before["pointer"] == entry["pointer"] and before.get("rules") != []:
+                taught[name] = before | ({} if "rules" in before else self._learned_again(name, pointer))
+                if (rule := TaughtRule.stored_in(taught[name])).fields:
+                    taught[name] |= self._found_again(name, pointer, rule).as_stored()
             else:
                 taught[name] = entry | self._learned(name, self.brought_up_to_date(name, pointer))
             self.notices += [doubt] if (doubt := taught[name].get("doubt")) else []
@@ -116,7 +127,7 @@ class Tutor:
     def brought_up_to_date(self, name: str, pointer: Pointer) -> Pointer:
         """The page of an example from an earlier day may show another value by now: the published one."""
         before = self._run.base.taught.get(name, {}) if self._run.base else {}
-        old = Pointer(**before["pointer"]).examples if before.get("ways") else {}
+        old = Pointer(**before["pointer"]).examples if before and before.get("rules") != [] else {}
         examples = dict(pointer.examples)
         for page in [page for page, shown in examples.items() if old.get(page) == shown]:
             shown = examples.pop(page)
@@ -127,16 +138,16 @@ class Tutor:
         return pointer.model_copy(update={"examples": examples or pointer.examples})
 
     def _learned(self, name: str, pointer: Pointer) -> dict[str, Any]:
-        """The field's `ways`, and any `doubt` about them, which every run repeats."""
+        """The field's `rules`, and any `doubt` about them, which every run repeats."""
         try:
             sample, (best, *others) = self.readings(name, pointer)
         except InputError as error:
-            return {"ways": [], "doubt": f"{title_of(name)} could not be taught, and is left out. {error}"}
+            return {"rules": [], "doubt": f"{title_of(name)} could not be taught, and is left out. {error}"}
         if best.agreed < len(pointer.examples):
             self.notices.append(f"{title_of(name)} fits only {best.agreed} of its examples: they are in other slots.")
         if not (others and (differing := best.differs_on(others[0]))):
-            return {"ways": best.rule.to_data()}
-        page, is_tied = sample[differing[0][0]].page.name, best.merit - others[0].merit < _TIED
+            return best.rule.as_stored()
+        page, is_tied = sample[differing[0][0]].page.name, _is_tied(best, *others)
         mine, theirs = (reading.hits[differing[0]][0].value for reading in (best, others[0]))
         outcome = (
             f', and is left out. On {page} it could be "{mine}" or "{theirs}"'
@@ -144,33 +155,57 @@ class Tutor:
             else f'. On {page} it is read as "{mine}", not as the less likely "{theirs}"'
         )
         doubt = f"{title_of(name)} could mean two slots{outcome}. Add the right value of that page as a second example."
-        return {"ways": [] if is_tied else best.rule.to_data(), "doubt": doubt}
+        return ({"rules": []} if is_tied else best.rule.as_stored()) | {"doubt": doubt}
 
-    def _found_again(self, name: str, pointer: Pointer, rule: FieldRule) -> Any:
+    def _learned_again(self, name: str, pointer: Pointer) -> dict[str, Any]:
+        """For a published field without rules. Where that fails it stays so, and the gates count its loss."""
+        # No fact says that its subject was taught, so only the examples' pages tell.
+        if name != SUBJECT and (rule := self._from_published(name, pointer)):
+            return rule.as_stored()
+        learned = self._learned(name, self.brought_up_to_date(name, pointer))
+        self.notices += [] if learned["rules"] else [learned["doubt"]]
+        return learned if learned["rules"] else {}
+
+    def _from_published(self, name: str, pointer: Pointer) -> TaughtRule | None:
+        """The field's values are the examples, on the pages as they were published."""
+        names = self._published_pages
+        published = self._published(name, names)
+        # The pages that gave no value keep the rule from reaching further than it did.
+        empty = [page for page in names if page not in published][: _SAMPLE_PAGES // 4]
+        sample = self._shown([*list(published)[:_SAMPLE_PAGES], *empty], _FEWEST_PAGES, _PUBLISHED)
+        examples = [_example(n, published.get(own.page.name, []), name, pointer) for n, own in enumerate(sample)]
+        readings = ExampleReader(sample).readings(examples, pointer.attribute)
+        agreed, wanted = readings[0].agreed if readings else 0, sum(bool(example.values) for example in examples)
+        if 2 * agreed <= wanted or _is_tied(*readings):
+            return None
+        if agreed < wanted:
+            self.notices.append(
+                f"{title_of(name)} was learned again, and keeps its value on {agreed} of {wanted} pages."
+            )
+        return readings[0].rule
+
+    def _found_again(self, name: str, pointer: Pointer, rule: TaughtRule) -> TaughtRule:
         """Where the rule now misses the published values of changed pages, those values are the examples."""
         changed = spread(page for page, change in self._changes.items() if change in ("changed", "moved"))
         published = self._published(name, changed[: 20 * _CHANGED_PAGES])
-        sample = self._shown(list(published)[:_CHANGED_PAGES], _FEWEST_PAGES)
-        is_list, was_learned = rule.ways[0].pick is None, self._run.record.ran("train")
-        missed, kept = [], []
+        sample, missed = self._shown(list(published)[:_CHANGED_PAGES], _FEWEST_PAGES), []
         for position, shown in enumerate(sample):
-            values, hits = published[shown.page.name], [hit for own in rule.hits(shown).values() for hit in own]
+            values, found = published[shown.page.name], {v.text for own in rule.values(shown).values() for v in own}
             # Another value in the same slot is the site's own change, unless the template has changed too.
-            if not hits or (was_learned and {hit.value for hit in hits}.isdisjoint(values)):
-                missed.append(Example(position, values if is_list else values[:1], is_list, name))
-            else:
-                kept.append(shown)
-        readings = FieldLearner(sample).readings(missed, pointer.attribute) if missed else []
-        for reading in readings[:1]:
-            is_varied = len({example.values[0] for example in missed}) > 1 or not kept
-            fits = reading.agreed >= max(min(2, len(self._changes)), len(missed) / 2) and is_varied
-            if fits and reading.rule.ways[0].style == rule.ways[0].style:
-                self.notices.append(
-                    f"{title_of(name)} has moved, and was found again on {count(reading.agreed, 'page')}."
-                )
-                sound = [way for way in rule.ways if not any(way.hits(sample[example.page]) for example in missed)]
-                return FieldRule([*sound[-_MOST_WAYS:], *reading.rule.ways]).to_data()
-        return rule.to_data()
+            if not found or (self._run.record.ran("train") and found.isdisjoint(values)):
+                missed.append(_example(position, values, name, pointer))
+        readings = ExampleReader(sample).readings(missed, pointer.attribute) if missed else []
+        if not readings or _is_tied(*readings):
+            return rule
+        agreed, moved = readings[0].agreed, readings[0].rule
+        is_varied = len({example.values[0] for example in missed}) > 1 or len(missed) == len(sample)
+        fits = agreed >= max(min(2, len(self._changes)), len(missed) / 2) and is_varied
+        if not fits or moved.fields[0].cut.looks != rule.fields[0].cut.looks:
+            return rule
+        self.notices.append(f"{title_of(name)} has moved, and was found again on {count(agreed, 'page')}.")
+        earlier = [TaughtRule([field], rule.scope) for field in rule.fields if rule.scope == moved.scope]
+        sound = [own.fields[0] for own in earlier if not any(own.values(sample[e.page]) for e in missed)]
+        return TaughtRule([*sound[-_MOST_FIELDS:], *moved.fields], moved.scope)
 
     def _published(self, name: str, pages: Sequence[str]) -> Mapping[str, list[str]]:
         column, which = (
@@ -183,9 +218,9 @@ class Tutor:
             found[page].append(value)
         return {page: found[page] for page in pages if page in found}
 
-    def _shown(self, names: Iterable[str], fewest: int) -> list[ShownPage]:
+    def _shown(self, names: Iterable[str], fewest: int, pages: str = _STORED) -> list[ShownPage]:
         names = list(dict.fromkeys(names))
-        rows = dicts(self._db, f"FROM {_STORED} WHERE page IN (SELECT unnest(?::VARCHAR[]))", [names])
+        rows = dicts(self._db, f"FROM {pages} WHERE page IN (SELECT unnest(?::VARCHAR[]))", [names])
         stored, size = {row["page"]: row for row in rows}, 0
         sample: list[ShownPage] = []
         for name in names:
@@ -193,11 +228,23 @@ class Tutor:
             if size > _SAMPLE_BYTES and len(sample) >= fewest:
                 break
             with suppress(UnreadablePageError):
-                if name not in self._pages:
+                if (key := (name, stored[name]["snapshot"])) not in self._pages:
                     page = self._run.packs.page(stored[name])
-                    self._pages[name] = ShownPage(page, self.extractor.learned(page)[1])
-                sample.append(self._pages[name])
+                    self._pages[key] = ShownPage(page, self.extractor.learned(page)[1])
+                sample.append(self._pages[key])
         return sample
+
+
+def _is_list(pointer: Pointer) -> bool:
+    return not all(isinstance(shown, str) for shown in pointer.examples.values())
+
+
+def _example(position: int, published: Sequence[str], name: str, pointer: Pointer) -> Example:
+    return Example(position, published if _is_list(pointer) else published[:1], _is_list(pointer), name)
+
+
+def _is_tied(best: Reading, *others: Reading) -> bool:
+    return any(best.merit - other.merit < _TIED for other in others)
 
 
 def _require_shown(shown: ShownPage, value: str, attribute: str | None) -> None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from openceres.errors import InputError
+from openceres.extract.evidence.taught import TaughtRule
 from openceres.extract.learned import Learned
-from openceres.extract.taught.rules import FieldRule
 from openceres.extract.wrapper.language import Field, Keyed, Rows, Rule
 from openceres.extract.wrapper.printing import as_css, field_text, print_wrapper
 from openceres.hints.pointers import SUBJECT, Pointer
@@ -98,8 +98,7 @@ def _where(row: dict[str, Any], version: Version, program: Learned | None) -> st
 def _taught_place(version: Version, name: str) -> str | None:
     if not (entry := version.taught.get(name)):
         return None
-    ways = FieldRule.from_data(entry.get("ways", ())).ways
-    return Pointer(**entry["pointer"]).selector or ", else ".join(way.describe() for way in ways)
+    return Pointer(**entry["pointer"]).selector or TaughtRule.stored_in(entry).describe()
 
 
 def _ending(place: str) -> str:

@@ -70,7 +70,7 @@ def test_teach_shows_the_effect_saves_it_and_it_outlives_a_redesign(books):
     assert not rerun(books, reextract=True).ran("train")
     assert values(books, "Copies") == [str(n + 3) for n in BOOKS]
     told = cli(books, "site", "show", "books")
-    assert "p.shelf (taught)" in told and "p.copies" in told and "after its label" in told
+    assert "p.shelf; if plain (taught)" in told and "p.copies" in told and "after its label" in told
 
     # The example's page no longer shows the example.
     write_books(books.root / "pages", copies=20)

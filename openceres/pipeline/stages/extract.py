@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from openceres._wording import count
+from openceres.extract.evidence.correcting import Taught
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.roundups.items import PRODUCT_NAME, PURCHASE_LINK
-from openceres.extract.taught.applying import Taught
 from openceres.hints.pointers import SUBJECT
 from openceres.page.relations import IDENTIFIERS
 from openceres.page.text import label_key
@@ -208,7 +208,7 @@ def _retaught(run: Run, taught: Taught) -> set[str]:
     before = run.base.taught if run.base else {}
 
     def state(entry: Mapping[str, object]) -> tuple[object, bool]:
-        return entry.get("pointer"), bool(entry.get("ways"))
+        return entry.get("pointer"), entry.get("rules") == []
 
     return {name for name in {*before, *taught} if state(before.get(name, {})) != state(taught.get(name, {}))}
 

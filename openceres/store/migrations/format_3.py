@@ -12,6 +12,9 @@ ALTER TABLE subjects ADD IF NOT EXISTS sign VARCHAR;
 CREATE TABLE IF NOT EXISTS ruled_labels (label VARCHAR);
 CREATE TABLE IF NOT EXISTS reproduction (kept BIGINT, lost BIGINT, example VARCHAR);
 CREATE TABLE IF NOT EXISTS unshown (facts BIGINT, example VARCHAR);
+UPDATE taught SET entry = json_merge_patch(
+    entry, if(json_array_length(entry, '$.ways') = 0, '{{"ways": null, "rules": []}}', '{{"ways": null}}')
+);
 """
 _DIGEST = "to_hex(coalesce(bit_xor(md5_number(concat_ws(chr(31), id, subject, predicate, relation))), 0))"
 
@@ -25,6 +28,10 @@ def _version(draft: DraftVersion) -> None:
         FROM (FROM {draft.table("pages")} UNION ALL BY NAME SELECT false AS lacks_cards WHERE false)
         ORDER BY page"""
     draft.manifest["digest"] = scalar(draft.db, f"SELECT {_DIGEST} {current}")
+    for entry in draft.manifest.get("taught", {}).values():
+        # The next run learns a field without rules from its published values. One that was left out has empty rules.
+        if entry.pop("ways", None) == []:
+            entry["rules"] = []
 
 
 def _model(model: Json) -> None:

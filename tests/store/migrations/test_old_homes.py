@@ -11,14 +11,16 @@ import pytest
 import openceres
 from openceres.errors import HeldBackError
 from openceres.kb.rollback import roll_back
+from openceres.pipeline.runner import run_site
 from openceres.report.inspection import RunView, stored_page
 from openceres.report.program import describe_site
 from openceres.report.standalone import report_html
+from openceres.site.file import load_site
 from openceres.site.home import Home
 from openceres.store.base import STORE_FORMAT, DamagedFileError
 from openceres.store.database import connect, dicts, run_script, view_parquet
 from openceres.store.local import LocalStore
-from openceres.store.runs import STAGES, list_runs
+from openceres.store.runs import STAGES, RunOptions, list_runs
 from openceres.store.version_views import view_version
 from openceres.store.versions import current_version, list_versions
 from tests.pipeline.test_unlabelled import offer
@@ -74,7 +76,9 @@ class OldHome:
         assert json.loads(store.read("format.json")) == {"format": STORE_FORMAT}
         versions = [version for site in SITES for version in reversed(list_versions(store, site))]
         for version, manifest, spans in zip(versions, self.manifests, self.spans, strict=True):
-            kept = manifest.keys() - {"folder", "checksums", "digest"}
+            kept = manifest.keys() - {"folder", "checksums", "digest", "taught"}
+            pointers = {name: {"pointer": entry["pointer"]} for name, entry in manifest.get("taught", {}).items()}
+            assert version.taught == pointers
             assert version.model_dump(mode="json", include=kept) == {key: manifest[key] for key in kept}
             assert read_spans(version.file(store, "spans"), ", ".join(spans[0]) if spans else "*") == spans
 
@@ -141,6 +145,27 @@ def test_sites_refresh_with_their_corrections_and_roll_back(old):
     assert library.current_facts(home, "books") == before
     roll_back(home, "books", 1)
     assert library.current_facts(home, "books") == library.expected_facts(range(8))
+
+
+@pytest.mark.parametrize("changes", [{}, {"Publisher": "Gull Press"}])
+def test_a_taught_field_is_learned_again_from_its_published_values(home, changes):
+    OldHome(home, 2)
+    query = "SELECT id, page, object FROM current_triples WHERE basis = 'taught' ORDER BY page"
+    before = library.rows(home, query)
+    assert len(before) == 8
+    # The example's own page may show another value by now.
+    (home.root / "books/1.html").write_text(library.page(1, changes) + " ")
+    record = run_site(home, load_site(home, "books"), RunOptions())
+    assert record.stages["extract"].notices == []
+    after = library.rows(home, query)
+    assert [row["object"] for row in after if row not in before] == list(changes.values())
+    assert len(after) == 8
+    assert current_version(home.store, "books").taught["Imprint"]["rules"]
+    for earlier in filter(lambda own: own.has_file("extract"), list_runs(home.store, "books")):
+        with RunView(home, "books", earlier.run_id).connect("extract") as db:
+            rows = dicts(db, "SELECT entry, is_new FROM taught")
+        assert not any("ways" in json.loads(row["entry"]) for row in rows)
+        assert earlier.run_id != record.run_id or [row["is_new"] for row in rows] == [False]
 
 
 def test_a_hold_stands_and_can_be_accepted(old, cli):

@@ -7,15 +7,19 @@ from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 
-from openceres.extract.taught.owners import THE_PAGE, Owner, Scope, owner_of
-from openceres.extract.taught.rules import FieldRule, Hit, Hits
-from openceres.extract.taught.shown import ShownPage, Text
+from openceres.extract.evidence.owners import THE_PAGE, OwnedPage, Owner, Scope, owner_of
+from openceres.extract.evidence.taught import TaughtRule, Values
+from openceres.extract.wrapper.cutting import Value, cut_element
+from openceres.extract.wrapper.language import Cut
+from openceres.extract.wrapper.view import PageView
 from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.page.document import Page
 from openceres.page.fact import Fact
+from openceres.page.reader import join_pieces
 from openceres.page.text import label_key
 
-# By a field's name or `SUBJECT`: its `pointer` from the site file, and the `ways` that were learned from its examples.
+# By a field's name or `SUBJECT`: its `pointer` from the site file, and the `rules` and `scope` of its examples.
+# The rules are empty where the field is left out, and absent where they are yet to be learned from published values.
 Taught = Mapping[str, Mapping[str, Any]]
 
 
@@ -31,19 +35,19 @@ class Corrector:
 
     def __init__(self, taught: Taught, renamed: Callable[[str], str | None]) -> None:
         self._renamed = renamed
-        self._finders: dict[str, Callable[[ShownPage], Hits]] = {}
+        self._finders: dict[str, Callable[[OwnedPage], Values]] = {}
         self._scopes: dict[str, Scope] = {}
         for name, entry in taught.items():
             if (pointer := Pointer(**entry["pointer"])).selector:
                 self._finders[name] = SelectorFinder(pointer)
-            elif ways := (rule := FieldRule.from_data(entry["ways"])).ways:
-                self._finders[name], self._scopes[name] = rule.hits, ways[0].scope
+            elif (rule := TaughtRule.stored_in(entry)).fields:
+                self._finders[name], self._scopes[name] = rule.values, rule.scope
 
     def correct(
         self, page: Page, learned: list[Fact], find_subject: Callable[[Page], tuple[str, str | None]]
     ) -> Corrected:
-        """`find_subject` serves a page that has no learned fact about its topic."""
-        shown = ShownPage(page, learned)
+        """`find_subject` gives a text and its XPath, for a page that has no learned fact about its topic."""
+        shown = OwnedPage(PageView(page), learned)
         hits = {name: find(shown) for name, find in self._finders.items()}
         found = [name for name in hits if hits[name]]
         subjects = hits.pop(SUBJECT, {})
@@ -76,33 +80,35 @@ class SelectorFinder:
 
     def __init__(self, pointer: Pointer) -> None:
         self._select = pointer.compile()
-        self._grain = f"@{pointer.attribute.lower()}" if pointer.attribute else "element"
+        self._cut = Cut((pointer.attribute or "").lower())
 
-    def __call__(self, page: ShownPage) -> Hits:
-        found: Hits = defaultdict(list)
+    def __call__(self, page: OwnedPage) -> Values:
+        found: Values = defaultdict(list)
         selected = self._select(page.page.root)
         for match in selected if isinstance(selected, list) else [selected]:
-            for text in self._texts(page, match):
-                if text.text:
-                    found[page.owner(text.element)].append(Hit(text.text, text))
+            for value in self._values(page.view, match):
+                if value.text:
+                    found[page.owner(value.element)].append(value)
         return dict(found)
 
-    def _texts(self, page: ShownPage, match: Any) -> Sequence[Text]:
+    def _values(self, view: PageView, match: Any) -> Sequence[Value]:
         if isinstance(match, _Element):
-            texts = page.texts(match, self._grain)
+            values = cut_element(self._cut, view, match)
+            if self._cut.attribute:
+                return values
             # A title or a script is not shown, and may be meant all the same.
-            unshown = "".join(match.itertext()) if self._grain == "element" else ""
-            return texts or [Text(" ".join(unshown.split()), match)]
+            whole = [Value(join_pieces(value.pieces), match, value.pieces) for value in values]
+            return whole or [Value(" ".join("".join(match.itertext()).split()), match)]
         parent = match.getparent() if hasattr(match, "getparent") else None
         if parent is not None and match.is_attribute:
-            return page.texts(parent, f"@{match.attrname}")
+            return cut_element(Cut(match.attrname), view, parent)
         parent = parent.getparent() if parent is not None and match.is_tail else parent
         text = f"{match:.15g}" if isinstance(match, float) else str(match)
-        return [] if text == "nan" else [Text(" ".join(text.split()), page.page.root if parent is None else parent)]
+        return [] if text == "nan" else [Value(" ".join(text.split()), view.page.root if parent is None else parent)]
 
 
-def _facts(page: Page, name: str, hits: Sequence[Hit], model: Fact) -> Iterator[Fact]:
-    for value, source in {hit.value: hit.source for hit in hits}.items():
+def _facts(page: Page, name: str, values: Sequence[Value], model: Fact) -> Iterator[Fact]:
+    for value, source in {value.text: value for value in values}.items():
         links = {piece.part.link for piece in source.pieces}
         link = page.link_target(links.pop() or "") if len(links) == 1 else None
         yield Fact(
@@ -120,7 +126,7 @@ def _facts(page: Page, name: str, hits: Sequence[Hit], model: Fact) -> Iterator[
         )
 
 
-def _with_subject(page: Page, fact: Fact, subjects: Hits) -> Fact:
+def _with_subject(page: Page, fact: Fact, subjects: Values) -> Fact:
     if not (hits := subjects.get(THE_PAGE if fact.item is None else Owner("item", fact.item))):
         return fact
-    return replace(fact, subject=hits[0].value, subject_xpath=page.xpath(hits[0].source.element))
+    return replace(fact, subject=hits[0].text, subject_xpath=page.xpath(hits[0].element))

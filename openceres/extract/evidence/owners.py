@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from lxml.etree import _Element
 
+from openceres.extract.wrapper.view import PageView
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 
@@ -21,13 +23,32 @@ class Owner(NamedTuple):
 THE_PAGE = Owner("page", 0)
 
 
+class OwnedPage:
+    """`facts` are the learned ones, which tell where the page's items and records are."""
+
+    def __init__(self, view: PageView, facts: Sequence[Fact] = ()) -> None:
+        self.view, self.page, self.facts = view, view.page, facts
+
+    @cached_property
+    def frames(self) -> dict[_Element, Owner]:
+        return _find_frames(self.page, self.facts)
+
+    def owner(self, element: _Element) -> Owner:
+        line = (element, *element.iterancestors()) if self.frames else ()
+        return next((self.frames[each] for each in line if each in self.frames), THE_PAGE)
+
+    def owner_in(self, scope: Scope, element: _Element) -> Owner | None:
+        owner = THE_PAGE if scope == "page" else self.owner(element)
+        return owner if owner.scope == scope else None
+
+
 def owner_of(fact: Fact) -> Owner:
     if fact.item is not None:
         return Owner("item", fact.item)
     return THE_PAGE if fact.record is None else Owner("record", fact.record)
 
 
-def find_frames(page: Page, facts: Sequence[Fact]) -> dict[_Element, Owner]:
+def _find_frames(page: Page, facts: Sequence[Fact]) -> dict[_Element, Owner]:
     """The largest elements that hold facts of one item or record and of no other, where several stand side by side."""
     holders: dict[_Element, set[Owner]] = defaultdict(set)
     spots: dict[Owner, list[_Element]] = defaultdict(list)

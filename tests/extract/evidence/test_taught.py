@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from openceres.extract.learn.naming_places import Subject
-from openceres.extract.taught.applying import Corrector
-from openceres.extract.taught.learning import Example, FieldLearner
-from openceres.extract.taught.shown import ShownPage
+from openceres.extract.evidence.candidates import Example
+from openceres.extract.evidence.correcting import Corrector
+from openceres.extract.evidence.readings import ExampleReader
+from openceres.extract.evidence.shown import ShownPage
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact
 
@@ -23,16 +23,16 @@ def page_of(n, body):
 def readings(body, value, on=0, attribute=None):
     sample = [ShownPage(page_of(n, body(n))) for n in PAGES]
     is_list = not isinstance(value, str)
-    return FieldLearner(sample).readings([Example(on, value if is_list else [value], is_list)], attribute)
+    return ExampleReader(sample).readings([Example(on, value if is_list else [value], is_list)], attribute)
 
 
 def corrected(entry, page, facts=(), name="Field"):
     corrector = Corrector(json.loads(json.dumps({name: entry})), lambda label: label)
-    return corrector.correct(page, list(facts), lambda page: Subject("Topic", None)).facts
+    return corrector.correct(page, list(facts), lambda page: ("Topic", None)).facts
 
 
 def taught(body, value, **how):
-    entry = {"pointer": {"examples": {"0.html": value}}, "ways": readings(body, value, **how)[0].rule.to_data()}
+    entry = {"pointer": {"examples": {"0.html": value}}} | readings(body, value, **how)[0].rule.as_stored()
     return [[fact.object for fact in corrected(entry, page_of(n, body(n)))] for n in PAGES]
 
 
@@ -52,6 +52,10 @@ def tabs(n):
     return "".join(f"<li {'class=now' * (day == n % 3)}><span>{n + day + 1} May</span></li>" for day in range(3))
 
 
+def counts(n):
+    return f"<p><i>{n + 30}</i> Likes</p>" * (n != 3) + f"<p><i>{n + 50}</i> Views</p>"
+
+
 def stock(n):
     return f"<p class='price'>$5</p>{f'<p class=left>{n} in store</p>' if n % 2 else '<p class=gone>Sold out</p>'}"
 
@@ -69,11 +73,28 @@ def stock(n):
             lambda n: f"<p><b>Soil:</b> Mix {n}{': sandy' * n}<br><b>Sun:</b> {n}</p>",
             lambda n: [f"Mix {n}{': sandy' * n}"],
         ),
+        (counts, lambda n: [str(n + 30)] * (n != 3)),
+        (
+            lambda n: f"<p><b>Soil:</b> {f'Mix {n}' * (n != 3)}<br><b>Sun:</b> Full {n}</p>",
+            lambda n: [f"Mix {n}"] * (n != 3),
+        ),
     ],
-    ids=["sale prices", "optional rows", "current tab", "other markup", "in a sentence", "stars", "after a label"],
+    ids=[
+        *("sale prices", "optional rows", "current tab", "other markup", "in a sentence", "stars", "after a label"),
+        *("before a label", "a label without a value"),
+    ],
 )
 def test_an_example_finds_its_slot(body, expected):
     assert taught(body, expected(0)[0]) == [expected(n) for n in PAGES]
+
+
+@pytest.mark.parametrize("aside", ["<del>{}</del>", "<span hidden>{}</span>"])
+def test_hidden_and_struck_text_gives_no_value_though_the_sample_had_none(aside):
+    def body(n):
+        return f"<p class=price>${n + 10}</p>"
+
+    entry = {"pointer": {"examples": {"0.html": "$10"}}} | readings(body, "$10")[0].rule.as_stored()
+    assert corrected(entry, page_of(0, f"<p class=price>{aside.format('$90')}</p>")) == []
 
 
 @pytest.mark.parametrize("member", ["<a href='/t'>{}</a> ", "{}, "])
@@ -106,15 +127,15 @@ def test_a_value_that_only_one_record_of_a_page_has_is_the_pages():
         page = page_of(n, f"<ul><li><b>Small</b> <i>${n + 4}</i></li><li><b>Large</b></li></ul>")
         return ShownPage(page, [Fact("Pot", "size", "", 1, f"//li[{k}]/b", record=k) for k in (1, 2)])
 
-    [reading] = FieldLearner(list(map(shown, PAGES))).readings([Example(0, ["$4"])])
-    assert {owner.scope: hits[0].value for owner, hits in reading.rule.hits(shown(3)).items()} == {"page": "$7"}
+    [reading] = ExampleReader(list(map(shown, PAGES))).readings([Example(0, ["$4"])])
+    assert {owner.scope: own[0].text for owner, own in reading.rule.values(shown(3)).items()} == {"page": "$7"}
 
 
 def test_a_click_says_which_slot_is_meant():
     sample = [ShownPage(page_of(n, f"<p class=likes>{n + 4}</p><p>Seen {n * 9 + 4} times</p>")) for n in PAGES]
     for clicked, expected in zip(sample[0].page.root.iter("p"), ("5", "13"), strict=True):
-        best, *_ = FieldLearner(sample).readings([Example(0, ["4"], clicked=clicked)])
-        assert [hit.value for hits in best.rule.hits(sample[1]).values() for hit in hits] == [expected]
+        best, *_ = ExampleReader(sample).readings([Example(0, ["4"], clicked=clicked)])
+        assert [value.text for own in best.rule.values(sample[1]).values() for value in own] == [expected]
 
 
 @pytest.mark.parametrize(
@@ -145,8 +166,8 @@ def test_a_value_inside_an_item_or_a_record_is_that_ones(scope):
         return ShownPage(page, facts)
 
     sample = list(map(shown, PAGES))
-    [reading] = FieldLearner(sample).readings([Example(1, ["12 left"])])
-    for entry in ({"pointer": {"examples": {"1": "x"}}, "ways": reading.rule.to_data()}, {"pointer": {"css": "li i"}}):
+    [reading] = ExampleReader(sample).readings([Example(1, ["12 left"])])
+    for entry in ({"pointer": {"examples": {"1": "x"}}} | reading.rule.as_stored(), {"pointer": {"css": "li i"}}):
         for n in (2, 3):
             facts = [fact for fact in corrected(entry, sample[n].page, sample[n].facts) if fact.predicate == "Field"]
             told = [(getattr(fact, scope), fact.subject, fact.object, fact.basis) for fact in facts]

@@ -1,1 +1,0 @@
-"""Internal. Fields that a person points out, by an example or a selector."""
