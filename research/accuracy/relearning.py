@@ -58,9 +58,8 @@ def relearn(trials: Sequence[str], site: CorpusSite) -> list[Outcome]:
             except HeldBackError as error:
                 outcomes.append(Outcome(site.name, trial, hold=str(error).splitlines()[1]))
             else:
-                outcomes.append(
-                    Outcome(site.name, trial, *(len(own) / len(before) for own in (before & after, after - before)))
-                )
+                kept, added = (len(own) / len(before) for own in (before & after, after - before))
+                outcomes.append(Outcome(site.name, trial, kept, added))
         return outcomes
 
 

@@ -22,8 +22,8 @@ from openceres.page.strings import stock_text
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MOST_FIELDS = 12
-_MOST_FAILURES = 8
+_MOST_FIELDS = 10
+_MOST_FAILURES = 4
 _RULE_COST = 0.1
 _LEVELS = 3
 # An ancestor with so many more pieces is a part of the page, and no frame of the value.
@@ -83,6 +83,10 @@ class FieldLearner:
                 if selection.path in tried:
                     continue
                 tried.add(selection.path)
+                if self._paths.is_fluke(
+                    selection.cost, {mark: self._sample[n].view for mark, n in self._wanted.items()}
+                ):
+                    continue
                 trial = self._try(seed, selection.path, selection.cost)
                 best = trial if best is None or trial.worth > best.worth + 1e-6 else best
                 if best.tally.is_flawless and len(best.tally.gives) == len(self._wanted) and selection.cost < 0.5:

@@ -19,8 +19,8 @@ from openceres.extract.wrapper.language import SUBJECT, Field, Keyed, Rows, Rule
 from openceres.extract.wrapper.paths import follow
 from openceres.extract.wrapper.running import Found, Runner, row_scopes
 
-_STUDIED_ROWS = 600
-_MOST_ROW_RULES, _MOST_FAILURES = 12, 6
+_STUDIED_ROWS = 400
+_MOST_ROW_RULES, _MOST_FAILURES = 10, 4
 _USUAL = 0.9
 _FEW_ROWS = 4
 _OTHER_KIND = 0.1
@@ -140,6 +140,9 @@ class _RowLearner:
         ]
         studied = spread(cases, _STUDIED_ROWS)
         filled = [own for own in studied if own.marks]
+        views = {mark: own.view for own in filled for mark in own.marks}
+        if len(filled) < _FEW_ROWS and self._paths.is_fluke(cost, views):
+            return rule, set(), 0
         names = Counter(name for own in filled for name in {mark.predicate.name for mark in own.marks})
         rule = replace(
             rule,
@@ -157,7 +160,4 @@ class _RowLearner:
                     worth += weights[row]
                     section = min((mark.section for mark in row.marks), key=len, default=())
                     sections.append(Sectioned(marked.view, heads[row].element, section))
-        is_fluke = len(gives) < _FEW_ROWS and self._paths.is_fluke(
-            cost, {mark: own.view for own in filled for mark in own.marks}
-        )
-        return replace(rule, headings=learn_headings(sections)), gives, worth if gives and not is_fluke else 0
+        return replace(rule, headings=learn_headings(sections) if worth > 0 else ()), gives, worth if gives else 0

@@ -93,9 +93,8 @@ class Runner:
         entries, hits = _entries(rule), []
         for label, element, region, above in self.labels(rule, scope):
             key = label_key(label)
-            if key in entries:
-                entry = entries[key]
-            elif entry := rule.other if may_be_label(label) or rule.side == "column" else None:
+            entry = entries.get(key, rule.other if may_be_label(label) or rule.side == "column" else None)
+            if entry and entry.predicate.name != label:
                 entry = replace(entry, predicate=replace(entry.predicate, name=label))
             if entry and entry.predicate.confidence >= self._threshold:
                 section = self.section(rule.headings, element) + above
