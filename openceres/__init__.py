@@ -1,6 +1,6 @@
 """Turn websites into a knowledge base. The public API is what `__all__` names, and all subpackages are internal."""
 
-from openceres._api import RunResult, changes, query, records, run, triples
+from openceres._api import RunResult, changes, learn, load, query, records, run, triples
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 
 __all__ = [
@@ -9,6 +9,8 @@ __all__ = [
     "OpenCeresError",
     "RunResult",
     "changes",
+    "learn",
+    "load",
     "query",
     "records",
     "run",

@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Literal
 
+from openceres.errors import InputError
+
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     import pyarrow as pa
+
+    from openceres.library.pages import AnyPage
+    from openceres.library.wrapper import Wrapper
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,31 @@ class RunResult:
     facts: int
     added: int
     retired: int
+
+
+def learn(pages: Iterable[AnyPage]) -> Wrapper:
+    """Learn a site's wrapper from some of its pages. It needs no home.
+
+    Each is HTML as str or bytes, a `Path`, a pair of URL and HTML, or a response with `.url` and `.text`.
+    """
+    from openceres.library.learning import learn_wrapper
+
+    return learn_wrapper(pages)
+
+
+def load(
+    path: str | os.PathLike[str] | None = None, *, site: str | None = None, home: str | os.PathLike[str] | None = None
+) -> Wrapper:
+    """The wrapper that was saved at `path`, or else the one that a `site` was last published with."""
+    from openceres.library.wrapper import Wrapper, load_wrapper
+
+    if path is not None and site is None and home is None:
+        return load_wrapper(path)
+    if path is not None or site is None:
+        raise InputError('Give either a saved wrapper, as in load("shop.json"), or a site, as in load(site="shop").')
+    from openceres.library.published import published_wrapper
+
+    return Wrapper(published_wrapper(site, home))
 
 
 def run(
@@ -36,6 +69,10 @@ def run(
 
     Raises `InputError` for unusable input, `HeldBackError` when a gate fails, and `OpenCeresError` otherwise.
     """
+    if isinstance(source, bytes | list | tuple) or (isinstance(source, str) and re.search(r"^\W*<|</\w+>", source)):
+        raise InputError(
+            "`run` takes a URL or a path, and was given pages. For HTML that you hold, use `openceres.learn(pages)`."
+        )
     from openceres.pipeline.request import choose_site, given_settings, run_and_remember
     from openceres.site.home import Home
     from openceres.store.runs import RunOptions

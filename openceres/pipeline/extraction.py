@@ -13,19 +13,18 @@ import pyarrow as pa
 
 from openceres._version import installed_version
 from openceres.errors import OpenCeresError
-from openceres.extract.declared.merging import merge_witnesses
 from openceres.extract.learned import WrapperExtractor
 from openceres.extract.roundups.extractor import ListExtractor
+from openceres.extract.rows import confident, kept_facts, rows_of
 from openceres.extract.taught.applying import Corrector, Taught
+from openceres.extract.typed.evidence import Evidence
 from openceres.extract.wrapper.reading import Misfit, PageResult
 from openceres.page.addresses import Addresses, addresses_of
-from openceres.page.document import Page, runs_script
+from openceres.page.document import Page
 from openceres.page.fact import Fact
-from openceres.page.relations import standard_relation
-from openceres.pipeline.evidence import Evidence, evidence_of
 from openceres.pipeline.methods import load_method
-from openceres.pipeline.predicate_rules import Rules
-from openceres.site.settings import ExtractSwitches, Site
+from openceres.pipeline.predicate_rules import Rules, is_wanted
+from openceres.site.settings import Site
 from openceres.store.database import to_arrow
 from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import StoredPage, parse_stored
@@ -157,7 +156,7 @@ class SiteExtractor:
     def learned(self, page: Page, read: PageResult | None = None) -> PageFacts:
         """Those at or above the threshold."""
         if self._lists and not read and (items := self._lists.extract(page)):
-            return PageFacts("list", self._confident(items))
+            return PageFacts("list", confident(items, self._site.threshold))
         if self._site.kind == "list" and self._site.extract.listings:
             # The model is slow to import, and no other site needs it here.
             from openceres.extract.learn.marking import mark_listing
@@ -167,34 +166,19 @@ class SiteExtractor:
             facts = self.wrapper.facts(page, read := read or self.wrapper.read(page))
         else:
             facts = self.detail.extract(page) if self.detail else []
-        facts = merge_witnesses([f for f in self._confident(facts) if is_wanted(f, self._site.extract)], page.language)
+        facts = kept_facts(page, facts, self._site.threshold, lambda fact: is_wanted(fact, self._site.extract))
         misfits = read.misfits if read and read.template is not None else ()
         return PageFacts("detail" if facts else "other", facts, misfits)
-
-    def _confident(self, facts: list[Fact]) -> list[Fact]:
-        return [fact for fact in facts if fact.confidence >= self._site.threshold and fact.predicate and fact.object]
 
     def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact]) -> Iterator[FactRow]:
         is_listed = "list" in (kind, self._site.kind)
         model = self._lists.model_id if self._lists and is_listed else self._model_id
         record_names = _record_names(facts)
-        places: set[tuple[object, ...]] = set()
         repeats: Counter[tuple[str, ...]] = Counter()
-        for position, fact in enumerate(facts):
-            if (predicate := self.rules.predicate(fact.predicate)) is None:
-                continue
-            if self.rules.conditions and self.rules.drops(fact.predicate, fact.section, fact.object):
-                continue
-            subject = fact.subject or page.title or page.name
+        for position, fact, subject, predicate, object_url, told in rows_of(page, facts, self.rules):
             identity: tuple[str, ...] = (subject, predicate, fact.object)
-            if (place := (identity, fact.section, fact.item, fact.record)) in places:
-                continue
-            places.add(place)
             if fact.record is not None:
                 identity += (record_names.get(fact.record, ""),)
-            relation = self.rules.relation(fact.predicate, predicate) or fact.relation
-            label = predicate if standard_relation(predicate) else fact.predicate
-            told = evidence_of(label, fact.object, page.language, relation, fact.stated)
             yield FactRow(
                 id=fact_id(self._site.name, stored["id_name"], identity, repeats[identity]),
                 page=page.name,
@@ -204,8 +188,8 @@ class SiteExtractor:
                 predicate=predicate,
                 section=list(fact.section),
                 object=fact.object,
-                object_url=None if fact.object_url and runs_script(fact.object_url) else fact.object_url,
-                relation=relation,
+                object_url=object_url,
+                relation=told.relation,
                 number=told.number,
                 unit=told.unit,
                 date=told.date,
@@ -223,14 +207,6 @@ class SiteExtractor:
                 evidence=told,
             )
             repeats[identity] += 1
-
-
-def is_wanted(fact: Fact, switches: ExtractSwitches) -> bool:
-    if fact.item is not None:
-        return switches.listings
-    if fact.record is not None:
-        return switches.records
-    return {"markup": switches.markup, "inferred": switches.bare_values}.get(fact.basis, True)
 
 
 def _record_names(facts: list[Fact]) -> dict[int, str]:

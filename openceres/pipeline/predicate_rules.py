@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from openceres.page.fact import Fact
 from openceres.page.text import label_key, strip_colon
-from openceres.site.settings import DropRule, PredicateRules
+from openceres.site.settings import DropRule, ExtractSwitches, PredicateRules
 
 
 class Rules:
@@ -35,6 +36,13 @@ class Rules:
 
     def concerns(self, label: str) -> bool:
         return bool(self._keys) and label_key(label) in self._keys
+
+    def published_as(self, fact: Fact) -> tuple[str, str | None] | None:
+        """The predicate and the relation, or None for a fact that is dropped."""
+        name = self.predicate(fact.predicate)
+        if name is None or (self.conditions and self.drops(fact.predicate, fact.section, fact.object)):
+            return None
+        return name, self.relation(fact.predicate, name) or fact.relation
 
     def predicate(self, label: str) -> str | None:
         """None for a label that is dropped whatever its section and value."""
@@ -66,3 +74,11 @@ class Rules:
     def _means(self, given: str, label: str) -> bool:
         given = strip_colon(given)
         return given == label if given in self._exact else label_key(given) == label_key(label)
+
+
+def is_wanted(fact: Fact, switches: ExtractSwitches) -> bool:
+    if fact.item is not None:
+        return switches.listings
+    if fact.record is not None:
+        return switches.records
+    return {"markup": switches.markup, "inferred": switches.bare_values}.get(fact.basis, True)

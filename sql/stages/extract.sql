@@ -1,6 +1,6 @@
 -- Every fact of every page read, also those taken over from unchanged pages. `label` is the predicate before the site
 -- file's renaming. `origin` is seed, markup, layout, propagation or model. A fact with a `record` is a cell.
--- `evidence` is what the fact told on its own, before its slot was settled: see openceres/pipeline/evidence.py.
+-- `evidence` is what the fact told on its own, before its slot was settled: see openceres/extract/typed/evidence.py.
 CREATE TABLE facts (
     id VARCHAR, page VARCHAR, position INTEGER, item INTEGER, subject VARCHAR, predicate VARCHAR, section VARCHAR[],
     object VARCHAR, object_url VARCHAR, relation VARCHAR, number DOUBLE, unit VARCHAR, date DATE, confidence DOUBLE,

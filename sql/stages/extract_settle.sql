@@ -1,5 +1,6 @@
 -- Settles each fact's relation and typed reading from the evidence of its whole slot: a predicate over all the site's
 -- pages. Only the variable `standard` lets labels, values and markup name a relation.
+-- openceres/extract/typed/slots.py does the same for the library, which has no DuckDB. Change the two together.
 
 CREATE TEMP VIEW slot_values AS
 SELECT page, predicate, record IS NOT NULL AS in_record, object, unnest(evidence)

@@ -1,33 +1,72 @@
+import random
 from datetime import date
 
 import pytest
 
+from openceres.extract.typed.evidence import evidence_of
+from openceres.extract.typed.slots import SlotValue, settle_slots, settled
+from openceres.page.fact import Stated
 from openceres.page.relations import IDENTIFIERS
-from openceres.pipeline.evidence import evidence_of
 from openceres.store.database import connect, insert, run_script
 from tests.support import library
 
+COLUMNS = ("relation", "number", "unit", "date", "term")
+
 
 @pytest.fixture(scope="module")
-def settle():
-    """Gives one column of a slot whose values are each on a page of their own."""
+def settle_all():
+    """Settles values with the script, and checks that the library's code gives the same."""
     with connect(None) as db:
         run_script(db, "publish/empty_version")
         db.execute("ATTACH ':memory:' AS crawl; CREATE TABLE crawl.left_out (page VARCHAR, outcome VARCHAR)")
         run_script(db, "stages/extract")
-        db.execute("CREATE TABLE given AS SELECT page, predicate, object, evidence FROM facts")
+        db.execute("CREATE TABLE given AS SELECT page, predicate, record, object, evidence FROM facts")
 
-        def column(name, label, values, language="en-US"):
+        def rows(values):
             db.begin()
             try:
-                insert(db, "given", [(v, label, v, evidence_of(label, v, language, None)) for v in values])
+                insert(db, "given", [(v.page, v.slot[0], 1 if v.slot[1] else None, v.text, v.evidence) for v in values])
                 db.execute("INSERT INTO facts BY NAME FROM given")
                 run_script(db, "stages/extract_settle", standard=True, identifiers=list(IDENTIFIERS))
-                return [row[0] for row in db.execute(f"SELECT {name} FROM facts").fetchall()]
+                found = db.execute(f"SELECT {', '.join(COLUMNS)} FROM facts").fetchall()
             finally:
                 db.rollback()
+            slots = settle_slots(values)
+            assert [settled(slots[value.slot], value.text, value.evidence) for value in values] == found
+            return found
 
-        yield column
+        yield rows
+
+
+@pytest.fixture
+def settle(settle_all):
+    """Gives one column of a slot whose values are each on a page of their own."""
+
+    def column(name, label, values, language="en-US"):
+        rows = settle_all([SlotValue(v, (label, False), v, evidence_of(label, v, language, None)) for v in values])
+        return [row[COLUMNS.index(name)] for row in rows]
+
+    return column
+
+
+def test_the_library_settles_any_mix_of_values_as_the_script_does(settle_all):
+    labels = ["Price", "Unit price", "Status", "In stock", "Area", "SKU", "Released", "Weight (kg)", "Garden"]
+    kinds = [
+        ["1.299 €", "2,50 €", "$3.50", "1,299", "$4 per kg"],
+        ["04/03/2021", "25/03/2021", "03/25/2021"],
+        ["Yes", "No", "NO", "Sold out", "Available", "Shared"],
+        ["02134", "90210", "7", "0", "38000000", "XJ-220", "16GB"],
+        ["4006381333931", "9780306406157", "a@b.example"],
+    ]
+    chance, values = random.Random(0), []
+    for number in range(600):
+        label, texts = chance.choice(labels), chance.choice(kinds)
+        for text in chance.choices(texts + chance.choice(kinds)[:1], k=chance.randint(1, 6)):
+            stated = chance.choice([None, None, Stated("price", text), Stated("sku", text)])
+            told = evidence_of(label, text, chance.choice([None, "de", "en-US"]), None, stated)
+            values.append(SlotValue(str(chance.randrange(4)), (str(number), chance.random() < 0.2), text, told))
+    settle_all(values)
+    settle_all([value for value in values if value.evidence.by_label == "unitPrice" and not value.evidence.by_markup])
 
 
 @pytest.mark.parametrize(

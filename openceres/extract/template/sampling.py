@@ -9,6 +9,11 @@ from math import sqrt
 
 from openceres.page.origins import origin
 
+SURVEYED_PAGES, SAMPLE_PAGES = 300, 120
+
+# Parsed pages take some thirty times their size, and the whole sample is in memory at once.
+_SAMPLE_BYTES = 16 * 2**20
+_ALWAYS_SAMPLED, _FEWEST_SAMPLED = 12, 3
 _NAME_ELEMENT = re.compile(r"<(title|h[12])\b[^>]{0,500}>(.{1,1000}?)</\1", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 _TITLE_SEPARATOR = re.compile(r"\s[-–—·•/»]\s|[|:(),｜：（）]")
@@ -47,6 +52,18 @@ def alternate(favoured: Collection[str], names: Sequence[str]) -> list[str]:
     for first, group in enumerate(([n for n in names if n in favoured], [n for n in names if n not in favoured])):
         turns |= {name: 2 * n + first for n, name in enumerate(group)}
     return sorted(names, key=turns.__getitem__)
+
+
+def within_budget(sizes: Mapping[str, int]) -> list[str]:
+    """As many of the first pages as memory allows."""
+    taken: list[str] = []
+    total = 0
+    for name, size in sizes.items():
+        total += size
+        if total > _SAMPLE_BYTES and len(taken) >= (_ALWAYS_SAMPLED if total < 4 * _SAMPLE_BYTES else _FEWEST_SAMPLED):
+            break
+        taken.append(name)
+    return taken
 
 
 def topic_names(markup: str) -> set[str]:

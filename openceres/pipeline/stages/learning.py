@@ -21,8 +21,8 @@ from openceres.extract.method import (
 )
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.box import Box
-from openceres.pipeline.extraction import is_wanted
 from openceres.pipeline.methods import TRAITS, load_method
+from openceres.pipeline.predicate_rules import is_wanted
 from openceres.pipeline.published import binds, with_evidence
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.seeding import seeds_for

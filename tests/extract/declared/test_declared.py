@@ -6,9 +6,9 @@ from openceres.extract.declared.learning import learn_declared
 from openceres.extract.declared.merging import merge_witnesses
 from openceres.extract.declared.reader import Declared, declared_facts, read_statements
 from openceres.extract.seed_index import SeedIndex
+from openceres.extract.typed.evidence import evidence_of
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact, Stated
-from openceres.pipeline.evidence import evidence_of
 
 NAME = "Alder Stool"
 

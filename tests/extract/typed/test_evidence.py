@@ -1,7 +1,7 @@
 import pytest
 
+from openceres.extract.typed.evidence import evidence_of
 from openceres.page.fact import Stated
-from openceres.pipeline.evidence import evidence_of
 
 
 @pytest.mark.parametrize(

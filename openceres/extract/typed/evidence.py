@@ -1,4 +1,4 @@
-"""What one fact's label and value tell about its slot. sql/stages/extract_settle.sql weighs it over all pages."""
+"""What one fact's label and value tell about its slot. slots.py weighs it over all pages."""
 
 import datetime
 import re

@@ -1,0 +1,1 @@
+"""Internal. What `openceres.learn` and `openceres.load` do. It needs no home, and imports little."""
