@@ -126,6 +126,8 @@ def _copies_beside(element: _Element) -> Iterator[_Element]:
 
 def description(element: _Element) -> str:
     """The words that stand for a picture, or for an element drawn by a style sheet."""
+    if not element.keys() and element.tag != "svg":
+        return ""
     named = element.get("alt") or element.get("aria-label") or element.get("title")
     if named and _FILE_NAME.search(named):
         return ""

@@ -1,7 +1,7 @@
 """Currency signs, codes and names, and how amounts in them are written."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from openceres.page.locales import word_key
 
@@ -21,6 +21,7 @@ def currency_codes() -> frozenset[str]:
     return frozenset(list_currencies())
 
 
+@lru_cache(maxsize=4096)
 def is_currency(text: str) -> bool:
     has_sign = any(unicodedata.category(character) == "Sc" for character in text)
     # The forint's sign has a capital, unlike the foot's.

@@ -16,6 +16,7 @@ _THAI = re.compile("[\u0e00-\u0e7f]")
 # The year before each era's first.
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
 _ERA_YEAR = re.compile(f"^({'|'.join(_ERAS)}) ?(\\d{{1,3}})")
+_MAY_HAVE_YEAR = re.compile(rf"\d{{4}}|{'|'.join(_ERAS)}")
 
 
 class Day(NamedTuple):
@@ -28,6 +29,8 @@ class Day(NamedTuple):
 
 def read_date(text: str, conventions: Conventions) -> Day | None:
     """`text` has ASCII digits. A date needs its day, its month and all four digits of its year."""
+    if not _MAY_HAVE_YEAR.search(text):
+        return None
     text = _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2])), _TIME.sub("", text.casefold()))
     numbers = re.findall(r"\d+", text)
     years = [number for number in numbers if len(number) == 4]

@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from lxml import etree
 from lxml.etree import _Element
 
-from openceres.page.decode import decode
+from openceres.page.decode import as_utf8
 from openceres.page.fields import BLOCK_TAGS, Field, Node, join_text, read_fields
 from openceres.page.origins import origin
 from openceres.page.tree import UnreadablePageError, build_tree
@@ -34,8 +34,9 @@ class Page:
         self.source = source
         self.root = build_tree(source)
         self.url = url
-        self._steps: dict[_Element, str] = {}
-        self._paths: dict[_Element, str] = {}
+        self._numbers: dict[_Element, int] = {}
+        self._positions: dict[_Element, int] = {}
+        self._paths: dict[_Element, str] = {self.root: "/html"}
 
     @cached_property
     def _text(self) -> tuple[Node, list[Field]]:
@@ -68,15 +69,21 @@ class Page:
         return (declared or self.meta("og:locale") or "").strip().replace("_", "-") or None
 
     @cached_property
-    def _meta(self) -> dict[str, str]:
-        found: dict[str, str] = {}
+    def scripts(self) -> list[tuple[_Element, str]]:
+        """Each with its type."""
+        return [(script, script.get("type", "")) for script in self.root.iter("script")]
+
+    @cached_property
+    def _meta(self) -> dict[str, _Element]:
+        found: dict[str, _Element] = {}
         for element in self.root.iter("meta"):
             if key := element.get("property") or element.get("name") or element.get("http-equiv"):
-                found.setdefault(key.lower(), " ".join(element.get("content", "").split()))
+                found.setdefault(key.lower(), element)
         return found
 
     def meta(self, key: str) -> str | None:
-        return self._meta.get(key) or None
+        element = self._meta.get(key)
+        return None if element is None else " ".join(element.get("content", "").split()) or None
 
     @cached_property
     def base_url(self) -> str | None:
@@ -105,16 +112,14 @@ class Page:
         return join_text(self.fields[node.start : node.end])
 
     def xpath(self, element: _Element) -> str:
-        """The element's absolute path. Positions are counted once per parent, so wide pages stay linear."""
+        """The element's absolute path. No sibling is counted twice, so wide pages stay linear."""
         unnamed = []
         while (path := self._paths.get(element)) is None and (parent := element.getparent()) is not None:
-            if element not in self._steps:
-                self._name_children(parent)
             unnamed.append(element)
             element = parent
         path = path or "/html"
         for element in reversed(unnamed):
-            path = f"{path}/{self._steps[element]}"
+            path = f"{path}/{self._step(element)}"
             if len(path) < _LONGEST_KEPT_PATH:
                 self._paths[element] = path
         return path
@@ -127,20 +132,34 @@ class Page:
             return None
         return found[0] if isinstance(found, list) and found and isinstance(found[0], _Element) else None
 
-    def _name_children(self, parent: _Element) -> None:
-        seen: dict[str, int] = {}
-        for position, child in enumerate(parent.iterchildren("*"), 1):
-            tag = str(child.tag)
-            count = seen[tag] = seen.get(tag, 0) + 1
-            is_plain = tag in BLOCK_TAGS or _PLAIN_TAG.fullmatch(tag)
-            self._steps[child] = f"{tag}[{count}]" if is_plain else f"*[{position}]"
+    def _step(self, element: _Element) -> str:
+        tag, numbers = element.tag, self._numbers
+        if tag not in BLOCK_TAGS and not _PLAIN_TAG.fullmatch(str(tag)):
+            return f"*[{self._position(element)}]"
+        uncounted, number = [], 0
+        sibling: _Element | None = element
+        while sibling is not None:
+            if sibling.tag == tag:
+                if number := numbers.get(sibling, 0):
+                    break
+                uncounted.append(sibling)
+            sibling = sibling.getprevious()
+        for sibling in reversed(uncounted):
+            number = numbers[sibling] = number + 1
+        return f"{tag!s}[{number}]"
+
+    def _position(self, element: _Element) -> int:
+        """Among all its siblings, for a tag that XPath cannot name."""
+        if element not in self._positions and (parent := element.getparent()) is not None:
+            self._positions |= {child: position for position, child in enumerate(parent.iterchildren("*"), 1)}
+        return self._positions[element]
 
 
 def parse_page(body: bytes, name: str = "page.html", url: str | None = None, charset: str | None = None) -> Page:
     """Any bytes give a page, or `UnreadablePageError` when they are over a limit."""
     if len(body) > MAX_PAGE_BYTES:
         raise UnreadablePageError(f"larger than {MAX_PAGE_BYTES // 2**20} MB")
-    return Page(name, decode(body, charset).encode("utf-8", "replace").replace(b"\0", b""), url)
+    return Page(name, as_utf8(body, charset).replace(b"\0", b""), url)
 
 
 def runs_script(url: str) -> bool:

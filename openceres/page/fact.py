@@ -21,7 +21,8 @@ class Stated(NamedTuple):
     for_machines: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+# Nothing changes a fact, but a frozen one takes several times as long to make.
+@dataclass(slots=True, unsafe_hash=True)
 class Fact:
     """`item` numbers the things that a page lists, and `record` the rows about its topic. Both count from 1."""
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from json_repair import repair_json
 from lxml import etree
 from lxml.etree import _Element
 
@@ -43,21 +42,14 @@ _CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
 
 
 class _Syntax(NamedTuple):
-    """The attributes that open an item, give its type and name a property.
-
-    A search of the tree takes a fifth of a parse, so it is made only where the source has one of the `spellings`.
-    """
+    """The attributes that open an item, give its type and name a property."""
 
     scope: str
     type: str
     property: str
-    spellings: tuple[bytes, ...]
 
 
-_SYNTAXES = (
-    _Syntax("itemscope", "itemtype", "itemprop", (b"temscope", b"temScope", b"ITEMSCOPE")),
-    _Syntax("typeof", "typeof", "property", (b"typeof=", b"typeOf=")),
-)
+_SYNTAXES = (_Syntax("itemscope", "itemtype", "itemprop"), _Syntax("typeof", "typeof", "property"))
 _SCOPES = {syntax: etree.XPath(f"descendant-or-self::*/@{syntax.scope}/..") for syntax in _SYNTAXES}
 
 
@@ -81,7 +73,10 @@ class Entity:
 
     def text(self, name: str) -> str | None:
         """The property's first value. A nested entity counts by its name."""
-        return next(filter(None, (v if isinstance(v, str) else v.name for v in self.values(name))), None)
+        for key, value in self.properties:
+            if key == name and (text := value if isinstance(value, str) else value.name):
+                return text
+        return None
 
     def facts(self) -> Iterator[tuple[str, str]]:
         """Property and text, less the entity's own name.
@@ -110,11 +105,10 @@ class Entity:
 
 def read_entities(page: Page) -> list[Entity]:
     """The outermost entities, those of JSON-LD first. Markup that is broken gives what can be read of it."""
-    scripts = (script for script in page.root.iter("script") if "ld+json" in script.get("type", "").lower())
-    entities = list(_JsonLd(page, [(script, read_json(script.text or "")) for script in scripts]).entities())
+    documents = [(script, read_json(script.text or "")) for script, kind in page.scripts if "ld+json" in kind.lower()]
+    entities = list(_JsonLd(page, documents).entities()) if documents else []
     for syntax in _SYNTAXES:
-        if any(spelling in page.source for spelling in syntax.spellings):
-            entities += _Attributes(page, syntax).entities()
+        entities += _Attributes(page, syntax).entities()
     return [entity for entity in entities if entity.properties]
 
 
@@ -124,6 +118,8 @@ def read_json(script: str) -> Any:
         return _JSON.decode(script)
     # A script that is cut short is read up to its last whole value, since half a value is a wrong fact.
     if whole := _WHOLE_VALUES.match(script if '"' in script else html.unescape(script), 0, _MAX_REPAIRED):
+        from json_repair import repair_json  # It is slow to import, and few pages need it.
+
         # As an array, joined documents stay apart. The library leaves a slash's escape in the text.
         with suppress(ValueError, RecursionError):
             return _JSON.decode(repair_json("[" + whole[1].replace("\\/", "/")))
@@ -246,14 +242,16 @@ class _Attributes:
     def _entity(self, item: _Element, above: tuple[_Element, ...]) -> Entity:
         properties: list[tuple[str, str | Entity]] = []
         sources: list[_Element] = []
-        pending = [*item, *self._referred_to(item)][::-1]
+        pending = [*item[:], *self._referred_to(item)][::-1]
+        scope, _, property_ = self._syntax
         while pending and self._budget > 0:
             element = pending.pop()
             self._budget -= 1
-            names = element.get(self._syntax.property, "").split()
+            keys = element.keys()
+            names = element.get(property_, "").split() if property_ in keys else ()
             value: str | Entity | None = None
-            if element.get(self._syntax.scope) is None:
-                pending.extend(reversed(element))
+            if scope not in keys:
+                pending += element[:][::-1]
                 value = self._text(element) if names else None
             elif names and element is not item and element not in above and len(above) < MAX_NESTING:
                 nested = self._entity(element, (*above, item))
@@ -295,4 +293,6 @@ def plain_text(text: str) -> str:
         text = _CHARACTER_REFERENCE.sub(lambda reference: html.unescape(reference[0][:40]), text)
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    return " ".join(text.encode(errors="replace").decode().replace("\0", "").split())
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()
+    return " ".join(text.replace("\0", "").split())

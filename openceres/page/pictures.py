@@ -1,6 +1,7 @@
 """The address of the picture that an element shows."""
 
 import re
+from functools import lru_cache
 
 from lxml.etree import _Element
 
@@ -25,6 +26,7 @@ def address_of(picture: _Element) -> str | None:
     return addresses[0] if addresses else None
 
 
+@lru_cache(maxsize=1024)
 def picture_name(address: str) -> str:
     """The file's name, less what only tells its size or format."""
     return _SIZE_SUFFIX.sub("", address.partition("?")[0].rstrip("/").rpartition("/")[2].lower())

@@ -19,8 +19,13 @@ _UNREAD = UNREAD_TAGS - {"svg", "textarea"} | {"rt", "rp", "annotation", "annota
 _TAG_STYLES = {"del": _STRUCK, "s": _STRUCK, "strike": _STRUCK, "sup": _RAISED}
 _CONTROLS = frozenset({"input", "select", "textarea", "button"})
 _PLAIN_ATTRIBUTES = frozenset({"class", "href", "style"})
+# An element with none of these, no style and no icon shows just its content.
+_SPECIAL_TAGS = _UNREAD | _CONTROLS | {"img", "svg"}
+_TELLING_ATTRIBUTES = frozenset({"id", "aria-hidden", "datetime", "data-cfemail"})
+_NO_CHILDREN: Iterator[_Element] = iter(())
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
 _COLONS = frozenset(COLONS)
+_NO_MARKS = ("", " ")
 _ANY_COLON = re.compile(f"[{COLONS}]")
 
 
@@ -116,7 +121,10 @@ def read_element(element: _Element, hidden_classes: Collection[str] = ()) -> Pag
 
 def join_pieces(pieces: Sequence[Piece]) -> str:
     """Inline markup neither glues nor splits words. A line keeps the punctuation at its ends."""
-    text, last = pieces[0].lead.rpartition(" ")[2] + pieces[0].text, pieces[0]
+    last = pieces[0]
+    if len(pieces) == 1 and last.lead in _NO_MARKS and last.trail in _NO_MARKS:
+        return last.text.lstrip(" ")
+    text = last.lead.rpartition(" ")[2] + last.text
     for piece in pieces[1:]:
         adjacent = piece.index == last.index + 1 and piece.line == last.line
         text += piece.lead + piece.text if adjacent else f"{last.trail} {piece.lead}{piece.text}"
@@ -150,7 +158,7 @@ class _Reader:
         return PageText(self._pieces, self._parts[1:])
 
     def _add_marks(self, raw: str | None) -> None:
-        if raw and not raw.isspace() and not "".join(raw.split()).strip(PUNCTUATION):
+        if raw and not raw.isspace() and not raw[-1].isalnum() and not "".join(raw.split()).strip(PUNCTUATION):
             self._add(raw, self._parts[0])
 
     def read(self) -> PageText:
@@ -163,11 +171,14 @@ class _Reader:
         suspended: list[Iterator[_Element]] = []
         while True:
             if raw and (is_whole or suspended):
-                self._add(raw, part)
+                if not raw.isspace():
+                    self._add(raw, part)
+                elif self._gap != " ":
+                    self._punctuate(" ")
             if (element := next(siblings, None)) is not None:
                 if inner := self._open(element, part):
                     suspended.append(siblings)
-                    part, siblings, raw = inner, iter(element[:]), element.text
+                    part, siblings, raw = inner, iter(element[:]) if len(element) else _NO_CHILDREN, element.text
                 else:
                     raw = element.tail
                 continue
@@ -180,26 +191,40 @@ class _Reader:
     def _open(self, element: _Element, parent: Part) -> Part | None:
         """The element's part, or None where its content is not to be read."""
         tag = element.tag
-        if tag in _CONTROLS:
-            self._controls += element.get("type") != "hidden"
-        if tag in _UNREAD or not isinstance(tag, str):
+        if not isinstance(tag, str):
             return None
         if tag in BLOCK_TAGS:
             self._line, self._gap = self._line + 1, ""
-        self._images += tag == "img"
         names = element.keys()
-        classes = element.get("class", "") if names else ""
+        classes = element.get(b"class", "") if "class" in names else ""
         style = _TAG_STYLES.get(tag, 0)
         if names:
             style |= appearance.declared_style(classes, element.get("style", "") if "style" in names else "")
             if "hidden" in names or classes in self._hidden_classes:
                 style |= _HIDDEN
-            if style & _SPOKEN and appearance.replaces_shown_text(element):
-                style &= ~(_SPOKEN | _HIDDEN)
-        part = Part(element, tag, classes, parent, len(self._pieces), (parent.style | style) & ~_RAISED)
+        if (
+            style
+            or tag in _SPECIAL_TAGS
+            or "icon" in classes
+            or "icon" in tag
+            or not _TELLING_ATTRIBUTES.isdisjoint(names)
+        ):
+            return self._open_special(element, tag, classes, style, parent)
+        self._parts.append(part := Part(element, tag, classes, parent, len(self._pieces), parent.style))
+        return part
+
+    def _open_special(self, element: _Element, tag: str, classes: str, style: int, parent: Part) -> Part | None:
+        if tag in _CONTROLS:
+            self._controls += element.get("type") != "hidden"
+        if tag in _UNREAD:
+            return None
+        self._images += tag == "img"
+        if style & _SPOKEN and appearance.replaces_shown_text(element):
+            style &= ~(_SPOKEN | _HIDDEN)
         if style & _ICON:
             return None
-        is_plain = not style and _PLAIN_ATTRIBUTES.issuperset(names) and "icon" not in classes
+        part = Part(element, tag, classes, parent, len(self._pieces), (parent.style | style) & ~_RAISED)
+        is_plain = not style and _PLAIN_ATTRIBUTES.issuperset(element.keys()) and "icon" not in classes
         shown = None if is_plain and tag not in ("svg", "textarea", "mat-icon") else self._shown(element, style)
         if shown == "" and tag != "svg":
             return None
@@ -244,17 +269,19 @@ class _Reader:
         if not raw.isascii():
             raw = _INVISIBLE.sub("", raw)
         text = " ".join(raw.split())
-        if raw[:1].isspace():
+        if self._gap != " " and raw[:1].isspace():
             self._punctuate(" ")
-        pieces, first = self._pieces, len(self._pieces)
-        for chunk in split_at_colons(text) if not described and _ANY_COLON.search(text) else (text,):
-            if not chunk.strip(PUNCTUATION):
+        pieces, first, line = self._pieces, len(self._pieces), self._line
+        has_colon = ":" in text if text.isascii() else _ANY_COLON.search(text)
+        for chunk in split_at_colons(text) if has_colon and not described else (text,):
+            if not chunk[:1].isalnum() and not chunk.strip(PUNCTUATION):
                 self._punctuate(chunk)
                 continue
-            opens_line = not pieces or pieces[-1].line != self._line
-            piece = Piece(chunk.rstrip(" "), part, len(pieces), self._line, opens_line, self._gap)
-            piece.continued, piece.described = piece.index > first, described
-            piece.bound = piece.continued or (not opens_line and self._in_brackets(pieces[-1]))
+            index = len(pieces)
+            opens_line = not index or pieces[-1].line != line
+            piece = Piece(chunk.rstrip(" "), part, index, line, opens_line, self._gap)
+            piece.continued, piece.described = index > first, described
+            piece.bound = index > first or (not opens_line and self._in_brackets(pieces[-1]))
             piece.images, piece.controls = self._images, self._controls
             piece.trail = self._gap = " " if chunk[-1] == " " else ""
             pieces.append(piece)

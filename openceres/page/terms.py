@@ -11,6 +11,7 @@ from openceres.page.vocabulary import word_lists
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
 _LONGEST = 80
+_OF_STOCK = ("in_stock", "sold_out", "available", "unavailable")
 _SEPARATORS = re.compile(r"[\s.,;:!¡()（）。、_/\-–—\ufe0f]+")
 _CLAUSES = re.compile(r"[,;!|()。、]|\s[-–—]\s|(?<=\w{4})\.\s")
 _DAY = re.compile(r" ?\d{1,4} \d\d? \d{1,4}$| ?\d\d? \d\d?$")
@@ -30,11 +31,13 @@ class Term(NamedTuple):
 def read_term(text: str, language: str | None = None) -> Term | None:
     if len(text) > _LONGEST or text.endswith("?"):
         return None
-    if truth := _truths().get(_words(_REMARK.sub("", text))):
+    words = _words(text)
+    if truth := _truths().get(_words(_REMARK.sub("", text)) if ")" in text else words):
         is_foreign = text.lower() != "no" and (language or "en").lower().startswith("en")
         return Term(truth, sure=not (len(text) == 2 and text.isascii() and (text.isupper() or is_foreign)))
-    words = _words(text)
-    if not _phrases("in_stock", "sold_out", "available", "unavailable").search(words):
+    # A search for all the phrases is slow, and most values have no word that begins one.
+    is_spaced = words.isascii() or max(words) < _UNSPACED
+    if (is_spaced and _first_words().isdisjoint(words.split())) or not _phrases(*_OF_STOCK).search(words):
         return None
     told = [term for clause in _CLAUSES.split(text) if (term := _offer_in(_words(clause), language))]
     if _phrases("sold_out").search(words):
@@ -79,6 +82,11 @@ def _words(text: str) -> str:
 @cache
 def _truths() -> dict[str, str]:
     return {_words(word): truth for truth, words in word_lists("terms").items() for word in words}
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(_words(phrase).partition(" ")[0] for name in _OF_STOCK for phrase in word_lists("stock")[name])
 
 
 @cache

@@ -1,6 +1,7 @@
 """From HTML to an lxml tree that shows what a browser's tree would."""
 
 import re
+import threading
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -28,27 +29,36 @@ class UnreadablePageError(InputError):
     """The page is over a limit. Its site goes on without it."""
 
 
+class _PerThread(threading.local):
+    """A parser is worth keeping, but has one error log."""
+
+    def __init__(self) -> None:
+        self.parser = etree.HTMLParser(
+            encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+        )
+
+
+_PER_THREAD = _PerThread()
+
+
 def build_tree(source: bytes) -> _Element:
     """`source` is in UTF-8."""
-    if source.count(b"<") - source.count(b"</") > MAX_NODES:
+    if len(source) > MAX_NODES and source.count(b"<") - source.count(b"</") > MAX_NODES:
         raise UnreadablePageError(f"more than {MAX_NODES:,} elements")
     root = _parse(_with_sound_ends(source))
     _move_content_out_of_head(root)
     if not root.attrib:
         _restore_attributes(root, source)
-    if b"shadowroot" in source or b"shadowRoot" in source:
-        for template in reversed(list(root.iter("template"))):
-            if template.get("shadowrootmode") or template.get("shadowroot"):
-                _flatten_shadow_root(template)
+    for template in reversed(list(root.iter("template"))):
+        if template.get("shadowrootmode") or template.get("shadowroot"):
+            _flatten_shadow_root(template)
     return root
 
 
 def _parse(source: bytes) -> _Element:
-    parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
-    )
-    root: _Element | None = etree.fromstring(source, parser) if source.strip() else None
-    if any("depth" in entry.message.lower() for entry in parser.error_log.filter_from_fatals()):
+    parser = _PER_THREAD.parser
+    root: _Element | None = etree.fromstring(source, parser) if source and not source.isspace() else None
+    if root is not None and any("depth" in entry.message.lower() for entry in parser.error_log.filter_from_fatals()):
         raise UnreadablePageError(f"elements nested more than {MAX_DEPTH:,} deep")
     return etree.Element("html") if root is None else root
 
@@ -72,10 +82,12 @@ def _with_sound_ends(source: bytes) -> bytes:
             for offsets in starts.values():
                 del offsets[bisect_left(offsets, start_of_content) :]
         mended += end[0]
-    return bytes(mended) + source[done:]
+    return b"".join((mended, source[done:]))
 
 
 def _balanced(content: bytes) -> bytes:
+    if not _STUBBORN_TAG.search(content):
+        return content
     tags = Counter(_STUBBORN_TAG.findall(content.lower()))
     if all(tags[b"", name] == tags[b"/", name] for _, name in list(tags)):
         return content

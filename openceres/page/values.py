@@ -82,8 +82,10 @@ def day_in(text: str) -> str | None:
 def _read(text: str, language: str | None, is_price: bool) -> Reading:
     if not text.isascii():
         text = _DIGIT.sub(lambda digit: str(int(digit[0])), text.translate(_MARKS))
-    text, remark = _FOOTNOTES.sub("", " ".join(text.split())), ""
-    if remarks := _REMARKS.search(text):
+    text, remark = " ".join(text.split()), ""
+    if text.endswith(("]", "*", "†")):
+        text = _FOOTNOTES.sub("", text)
+    if text.endswith((")", "）")) and (remarks := _REMARKS.search(text)):
         text, remark = text[: remarks.start()], remarks[1]
     conventions = conventions_of(language)
     if quantity := read_quantity(text, conventions, is_price):

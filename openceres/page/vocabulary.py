@@ -2,15 +2,19 @@
 
 import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from openceres.page.text import match_key
 
 
 @cache
 def word_lists(table: str) -> dict[str, tuple[str, ...]]:
-    text = files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8")
-    return {name: tuple(map(str.strip, words.split(","))) for name, words in tomllib.loads(text)[table].items()}
+    return {name: tuple(map(str.strip, words.split(","))) for name, words in _tables()[table].items()}
+
+
+@cache
+def _tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
 def is_word(text: str, meaning: str) -> bool:

@@ -7,7 +7,7 @@ from openceres.page.pictures import picture_name
 from openceres.page.relations import IDENTIFIERS, PRICES
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK, read_term
 from openceres.page.text import match_key
-from openceres.page.values import read_value
+from openceres.page.values import NO_READING, read_value
 
 _MEASURED = PRICES | frozenset({"ratingValue", "ratingCount", "reviewCount"})
 _FIGURE = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
@@ -46,12 +46,13 @@ def stock_term(text: str, language: str | None = None) -> str | None:
     return _TRUTHS.get(term.name, term.name) if term else _TRUTHS.get(text.lower())
 
 
-def figures(text: str) -> set[float]:
+@lru_cache(maxsize=4096)
+def figures(text: str) -> frozenset[float]:
     """The readings of an amount or else of a text's first number, with either decimal mark."""
     reading = read_value(text, None, is_price=True)
     if reading.number is None and not reading.numbers and (found := _FIGURE.search(text)):
         reading = read_value(found[0], None, is_price=True)
-    return {number for number in (reading.number, *(reading.numbers or ())) if number is not None}
+    return frozenset(number for number in (reading.number, *(reading.numbers or ())) if number is not None)
 
 
 def _is_same_figure(shown: str, declared: str, is_rounded: bool) -> bool:
@@ -60,7 +61,8 @@ def _is_same_figure(shown: str, declared: str, is_rounded: bool) -> bool:
 
 
 def _is_same_reading(shown: str, declared: str, language: str | None) -> bool:
-    reading = read_value(shown, language)
+    if (reading := read_value(shown, language)) is NO_READING:
+        return False
     if _ISO_DAY.match(declared):
         return declared[:10] in map(str, (reading.date, *(reading.dates or ())))
     stated = read_value(declared, "en")

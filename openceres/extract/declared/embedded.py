@@ -35,9 +35,11 @@ _MOST_LISTED = 50
 
 def embedded_statements(page: Page, subject: str) -> Iterator[Statement]:
     """Parsing is slow, so it is tried only on a script that has the subject's longest word."""
+    if not (scripts := list(_scripts(page))):
+        return
     key, word = match_key(subject), max(re.findall(r"\w+", subject.lower()), key=len, default="")
     spellings = {word, *(json.dumps(form)[1:-1].lower() for form in (word, word.title(), word.upper()))}
-    for script, start in _scripts(page):
+    for script, start in scripts:
         text = script.text or ""
         if any(map(text.lower().__contains__, spellings)):
             with suppress(ValueError, RecursionError):
@@ -46,9 +48,9 @@ def embedded_statements(page: Page, subject: str) -> Iterator[Statement]:
 
 
 def _scripts(page: Page) -> Iterator[tuple[_Element, int]]:
-    for script in page.root.iter("script"):
+    for script, kind in page.scripts:
         text = script.text or ""
-        if script.get("type") == "application/json":
+        if kind == "application/json":
             yield script, len(text) - len(text.lstrip())
         elif assignment := _ASSIGNMENT.match(text):
             yield script, assignment.end()

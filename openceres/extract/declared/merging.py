@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from openceres.extract.declared.agreement import agree, stock_term
 from openceres.page.fact import Fact, Stated
@@ -38,9 +37,11 @@ def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], 
     meaning, name = _meaning(fact), label_key(fact.predicate)
     rivals = [n for n, own in shown if (own and own == meaning) or label_key(rows[n].predicate) == name]
     is_disputed = meaning not in _MANY and any(_contradicts(rows[n], fact, meaning) for n in rivals)
-    akin = [n for n, own in shown if not is_disputed and _may_mean(own, meaning) and _may_be(rows[n].object, meaning)]
     value = fact.stated.value if fact.stated else fact.object
-    same = next((n for n in (*rivals, *akin) if agree(meaning, rows[n].object, value, language)), None)
+    same = next((n for n in rivals if agree(meaning, rows[n].object, value, language)), None)
+    if same is None and not is_disputed:
+        akin = (n for n, own in shown if own is None or _may_mean(own, meaning))
+        same = next((n for n in akin if _is_restated(rows[n].object, meaning, value, language)), None)
     if same is not None:
         rows[same] = _joined(rows[same], fact)
     elif not is_disputed and not (fact.stated and fact.stated.confirms):
@@ -72,14 +73,15 @@ def _is_seeded(fact: Fact) -> bool:
     return fact.stated is not None and fact.relation != fact.stated.relation
 
 
-def _may_be(value: str, meaning: str | None) -> bool:
-    """Whether a value under a label that does not say so may have this meaning. Equal figures alone prove nothing."""
-    if meaning in PRICES and any(map(str.isalpha, value)) and not mentions_money(value):
+def _is_restated(shown: str, meaning: str | None, declared: str, language: str | None) -> bool:
+    """Whether a value under a label that does not say so is the declared one. Equal figures alone prove nothing."""
+    if meaning in _MEASURED and not suits(meaning, shown):
         return False
-    return not _is_common(value) and (meaning not in _MEASURED or suits(meaning, value))
+    if not agree(meaning, shown, declared, language) or _is_common(shown):
+        return False
+    return meaning not in PRICES or not any(map(str.isalpha, shown)) or mentions_money(shown)
 
 
-@lru_cache(maxsize=256)
 def _is_common(value: str) -> bool:
     """Such a value turns up under any label by chance."""
     term = read_term(value)
@@ -91,6 +93,6 @@ def _meaning(fact: Fact) -> str | None:
     return told or (standard_relation(fact.predicate) if fact.basis == "label" else None) or fact.relation
 
 
-def _may_mean(own: str | None, meaning: str | None) -> bool:
+def _may_mean(own: str, meaning: str | None) -> bool:
     """A shop may call its only price the regular one."""
-    return own is None or {own, meaning} <= PRICE_OR_FORMER or {own, meaning} <= _COUNTS
+    return (own in PRICE_OR_FORMER and meaning in PRICE_OR_FORMER) or (own in _COUNTS and meaning in _COUNTS)

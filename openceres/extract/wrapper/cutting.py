@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.etree import _Element
@@ -113,7 +114,7 @@ def attribute_of(view: PageView, element: _Element, name: str) -> str:
 
 def _kept(cut: Cut, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
     kept, has_begun = [], not cut.since
-    for piece, traits in zip(pieces, piece_traits(region, pieces), strict=True):
+    for piece, traits in zip(pieces, piece_traits(region, pieces, _quotes(cut)), strict=True):
         if not has_begun:
             has_begun = not traits.isdisjoint(cut.since)
         elif not traits.isdisjoint(cut.until):
@@ -121,6 +122,11 @@ def _kept(cut: Cut, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
         elif traits.isdisjoint(cut.without) and not (cut.only and traits.isdisjoint(cut.only)):
             kept.append(piece)
     return kept
+
+
+@lru_cache(maxsize=4096)
+def _quotes(cut: Cut) -> bool:
+    return any(trait.startswith('"') for trait in (*cut.since, *cut.until, *cut.only, *cut.without))
 
 
 def _with_cents(run: Sequence[Piece]) -> str:

@@ -7,6 +7,7 @@ Of a joint: a tag or `.class` that begins there; `new line`, `br`, `links`, `gap
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from openceres.page.appearance import Style
@@ -30,7 +31,7 @@ class Region(NamedTuple):
 def shown(region: Region, unseen: bool = False) -> Sequence[Piece]:
     """Without what is hidden or struck out on a line that shows something else. A picture counts only without text."""
     pieces, own = region.pieces, region.root.style
-    if len(pieces) < 2 or not any(piece.described or piece.part.style != own for piece in pieces):
+    if len(pieces) < 2 or not [piece for piece in pieces if piece.described or piece.part.style != own]:
         return pieces
     pieces = [piece for piece in pieces if not piece.described] or pieces
     if unseen:
@@ -42,8 +43,9 @@ def shown(region: Region, unseen: bool = False) -> Sequence[Piece]:
     return [piece for piece, rank in zip(pieces, ranks, strict=True) if rank == best[piece.line]]
 
 
-def piece_traits(region: Region, pieces: Sequence[Piece]) -> Iterator[set[str]]:
-    root = region.root
+def piece_traits(region: Region, pieces: Sequence[Piece], quoted: bool = True) -> Iterator[set[str]]:
+    """A piece's own text is among them only if `quoted`."""
+    root, label = region.root, region.label
     known: dict[Part, tuple[Part | None, list[str]]] = {root: (None, ["own text"])}
     line = part = 0
     last_line, last_top = -1, None
@@ -54,15 +56,15 @@ def piece_traits(region: Region, pieces: Sequence[Piece]) -> Iterator[set[str]]:
         line, part = line + (piece.line != last_line), part + (top is not last_top or number == 1)
         last_line, last_top = piece.line, top
         traits = {*markup, *_positions(number, line, part)}
-        if len(piece.text) <= _LONGEST_QUOTE:
+        if quoted and len(piece.text) <= _LONGEST_QUOTE:
             traits.add(f'"{stock_text(piece.text)}"')
         if piece.has_colon:
             traits.update(("colon", "own colon") if top is None else ("colon",))
         if piece.described:
             traits.add("picture")
-        if region.label:
-            traits.add("label's line" if piece.line == region.label.line else "other line")
-        if piece.line == pieces[-1].line:
+        if label:
+            traits.add("label's line" if last_line == label.line else "other line")
+        if last_line == pieces[-1].line:
             traits.update(("last line", "last piece") if piece is pieces[-1] else ("last line",))
         yield traits
 
@@ -70,8 +72,7 @@ def piece_traits(region: Region, pieces: Sequence[Piece]) -> Iterator[set[str]]:
 def joint_traits(before: Piece, piece: Piece) -> set[str]:
     traits, part = {"any"}, piece.part
     while part.start > before.index and part.parent:
-        traits.add(part.tag)
-        traits.update(f".{name}" for name in part.classes.split())
+        traits.update(_names(part.tag, part.classes))
         part = part.parent
     if before.line != piece.line:
         traits.update(("new line", "br") if before.block is piece.block else ("new line",))
@@ -88,11 +89,11 @@ def joint_traits(before: Piece, piece: Piece) -> set[str]:
 
 def _markup(part: Part, root: Part) -> tuple[Part, list[str]]:
     """The outermost element below the root, and the traits."""
-    traits = [name for name, flags in _STYLES.items() if part.style & ~root.style & flags]
+    style = part.style & ~root.style
+    traits = [name for name, flags in _STYLES.items() if style & flags] if style else []
     traits.append(f"{part.tag}'s text")
     while True:
-        traits.append(part.tag)
-        traits += [f".{name}" for name in part.classes.split()]
+        traits += _names(part.tag, part.classes)
         if name := part.element.get("id"):
             traits.append(f"#{name}")
         if part.parent is root or part.parent is None:
@@ -100,5 +101,11 @@ def _markup(part: Part, root: Part) -> tuple[Part, list[str]]:
         part = part.parent
 
 
-def _positions(*numbers: int) -> list[str]:
-    return [f"{unit} {n}" for unit, n in zip(("piece", "line", "part"), numbers, strict=True) if n <= _FARTHEST]
+@lru_cache(maxsize=4096)
+def _names(tag: str, classes: str) -> tuple[str, ...]:
+    return tag, *(f".{name}" for name in classes.split())
+
+
+@lru_cache(maxsize=4096)
+def _positions(*numbers: int) -> tuple[str, ...]:
+    return tuple(f"{unit} {n}" for unit, n in zip(("piece", "line", "part"), numbers, strict=True) if n <= _FARTHEST)

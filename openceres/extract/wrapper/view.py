@@ -3,10 +3,10 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
-from lxml.etree import _Element
+from lxml.etree import XPath, _Element
 
 from openceres.extract.wrapper.grid import Grid
 from openceres.page import appearance
@@ -41,7 +41,7 @@ class PageView:
         self.found: dict[object, list[_Element]] = {}
         self._readings: dict[_Element, Reading] = {}
         self._tagged: dict[str, list[_Element]] = {}
-        self._valued: dict[tuple[str, str], dict[str | None, list[int]]] = {}
+        self._values: dict[tuple[str, str], list[str | None]] = {}
         self._orders: dict[_Element, Order] = {page.root: ()}
         self._grids: dict[_Element, Grid] = {}
 
@@ -69,23 +69,34 @@ class PageView:
     def has(self, element: _Element, name: str) -> bool:
         if name in (FIRST, LAST):
             return (element.getprevious() if name == FIRST else element.getnext()) is None
-        return name[1:] in element.get("class", "").split() if name[0] == "." else name in self.names_of(element)
+        if name in _STYLE_NAMES:
+            return bool(element.keys() and self._style(element) & _STYLE_NAMES[name])
+        attribute, value = _attribute_of(name)
+        return value in element.get("class", "").split() if name[0] == "." else element.get(attribute) == value
 
     def everywhere(self, tag: str, name: str = "") -> list[_Element]:
         """The page's elements with this tag and name. One pass over a tag serves all its classes."""
+        if not name or name[0] == ":":
+            return (
+                [element for element in self._with_tag(tag) if self.has(element, name)] if name else self._with_tag(tag)
+            )
+        attribute, value = _attribute_of(name)
+        if tag == "*":
+            # Only libxml2 gets through all of a page's elements quickly.
+            found: Any = _holding(attribute)(self.page.root, value=value)
+            return [element for element in found if self.has(element, name)]
+        elements = self._with_tag(tag)
+        if (values := self._values.get((tag, attribute))) is None:
+            key = attribute.encode()
+            values = self._values[tag, attribute] = [element.get(key) for element in elements]
+        if attribute != "class":
+            return [element for element, own in zip(elements, values, strict=True) if own == value]
+        return [e for e, own in zip(elements, values, strict=True) if own and value in own and value in own.split()]
+
+    def _with_tag(self, tag: str) -> list[_Element]:
         if (elements := self._tagged.get(tag)) is None:
             elements = self._tagged[tag] = list(self.page.root.iter(tag))
-        if not name or name[0] == ":":
-            return [element for element in elements if self.has(element, name)] if name else elements
-        attribute, value = _attribute_of(name)
-        if (positions := self._valued.get((tag, attribute))) is None:
-            positions = self._valued[tag, attribute] = defaultdict(list)
-            for position, element in enumerate(elements):
-                positions[element.get(attribute)].append(position)
-        if attribute != "class":
-            return [elements[position] for position in positions.get(value, ())]
-        lists = [own for names, own in positions.items() if names and value in names and value in names.split()]
-        return [elements[position] for position in sorted(position for own in lists for position in own)]
+        return elements
 
     def order(self, element: _Element) -> Order:
         unplaced = []
@@ -165,6 +176,12 @@ def ancestor(element: _Element, climb: int) -> _Element:
     return element
 
 
+@lru_cache(maxsize=64)
+def _holding(attribute: str) -> XPath:
+    return XPath(f"descendant-or-self::*/@{attribute}[contains(., $value)]/..")
+
+
+@lru_cache(maxsize=4096)
 def _attribute_of(name: str) -> tuple[str, str]:
     if name[0] == "[":
         attribute, _, value = name[1:-2].partition('="')
