@@ -1,110 +1,118 @@
-"""Times what a user would pick instead, on SWDE's book-booksamillion pages: a parsel scraper, and autoscraper."""
+"""Times `wrapper.extract` on each site: in parses, from a cold start, and against any parsel scraper for it."""
 
 import argparse
+import hashlib
+import statistics
+import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
-from autoscraper import AutoScraper
-from parsel import Selector
+import lxml.html
 
-from benchmarks.corpus import require_pages, write_corpus
-from benchmarks.measure import command_cost, parse_cost
-from openceres.page.document import parse_page
+import openceres
+from benchmarks.corpus import require_pages
+from benchmarks.parsel_scrapers import SCRAPERS, scrape
+from openceres.library.wrapper import Wrapper
 from openceres.page.text import match_key
-from openceres.pipeline.extraction import SiteExtractor
-from openceres.site.file import load_site
-from openceres.site.home import Home
-from openceres.store.model import StoredModel
-from openceres.store.versions import list_versions
 
-# A page's (label, value) pairs.
-Scraper = Callable[[bytes], list[tuple[str, str]]]
+_MOST_PAGES = 500
+_COLD_START = """
+import pathlib, sys, time, openceres
+openceres.load(sys.argv[1]).extract(pathlib.Path(sys.argv[2]))
+print(time.process_time())
+"""
 
-_SITE = "benchmark"
+
+class Site(NamedTuple):
+    name: str
+    pages: list[Path]
+    wrapper: Path
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scrapers", description=__doc__)
-    parser.add_argument("pages", type=Path, help="the folder of the site's pages")
-    parser.add_argument("--count", type=int, default=500, help="pages to scrape (default: %(default)s)")
+    parser.add_argument("folders", type=Path, nargs="+", help="each has one site's pages, as in SITE/pages")
+    parser.add_argument("--wrappers", type=Path, help="a folder that keeps the learned wrappers for the next time")
+    parser.add_argument("--rounds", type=int, default=3, help="timings of each site (default: %(default)s)")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as folder:
-        corpus = write_corpus(require_pages(parser, options.pages), options.count, Path(folder, "pages"))
-        bodies = [path.read_bytes() for path in sorted(corpus.iterdir())]
-        scrapers = {
-            "parsel": scrape_with_selectors,
-            "autoscraper": learn_from_example(bodies[0], scrape_with_selectors(bodies[0])),
-            "OpenCeres": _learned(corpus, Home(Path(folder, "home"))),
-        }
-        wanted = _values(list(map(scrape_with_selectors, bodies)))
-        print("| Scraper | Parses a page | Values a page | Share of parsel's values |\n|---|---|---|---|")
-        for name, scrape in scrapers.items():
-            parse = parse_cost(corpus).cpu_seconds
-            started = time.process_time()
-            scraped = list(map(scrape, bodies))
-            parses, found = (time.process_time() - started) / parse, _values(scraped)
-            print(
-                f"| {name} | {parses:.1f} | {len(found) / len(bodies):.1f} | {len(found & wanted) / len(wanted):.0%} |"
-            )
+    with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as scratch:
+        kept = options.wrappers or Path(scratch)
+        sites = [_learned(folder, require_pages(parser, folder), kept) for folder in options.folders]
+        _report(sites, options.rounds)
 
 
-def scrape_with_selectors(body: bytes) -> list[tuple[str, str]]:
-    return [(label, " ".join(value.split())) for label, value in _select(Selector(body=body)) if value.strip()]
+def _learned(folder: Path, pages: list[Path], kept: Path) -> Site:
+    folder = folder.resolve()
+    name = folder.parent.name if folder.name == "pages" else folder.name
+    path = kept / f"{name}-{hashlib.sha256(bytes(folder)).hexdigest()[:8]}.json"
+    if not path.exists():
+        kept.mkdir(parents=True, exist_ok=True)
+        openceres.learn(pages).save(path)
+    return Site(name, pages[:_MOST_PAGES], path)
 
 
-def _select(page: Selector) -> Iterator[tuple[str, str]]:
-    yield "title", "".join(page.css("div.module.details h2 ::text").getall())
-    yield from (("by", name) for name in page.css("h3.author a::text").getall())
-    for cell in page.css("td.our-price, td.club-price"):
-        label, _, price = "".join(cell.css("::text").getall()).partition(":")
-        price, _, saving = price.partition("(Save")
-        yield from ((label, price), ("Save", saving.strip(" )")))
-    yield "Overview", " ".join(page.css("div.details-copy ::text").getall())
-    categories = page.xpath('//p[strong="Related Categories:"]/a/text()').getall()
-    yield from (("Related Categories", name) for name in categories)
-    yield "Ratings", page.css("p.total-ratings::text").re_first(r"\d+") or ""
-    for row in page.css("ul.overview-details li"):
-        yield row.css("strong::text").get(""), row.xpath("text()").get("").lstrip(":")
+def _report(sites: Sequence[Site], rounds: int) -> None:
+    costs, starts = [], []
+    print("| Site | Parses a page | Cold start, s | parsel, parses | Values a page | parsel's | Share of parsel's |")
+    print("|---|---|---|---|---|---|---|")
+    for site in sites:
+        costs.append(_in_new_processes(_wrapper_cost, site, rounds))
+        starts.append(float(subprocess.check_output([sys.executable, "-c", _COLD_START, site.wrapper, site.pages[0]])))
+        compared = _against_parsel(site, rounds) if site.name in SCRAPERS else "| | |"
+        print(f"| {site.name} | {costs[-1]:.1f} | {starts[-1]:.2f} | {compared} |", flush=True)
+    if len(sites) > 1:
+        low, median, high = statistics.quantiles(costs, method="inclusive")
+        print(f"\nThe median of {len(sites)} sites is {median:.1f} parses, with quartiles {low:.1f} and {high:.1f}.")
+        print(f"A cold start takes {statistics.median(starts):.2f} s of CPU, and {max(starts):.2f} s at most.")
 
 
-class _AutoScraper(AutoScraper):  # type: ignore[misc]
-    """It asks for an absent attribute with "", which matches nothing since Beautiful Soup 4.13."""
-
-    @staticmethod
-    def _get_valid_attrs(item: object) -> dict[str, object]:
-        return {name: value or None for name, value in AutoScraper._get_valid_attrs(item).items()}
+def _in_new_processes(measure: Callable[[Site], float], site: Site, rounds: int) -> float:
+    """A process that had seen a page before would find its values in a cache."""
+    with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        return statistics.median(pool.apply(measure, (site,)) for _ in range(rounds))
 
 
-def learn_from_example(body: bytes, facts: Sequence[tuple[str, str]]) -> Scraper:
-    """autoscraper, shown one page's values."""
-    wanted = {label: [value for other, value in facts if other == label] for label, _ in facts}
-    learned = _AutoScraper()
-    learned.build(html=body.decode(errors="replace"), wanted_dict=wanted)
-
-    def scrape(page: bytes) -> list[tuple[str, str]]:
-        found = learned.get_result_similar(html=page.decode(errors="replace"), group_by_alias=True)
-        return [(label, value) for label, values in found.items() for value in values]
-
-    return scrape
+def _wrapper_cost(site: Site) -> float:
+    return _parses(partial(_extracted, openceres.load(site.wrapper)), site)
 
 
-def _learned(corpus: Path, home: Home) -> Scraper:
-    """The program that a run learns, without the storing and gates that the other two lack."""
-    command_cost("run", corpus, "--site", _SITE, "--home", home.root, log=home.root.with_suffix(".log"))
-    (version,) = list_versions(home.store, _SITE)
-    model = StoredModel.from_json(home.store.read(version.model_key))
-    extractor = SiteExtractor(load_site(home, _SITE), model, home.root)
-
-    def scrape(body: bytes) -> list[tuple[str, str]]:
-        facts = extractor.facts(parse_page(body)).facts
-        return [*(("title", fact.subject) for fact in facts[:1]), *((fact.predicate, fact.object) for fact in facts)]
-
-    return scrape
+def _parsel_cost(site: Site) -> float:
+    return _parses(partial(scrape, site.name), site)
 
 
-def _values(scraped: Sequence[Sequence[tuple[str, str]]]) -> set[tuple[int, str]]:
+def _parses(read: Callable[[bytes], object], site: Site) -> float:
+    """Of the median page. The first third of the pages only warm the process up."""
+    ratios = []
+    for body in map(Path.read_bytes, site.pages):
+        started = time.process_time()
+        lxml.html.fromstring(body)
+        parsed = time.process_time()
+        read(body)
+        ratios.append((time.process_time() - parsed) / (parsed - started))
+    return statistics.median(ratios[len(ratios) // 3 :])
+
+
+def _extracted(wrapper: Wrapper, body: bytes) -> list[tuple[str, str]]:
+    page = wrapper.extract(body)
+    rows = (*page.facts, *page.records, *page.items)
+    return [("subject", page.subject or ""), *((row["predicate"], row["object"]) for row in rows)]
+
+
+def _against_parsel(site: Site, rounds: int) -> str:
+    bodies, wrapper = [page.read_bytes() for page in site.pages], openceres.load(site.wrapper)
+    found = _values(_extracted(wrapper, body) for body in bodies)
+    wanted = _values(scrape(site.name, body) for body in bodies)
+    cost, share = _in_new_processes(_parsel_cost, site, rounds), len(found & wanted) / len(wanted)
+    return f"{cost:.1f} | {len(found) / len(bodies):.1f} | {len(wanted) / len(bodies):.1f} | {share:.0%}"
+
+
+def _values(scraped: Iterable[Sequence[tuple[str, str]]]) -> set[tuple[int, str]]:
     return {(page, match_key(value)) for page, facts in enumerate(scraped) for _, value in facts}
 
 

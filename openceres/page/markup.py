@@ -42,14 +42,21 @@ _CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
 
 
 class _Syntax(NamedTuple):
-    """The attributes that open an item, give its type and name a property."""
+    """The attributes that open an item, give its type and name a property.
+
+    A search of the tree is slow, so it is made only where the source has one of the `spellings`.
+    """
 
     scope: str
     type: str
     property: str
+    spellings: tuple[bytes, ...]
 
 
-_SYNTAXES = (_Syntax("itemscope", "itemtype", "itemprop"), _Syntax("typeof", "typeof", "property"))
+_SYNTAXES = (
+    _Syntax("itemscope", "itemtype", "itemprop", (b"temscope", b"temScope", b"ITEMSCOPE")),
+    _Syntax("typeof", "typeof", "property", (b"typeof=", b"typeOf=")),
+)
 _SCOPES = {syntax: etree.XPath(f"descendant-or-self::*/@{syntax.scope}/..") for syntax in _SYNTAXES}
 
 
@@ -108,7 +115,8 @@ def read_entities(page: Page) -> list[Entity]:
     documents = [(script, read_json(script.text or "")) for script, kind in page.scripts if "ld+json" in kind.lower()]
     entities = list(_JsonLd(page, documents).entities()) if documents else []
     for syntax in _SYNTAXES:
-        entities += _Attributes(page, syntax).entities()
+        if any(spelling in page.source for spelling in syntax.spellings):
+            entities += _Attributes(page, syntax).entities()
     return [entity for entity in entities if entity.properties]
 
 
@@ -243,7 +251,7 @@ class _Attributes:
         properties: list[tuple[str, str | Entity]] = []
         sources: list[_Element] = []
         pending = [*item[:], *self._referred_to(item)][::-1]
-        scope, _, property_ = self._syntax
+        scope, property_ = self._syntax.scope, self._syntax.property
         while pending and self._budget > 0:
             element = pending.pop()
             self._budget -= 1
