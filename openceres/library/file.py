@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from lxml import etree
 
 from openceres.errors import InputError
 from openceres.extract.learned import FORMAT as LEARNED_FORMAT
@@ -17,6 +16,7 @@ from openceres.extract.wrapper.language import Cut, Node, Step
 
 FORMAT = 1
 
+_NAME = re.compile(r'[.#:].+|\[[a-z-]+=".*"\]', re.DOTALL)
 _REMEDY = "Restore it from a copy, or learn the wrapper again and save it."
 
 
@@ -95,9 +95,8 @@ def _check(node: object) -> None:
         if re.compile(node.pattern).groups > 1:
             raise ValueError(f"the pattern {node.pattern} has several groups")
     elif isinstance(node, Step):
-        if not all((node.tag, *node.names, *node.lacks)):
-            raise ValueError("a step has an empty name")
-        etree.Element("html").iter(node.tag)
+        if not node.tag or not all(map(_NAME.fullmatch, (*node.names, *node.lacks))):
+            raise ValueError(f"the step {node.tag}{''.join(node.names)} is no selector")
     elif isinstance(node, Node | tuple):
         for inner in node if isinstance(node, tuple) else msgspec.structs.astuple(node):
             _check(inner)

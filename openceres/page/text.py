@@ -22,6 +22,7 @@ class _Kept(dict[int, int | None]):
 
 # Combining marks are vowels in Indic scripts and Thai, so they stay.
 _ALPHANUMERICS = _Kept("LMN")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _SHOWN = _Kept("LMNS", "%@")
 _SHOWN.update(dict.fromkeys(map(ord, "|<>+~→▢☐")))
 
@@ -29,7 +30,10 @@ _SHOWN.update(dict.fromkeys(map(ord, "|<>+~→▢☐")))
 def match_key(text: str) -> str:
     """The text without case, spaces or punctuation. Text made of nothing else keeps its symbols."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return folded.translate(_ALPHANUMERICS) or "".join(folded.split())
+    kept = (
+        folded.encode().translate(None, _ASCII_MARKS).decode() if folded.isascii() else folded.translate(_ALPHANUMERICS)
+    )
+    return kept or "".join(folded.split())
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,7 @@ MAX_NODES = 1_000_000
 MAX_DEPTH = 2_000
 
 # lxml drops what follows the end of the body or the document, where a browser goes on reading.
-_END_TAG = re.compile(rb"</(?:body|html|(noscript|template))\s*>", re.IGNORECASE)
+_END_TAG = re.compile(rb"</(?=[bhnt][oet])(?:body|html|(noscript|template))\s*>", re.IGNORECASE)
 _INERT_START = re.compile(rb"<(noscript|template)(?:\s[^<>]*)?>", re.IGNORECASE)
 # Where one of these is left open, lxml ignores the end tag of the element around it.
 _STUBBORN_TAG = re.compile(rb"<(/?)(div|t[dhr]|table|thead|tbody|tfoot|script|style|iframe|textarea)[\s>/]", re.I)

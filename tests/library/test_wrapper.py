@@ -123,6 +123,7 @@ def test_unusable_pages_are_refused_with_the_remedy(pages, message):
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: "", "damaged"),
         (lambda text: text.replace('"tag"', '"tog"'), "damaged"),
+        (lambda text: text.replace('".title"', '"title"'), "damaged"),
         (lambda text: text.replace('"learned"', '"other"'), "damaged"),
         (
             lambda text: text.replace(

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from openceres.page.decode import decode
+from openceres.page.decode import as_utf8, decode
 from openceres.page.document import parse_page
 
 TEXTS = {
@@ -79,3 +79,18 @@ def test_any_bytes_decode_and_parse():
         parts = (chance.choice([chance.choice(pieces), chance.randbytes(3)]) for _ in range(chance.randrange(30)))
         charset = chance.choice([None, "utf-8", "utf-16", "base64", "idna", "replacement", "x-user-defined", "\0", "é"])
         assert all(field.text.strip() for field in parse_page(b"".join(parts), charset=charset).fields)
+
+
+@pytest.mark.parametrize(
+    ("data", "charset"),
+    [
+        (b"<p>plain</p>", "windows-1251"),
+        ("\ufeff<p>café</p>".encode(), None),
+        ('<meta charset="latin1"><p>café</p>'.encode(), "latin1"),
+        ("<p>café</p>".encode("latin1"), "latin1"),
+        ("<p>日本</p>".encode("iso-2022-jp"), "iso-2022-jp"),
+        ("<p>plain</p>".encode("utf-16-le"), "utf-16le"),
+    ],
+)
+def test_the_short_cut_to_utf8_gives_what_decoding_does(data, charset):
+    assert as_utf8(data, charset) == decode(data, charset).encode()

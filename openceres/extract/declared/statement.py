@@ -39,7 +39,7 @@ def stated(
     name: str, value: str, source: _Element, unit: str | None = None, section: tuple[str, ...] = ()
 ) -> Iterator[Statement]:
     """The statement, unless its value stands for none."""
-    value = _ENUMERATION.sub("", value)
+    value = _ENUMERATION.sub("", value) if "schema.org/" in value.lower() else value
     if not NO_VALUE.fullmatch(value) and (name not in _NEVER_ZERO or value.strip("0.,$€£ ")):
         is_shown = source.tag not in ("script", "data", "meter") and source.get("content") is None
         relation = None if section else RELATIONS.get(name, name)

@@ -48,11 +48,12 @@ def _follow(path: Path, scope: Scope) -> list[_Element]:
         if step.deep:
             found = [inner for outer in found for inner in outer.iterdescendants(step.tag)]
         else:
-            found = [inner for outer in found for inner in outer.iterchildren(step.tag)]
+            # A slice is much faster to get than lxml's own iterator.
+            found = [inner for outer in found for inner in outer[:] if step.tag in ("*", inner.tag)]
         found = _passing(step, found, scope)
     for step in path.outside:
         found = [e for e in found if not _passing(step, list(e.iterancestors(step.tag)), scope)]
-    return found if is_ordered else sorted(set(found), key=view.order)
+    return found if is_ordered or len(found) < 2 else sorted(set(found), key=view.order)
 
 
 def _first(step: Step, scope: Scope) -> list[_Element]:
@@ -66,11 +67,13 @@ def _first(step: Step, scope: Scope) -> list[_Element]:
 
 
 def _passing(step: Step, found: list[_Element], scope: Scope) -> list[_Element]:
+    if not found:
+        return found
     view = scope.view
     for name in step.names:
         if name[0] == ".":
             own = name[1:]
-            found = [e for e in found if own in (classes := e.get("class", "")) and own in classes.split()]
+            found = [e for e in found if own in (classes := e.get(b"class", "")) and own in classes.split()]
         else:
             found = [e for e in found if view.has(e, name)]
     for name in step.lacks:
@@ -87,10 +90,22 @@ def _passing(step: Step, found: list[_Element], scope: Scope) -> list[_Element]:
 def _is_nth(element: _Element, nth: int, scope: Scope) -> bool:
     if element in scope.roots:
         return len(scope.roots) >= abs(nth) and scope.roots[nth - (nth > 0)] is element
-    others = element.itersiblings(str(element.tag), preceding=nth > 0)
-    return sum(1 for _ in zip(range(abs(nth)), others, strict=False)) == abs(nth) - 1
+    tag, wanted = element.tag, abs(nth) - 1
+    sibling: _Element | None = element
+    while wanted >= 0 and sibling is not None:
+        sibling = sibling.getprevious() if nth > 0 else sibling.getnext()
+        wanted -= sibling is not None and sibling.tag == tag
+    return wanted == 0
 
 
 def _are_nested(elements: Sequence[_Element]) -> bool:
-    known, tag = set(elements), str(elements[0].tag)
-    return any(outer in known for element in elements for outer in element.iterancestors(tag))
+    """No ancestor is looked at twice."""
+    known, seen = set(elements), set()
+    for element in elements:
+        outer = element.getparent()
+        while outer is not None and outer not in seen:
+            if outer in known:
+                return True
+            seen.add(outer)
+            outer = outer.getparent()
+    return False
