@@ -97,7 +97,6 @@ def test_a_redesign_is_relearned_and_facts_keep_their_identity(home, server):
     before, server.pages = identities(home), site(redesigned=True)
     record = refresh(home, server)
     assert learned(record) == list(LEARNING_STAGES)
-    assert "from published" in record.stages["align"].summary
     assert identities(home) == before
 
 

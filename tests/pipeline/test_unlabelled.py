@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from openceres.errors import HeldBackError
 from openceres.report.inspection import RunView
 from openceres.report.standalone import report_html
 from tests.support import library
@@ -43,7 +42,7 @@ def test_a_shop_without_labels_is_published_named_by_seeds_and_switched_off(home
     assert {fact[3] for fact in facts(home)} == {"13.5", "0177"}
 
 
-def test_a_redesign_that_turns_authors_into_brands_is_held(home, tmp_path):
+def test_a_redesign_does_not_turn_authors_into_brands(home, tmp_path):
     (folder := tmp_path / "shop").mkdir()
 
     def publish(kind):
@@ -54,5 +53,7 @@ def test_a_redesign_that_turns_authors_into_brands_is_held(home, tmp_path):
         library.run(home, folder)
 
     publish("author")
-    with pytest.raises(HeldBackError, match='"author" is on 0 pages, and was on 8'):
-        publish("brand")
+    before = library.current_facts(home)
+    publish("brand")
+    assert library.current_facts(home) == before
+    assert "author" in {predicate for _, predicate, _ in before}

@@ -23,13 +23,9 @@ from openceres.store.database import Connection, dicts, insert
 from openceres.store.packs import StoredPage, parse_stored
 from openceres.store.runs import StageOutcome
 
-_SURVEYED_PAGES = 300
 _SEARCHED_PAGES = 5_000
 _PAGES_PER_NAME = 2
-# Parsed pages take some thirty times their size, and the whole sample is in memory at once.
-_SAMPLE_BYTES = 16 * 2**20
 _OUTSIZED_FIELDS = 20_000
-_ALWAYS_SAMPLED = 12
 
 
 @dataclass
@@ -53,7 +49,8 @@ def run_stage(run: Run) -> StageOutcome:
         numbers = {name: templates.assign(found) for name, found in survey.signatures.items()}
         template_of = {name: len(templates) if number is None else number for name, number in numbers.items()}
         ranked = sampling.interleave(sampling.alternate(favoured, list(template_of)), template_of)
-        pages = [run.packs.page(stored[name]) for name in _within_budget(run, ranked, stored)]
+        sizes = {name: stored[name]["size"] for name in ranked[: TRAITS[run.site.method].sample_pages]}
+        pages = [run.packs.page(stored[name]) for name in sampling.within_budget(sizes)]
         chosen = pages[: TRAITS[run.site.method].rendered_pages if run.may_render else 0]
         results, notices = _render(run, crawled, chosen, stored)
     boxes = {name: result for name, result in results.items() if not isinstance(result, str)}
@@ -84,9 +81,9 @@ def _pages_to_survey(run: Run, crawled: Connection, verdict: LearningNeed) -> tu
     distinct = crawled.execute("SELECT min(page) FROM pages GROUP BY snapshot").fetchall()
     names = sampling.spread(name for (name,) in distinct)
     favoured = set(verdict.pages)
-    if len(names) > _ALWAYS_SAMPLED and seeding.has_known_subjects(run):
+    if len(names) > sampling.ALWAYS_SAMPLED and seeding.has_known_subjects(run):
         favoured |= _about_known_subjects(run, _look_up(crawled, names[:_SEARCHED_PAGES]))
-    return _look_up(crawled, sampling.alternate(favoured, names)[:_SURVEYED_PAGES]), favoured
+    return _look_up(crawled, sampling.alternate(favoured, names)[: sampling.SURVEYED_PAGES]), favoured
 
 
 def _look_up(crawled: Connection, names: list[str]) -> dict[str, StoredPage]:
@@ -121,17 +118,6 @@ def _survey(run: Run, stored: Mapping[str, StoredPage]) -> PageCensus:
     if len(survey.signatures) < FEW_PAGES:
         survey.signatures |= outsized
     return survey
-
-
-def _within_budget(run: Run, ranked: list[str], stored: Mapping[str, StoredPage]) -> list[str]:
-    taken: list[str] = []
-    size = 0
-    for name in ranked[: TRAITS[run.site.method].sample_pages]:
-        size += stored[name]["size"]
-        if size > _SAMPLE_BYTES and len(taken) >= (_ALWAYS_SAMPLED if size < 4 * _SAMPLE_BYTES else FEW_PAGES):
-            break
-        taken.append(name)
-    return taken
 
 
 def _render(

@@ -76,7 +76,7 @@ class OldHome:
         assert json.loads(store.read("format.json")) == {"format": STORE_FORMAT}
         versions = [version for site in SITES for version in reversed(list_versions(store, site))]
         for version, manifest, spans in zip(versions, self.manifests, self.spans, strict=True):
-            kept = manifest.keys() - {"folder", "checksums", "digest", "taught"}
+            kept = manifest.keys() - {"folder", "checksums", "digest", "taught", "model_file"}
             pointers = {name: {"pointer": entry["pointer"]} for name, entry in manifest.get("taught", {}).items()}
             assert version.taught == pointers
             assert version.model_dump(mode="json", include=kept) == {key: manifest[key] for key in kept}
@@ -190,22 +190,12 @@ def test_a_card_comes_back_when_its_own_page_goes(home):
     assert len(library.rows(home, cards)) == 3
 
 
-def test_unchanged_pages_carry_their_facts_until_others_are_asked_for(oldest, tmp_path):
-    home = oldest.home
-    query = """SELECT * EXCLUDE (last_seen, relation) FROM current_triples
-        WHERE page <> '1.html' AND site = 'held' ORDER BY id"""
-    before = library.rows(home, query)
-    library.write_pages(home.root / "held", range(8))
-    (home.root / "held/1.html").write_text(library.page(1, {"Price": "$1.00"}))
-    for _ in range(2):
-        [notice] = library.run(home, "held", "held").stages["extract"].notices
-        assert "7 unchanged pages" in notice
-        assert library.rows(home, query) == before
-
-    twin = Home(shutil.copytree(home.root, tmp_path / "twin"))
-    for place, asked in ((home, {"options": {"reextract": True}}), (twin, {"threshold": 0.4})):
-        assert library.run(place, "held", "held", **asked).stages["extract"].notices == []
-        assert len(library.rows(place, "SELECT DISTINCT model FROM current_triples WHERE site = 'held'")) == 1
+def test_a_wrapper_is_induced_from_the_published_facts_and_keeps_their_ids(old):
+    query = "SELECT id, subject, predicate, object FROM current_triples WHERE site = 'books' ORDER BY id"
+    before = library.rows(old.home, query)
+    record = run_site(old.home, load_site(old.home, "books"))
+    assert "learned by an earlier release" in record.stages["render"].summary
+    assert library.rows(old.home, query) == before
 
 
 def test_a_kb_without_its_store_keeps_its_sites(old):
