@@ -98,7 +98,10 @@ def runs_of(cut: Cut, region: Region) -> list[Sequence[Piece]]:
 
 
 def matches(pattern: str, text: str) -> list[str]:
-    return [trim(found) for found in re.findall(pattern, text[:_LONGEST_SEARCHED])]
+    """A search from every position of a long text would take long, and one of its beginning could cut a value short."""
+    is_too_long = len(text) > _LONGEST_SEARCHED and not pattern.startswith("^")
+    found = re.finditer(pattern, text[:_LONGEST_SEARCHED] if is_too_long else text)
+    return [trim(own[1] or "") for own in found if not (is_too_long and own.end() == _LONGEST_SEARCHED)]
 
 
 def attribute_of(view: PageView, element: _Element, name: str) -> str:

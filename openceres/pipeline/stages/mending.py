@@ -16,7 +16,7 @@ from openceres.extract.wrapper.reading import PageResult
 from openceres.page.document import Page
 from openceres.page.fact import Fact
 from openceres.page.text import label_key, shown_key
-from openceres.pipeline.extraction import Extracted, SiteExtractor
+from openceres.pipeline.extraction import Extracted, SiteExtractor, describe
 from openceres.pipeline.gates.checks import Check, Measure
 from openceres.pipeline.methods import method_options
 from openceres.pipeline.published import binds, published_of
@@ -101,9 +101,13 @@ class Mender:
         unfit = [name for name, own in read.items() if (name in published if own.template is None else own.misfits)]
         marked = self._marks([pages[name] for name in unfit], read) if unfit else {}
         for name, page in pages.items():
-            result = with_marks(read[name], marked[name]) if name in unfit else read[name]
-            if name in unfit or (name in published and _may_show_a_lost_fact(page, published[name], result)):
-                yield name, self._look(stored[name], page, result, published.get(name))
+            try:
+                result = with_marks(read[name], marked[name]) if name in unfit else read[name]
+                if name in unfit or (name in published and _may_show_a_lost_fact(page, published[name], result)):
+                    yield name, self._look(stored[name], page, result, published.get(name))
+            except Exception as error:  # One bad page never fails its site. The gate notices when many do.
+                failed = Extracted(failed=[(name, describe(error))])
+                yield name, _Look(failed, failed, (), None)
 
     def _look(self, stored: StoredPage, page: Page, result: PageResult, published: Published | None) -> _Look:
         schema, wrapper = schema_of(self.db, "facts"), self.wrapper.learned.wrapper

@@ -198,3 +198,12 @@ def test_a_guard_withholds_a_figure_that_stands_otherwise_than_in_the_sample(cha
     result = read(wrapper, box.format(changed, maker(7)))
     assert [(misfit.name, misfit.reason) for misfit in result.misfits] == [("price", reason)]
     assert told(result.facts) == [(0, 0, "maker", maker(7))]
+
+
+def test_a_long_value_is_not_cut_short_by_its_pattern():
+    def body(story):
+        return f"<p class=story data-m=story data-v='{story}'>Our story - {story}</p>"
+
+    story = "It was turned from one trunk. " * 100 + "The end."
+    facts = read(induced(*(body(f"Made by {maker(n)}") for n in range(6))), body(story)).facts
+    assert [fact.object for fact in facts] in ([story], [])
