@@ -15,13 +15,9 @@ from openceres.extract.declared.reader import read_statements
 from openceres.extract.learn.naming_places import Subject
 from openceres.extract.learn.network import FeatureTable, Network, Numbers, mean, probability
 from openceres.extract.learn.seed_columns import SeedColumns, SeedMatch
-from openceres.extract.repeats.cells import leads_away
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.weights import load_weights
-from openceres.extract.wrapper.language import ACCEPTED
-from openceres.page.relations import PRICE_OR_FORMER
-from openceres.page.strings import has_letter
 from openceres.page.values import day_in
 
 # In log odds. Markup goes stale, so the page wins where the network is sure of it.
@@ -33,7 +29,6 @@ _CONTRADICTED = {"availability": -5.0} | dict.fromkeys(
 # One page may agree with a seed by chance, and three do not.
 _SEEDED_PAGE, _MOST_SEEDED = 4.0, 12.0
 _LEAST_KEPT, _SUREST = 0.2, 0.99
-_LARGEST_CARD = 5
 BARE_FILE = "bare/network.json"
 _COMPARED_SIGHTINGS, _OPENING = 20, 100
 _KINDS = {"reviewCount": "ratingCount", "datePublished": "date", "dateModified": "date", "keywords": "category"}
@@ -94,7 +89,7 @@ def learn_bare(found: BareSample, odds: Numbers, seeds: SeedIndex, settled: Coll
         for slot, chance in sorted(chances.items(), key=lambda pair: -pair[1])
         if chance >= _LEAST_KEPT
     ]
-    winners = [_with_fields(rule, found, known) for rule in _winners(found, _without_suggestions(found, rules))]
+    winners = [_with_fields(rule, found, known) for rule in _winners(found, rules)]
     return BareReader(winners) if winners else None
 
 
@@ -129,28 +124,6 @@ def _markup_support(found: BareSample, slot: BareSlot) -> float:
         return 0
     share = mean(verdicts)
     return _CONFIRMED * share**2 + _CONTRADICTED.get(slot.kind, 0) * (1 - share)
-
-
-def _without_suggestions(found: BareSample, rules: Sequence[BareRule]) -> list[BareRule]:
-    """Where a site's prices stand alone, one beside the link to another thing is that thing's."""
-
-    def is_beside_a_link(sighting: Sighting) -> bool:
-        pieces, subject = found.sample.texts[sighting.page].pieces, found.subjects[sighting.page].part
-        box = next(
-            (part for part in sighting.span.part.lineage() if part.end - part.start > len(sighting.span.pieces)), None
-        )
-        if box is None or box.end - box.start > _LARGEST_CARD or (subject and box.start <= subject.start < box.end):
-            return False
-        links = (
-            piece for piece in pieces[box.start : box.end] if leads_away(piece.part.link) and has_letter(piece.text)
-        )
-        return any(found.sample.share(piece.text) < 0.5 for piece in links)
-
-    prices = [rule for rule in rules if rule.kind in PRICE_OR_FORMER]
-    seen = (found.slots[BareSlot(own.kind, own.place, own.cut, own.state, own.rank)] for own in prices)
-    suggested = [rule for rule, own in zip(prices, seen, strict=True) if all(map(is_beside_a_link, own))]
-    stands_alone = any(own.kind == "price" and own.confidence >= ACCEPTED and own not in suggested for own in prices)
-    return [rule for rule in rules if not (stands_alone and rule in suggested)]
 
 
 def _winners(found: BareSample, rules: Sequence[BareRule]) -> list[BareRule]:

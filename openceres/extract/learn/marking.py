@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from openceres.extract.bare.learning import BareSample, learn_bare, shipped_network
+from openceres.extract.bare.suggestions import without_suggestions
 from openceres.extract.declared.merging import merge_witnesses
 from openceres.extract.learn.claims import Claim
 from openceres.extract.learn.labelled import SlotReader
@@ -41,8 +42,9 @@ def mark_sample(
         is_listing.append(rows.is_listing)
     bare = BareSample(sample, subjects, taken)
     if reader := learn_bare(bare, shipped_network().log_odds(bare.table), seeds, settled_names(results)):
-        for n, (page, text) in enumerate(sample.read_pages()):
-            facts = [] if is_listing[n] else reader.facts(page, text, subjects[n], taken[n])
+        read = enumerate(sample.read_pages())
+        found = [[] if is_listing[n] else reader.facts(*page, subjects[n], taken[n]) for n, page in read]
+        for n, (page, facts) in enumerate(zip(sample.pages, without_suggestions(sample, subjects, found), strict=True)):
             # A bare value within a labelled one tells what that one means, and needs no rule of its own.
             witnesses = [own for own in facts if own.stated and own.stated.confirms and own.confidence >= ACCEPTED]
             results[n].facts[:] = merge_witnesses([*results[n].facts, *witnesses], page.language)

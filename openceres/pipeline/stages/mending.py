@@ -26,7 +26,7 @@ from openceres.store.database import Connection, dicts, insert, insert_arrow, sc
 from openceres.store.packs import StoredPage
 
 _BATCH_PAGES = 24
-# The model tells a template's own words from values by comparing pages.
+# The model tells a template's own words from values by comparing pages, of which most should be ordinary.
 _CONTEXT_PAGES = 8
 _OPENING = 40
 
@@ -131,7 +131,7 @@ class Mender:
 
     def _marks(self, pages: Sequence[Page], read: Mapping[str, PageResult]) -> dict[str, PageResult]:
         fitting = self.db.execute("SELECT page FROM pages WHERE kind = 'detail'").fetchall()
-        others = spread(name for (name,) in fitting if name not in read)[:_CONTEXT_PAGES]
+        others = spread(name for (name,) in fitting if name not in read)[: len(pages) + _CONTEXT_PAGES]
         sample = [*pages, *map(self.run.packs.page, self._stored(others).values())]
         seeds = SeedIndex(seeds_for(self.run, [{"names": [own.subject]} for own in read.values()]))
         marked = FullMethod(method_options(self.run.site)).mark([SamplePage(page) for page in sample], seeds)

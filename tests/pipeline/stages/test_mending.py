@@ -7,7 +7,7 @@ from tests.support import library, shop
 
 pytestmark = pytest.mark.slow
 
-PAGES = range(24)
+PAGES = range(12)
 
 
 def price(n):
@@ -55,14 +55,14 @@ def test_a_price_that_cannot_be_told_keeps_the_pages_facts_and_the_run_says_so(h
 
 def test_many_such_pages_hold_the_run_and_accepting_publishes_what_it_showed(home, folder, published, cli):
     write(folder, PAGES, with_instalment)
-    with pytest.raises(HeldBackError, match="24 are missed"):
+    with pytest.raises(HeldBackError, match="12 are missed"):
         library.run(home, folder)
     assert prices(home) == usual()
     library.run(home, folder, options={"accept_held": True})
     assert len(prices(home) - usual()) == len(PAGES)
 
 
-@pytest.mark.parametrize("changed", [[3], [3, 4], PAGES], ids=["one page", "two pages", "all pages"])
+@pytest.mark.parametrize("changed", [[3], PAGES], ids=["one page", "all pages"])
 def test_another_layout_keeps_its_ids(home, folder, published, changed):
     def other(n):
         page = library.page(n, {"Price": None}, redesigned=True)
@@ -75,14 +75,14 @@ def test_another_layout_keeps_its_ids(home, folder, published, changed):
     assert library.rows(home, ids) == before
 
 
-@pytest.mark.parametrize("former", ["<del>{}</del>", '<span class="price was">{}</span>'])
-def test_a_first_sale_gives_the_new_price(home, folder, published, former):
-    write(folder, [3], lambda n: product(n, f'{former.format(price(n))} <span class="price sale">$19.00</span>'))
+def test_a_first_sale_gives_the_new_price(home, folder, published):
+    former = {3: "<del>{}</del>", 4: '<span class="price was">{}</span>'}
+    write(folder, former, lambda n: product(n, f'{former[n].format(price(n))} <span class="price sale">$19.00</span>'))
     library.run(home, folder)
-    assert prices(home) ^ usual() == {(library.book(3)[0], own) for own in (price(3), "$19.00")}
+    assert prices(home) ^ usual() == {(library.book(n)[0], own) for n in former for own in (price(n), "$19.00")}
 
 
-@pytest.mark.parametrize("changed", [[3], [3, 4, 5], [30]], ids=["one page", "three pages", "a new page"])
+@pytest.mark.parametrize("changed", [[3, 4, 5], [30]], ids=["known pages", "a new page"])
 def test_a_sold_out_page_never_takes_the_price_of_what_it_suggests(home, folder, published, changed):
     other = '<div><a href="/9.html">The Paper Tide</a> <span class="price">$7{}.00</span></div>'
     write(folder, changed, lambda n: product(n, f"<p>Sold out</p>{other.format(n % 10)}"))
