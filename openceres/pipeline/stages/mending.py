@@ -7,7 +7,6 @@ from typing import NamedTuple
 from openceres._wording import count
 from openceres.extract.evidence.mending import with_marks, with_published
 from openceres.extract.induce.marks import SampleView
-from openceres.extract.learn.method import FullMethod
 from openceres.extract.learned import WrapperExtractor
 from openceres.extract.method import Published, SamplePage
 from openceres.extract.seed_index import SeedIndex
@@ -130,6 +129,9 @@ class Mender:
         return _Look(read, mended if lost else read, told, doubt)
 
     def _marks(self, pages: Sequence[Page], read: Mapping[str, PageResult]) -> dict[str, PageResult]:
+        # The model is slow to import, and most nights have no misfit.
+        from openceres.extract.learn.method import FullMethod
+
         fitting = self.db.execute("SELECT page FROM pages WHERE kind = 'detail'").fetchall()
         others = spread(name for (name,) in fitting if name not in read)[: len(pages) + _CONTEXT_PAGES]
         sample = [*pages, *map(self.run.packs.page, self._stored(others).values())]
