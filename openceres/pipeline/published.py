@@ -42,6 +42,10 @@ def binds(run: Run) -> bool:
     return model.inputs == run.learning_inputs and not is_guess
 
 
+def published_labels(db: Connection) -> list[str]:
+    return [label for (label,) in db.execute("SELECT DISTINCT label FROM old_spans").fetchall()]
+
+
 def with_evidence(run: Run, sample: Sequence[SamplePage]) -> list[SamplePage]:
     with run.read("crawl") as db:
         run.view_base(db)

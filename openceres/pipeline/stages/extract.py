@@ -18,6 +18,7 @@ from openceres.page.text import label_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe
 from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Rules
+from openceres.pipeline.published import published_labels
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.cards import drop_second_copies
 from openceres.pipeline.stages.mending import Mender, store_extracted
@@ -84,7 +85,7 @@ def _extract_all(
     run: Run, db: Connection, model: StoredModel | None, taught: Taught, lists: ListExtractor | None
 ) -> tuple[Rules, list[str]]:
     """A label that turns up only now may change what a rule of the site file means. Then all is extracted again."""
-    rules = Rules(run.site.predicates, [*_published_labels(db), *(run.base.ruled_labels if run.base else ())])
+    rules = Rules(run.site.predicates, [*published_labels(db), *(run.base.ruled_labels if run.base else ())])
     while True:
         made_with = recipe(run.site, model, lists, taught, rules)
         run_script(db, "stages/extract_reuse", recipe=made_with, reextract=run.options.reextract)
@@ -112,10 +113,6 @@ def _extractor_arguments(
 ) -> tuple[Site, StoredModel | None, Path, Taught, Iterable[str]]:
     """The extractor needs the site's name only for ids."""
     return run.site.model_copy(update={"name": run.id_name}), model, run.home.root, taught, rules.labels
-
-
-def _published_labels(db: Connection) -> list[str]:
-    return [label for (label,) in db.execute("SELECT DISTINCT label FROM old_spans").fetchall()]
 
 
 def _extract_the_rest(
@@ -176,7 +173,7 @@ def _batches(run: Run, pages: pa.Table) -> Iterator[Batch]:
 def _keep_published_ids(run: Run, db: Connection, rules: Rules, taught: Taught) -> None:
     if run.base:
         db.execute("CREATE TEMP TABLE predicates (label VARCHAR, name VARCHAR)")
-        insert(db, "predicates", [(label, rules.predicate(label)) for label in _published_labels(db)])
+        insert(db, "predicates", [(label, rules.predicate(label)) for label in published_labels(db)])
         run_script(db, "stages/extract_ids", new_subjects=SUBJECT in _retaught(run, taught))
 
 

@@ -18,7 +18,7 @@ from openceres.page.text import label_key, shown_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, describe
 from openceres.pipeline.gates.checks import Check, Measure
 from openceres.pipeline.methods import method_options
-from openceres.pipeline.published import binds, published_of
+from openceres.pipeline.published import binds, published_labels, published_of
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.seeding import seeds_for
 from openceres.store.database import Connection, dicts, insert, insert_arrow, scalar, schema_of, script
@@ -79,8 +79,7 @@ class Mender:
     def _losing(self) -> list[str]:
         if not binds(self.run):
             return []
-        labels = [label for (label,) in self.db.execute("SELECT DISTINCT label FROM old_spans").fetchall()]
-        dropped = [label for label in labels if self._is_ruled_out(label)]
+        dropped = [label for label in published_labels(self.db) if self._is_ruled_out(label)]
         rows = self.db.execute(script("stages/extract_losing"), {"dropped": dropped}).fetchall()
         return [name for (name,) in rows]
 
