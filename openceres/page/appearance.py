@@ -30,6 +30,7 @@ _BY_STYLE = {
     Style.RAISED: r"vertical-align\s*:\s*super",
 }
 _CLASS_PATTERNS = [(int(style), re.compile(words, re.IGNORECASE)) for style, words in _BY_CLASS.items()]
+_ANY_CLASS = re.compile("|".join(_BY_CLASS.values()), re.IGNORECASE)
 _STYLE_PATTERNS = [(int(style), re.compile(rule, re.IGNORECASE)) for style, rule in _BY_STYLE.items()]
 _RAISE = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _EXPONENT = re.compile(r"[+\-−–]?\d{1,3}")
@@ -44,11 +45,17 @@ _LIGATURE = re.compile(r"[a-z]+(?:_[a-z0-9]+)*")
 
 
 @lru_cache(maxsize=8192)
-def declared_style(classes: str, style: str) -> int:
+def class_style(classes: str) -> int:
     """The `Style` flags, as a plain number because this runs for every element."""
-    found = sum(flag for flag, pattern in _CLASS_PATTERNS if any(map(pattern.fullmatch, classes.split())))
-    found |= Style.HIDDEN * (classes in ("hidden", "hide", "d-none"))
-    return found | sum(flag for flag, pattern in _STYLE_PATTERNS if pattern.search(style))
+    found = int(Style.HIDDEN) if classes in ("hidden", "hide", "d-none") else 0
+    for name in filter(_ANY_CLASS.fullmatch, classes.split()):
+        found |= sum(flag for flag, pattern in _CLASS_PATTERNS if pattern.fullmatch(name))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def inline_style(style: str) -> int:
+    return sum(flag for flag, pattern in _STYLE_PATTERNS if pattern.search(style))
 
 
 def is_ligature(element: _Element) -> bool:
@@ -101,15 +108,15 @@ def stated_text(element: _Element) -> str | None:
 
 def is_filled_by_script(element: _Element) -> bool:
     """Its text only stands in until the script beside it has run."""
-    script = element.getnext()
-    if script is None or script.tag != "script" or len(element) or not (name := element.get("id")):
+    script = None if len(element) else element.getnext()
+    if script is None or script.tag != "script" or not (name := element.get("id")):
         return False
     return re.search(rf"""["'#]{re.escape(name)}["']""", script.text or "") is not None
 
 
 def repeats_spoken_text(element: _Element) -> bool:
     """An element hidden from screen readers, beside the plain copy that they are given instead."""
-    return any(declared_style(other.get("class", ""), "") & Style.SPOKEN for other in _copies_beside(element))
+    return any(class_style(other.get("class", "")) & Style.SPOKEN for other in _copies_beside(element))
 
 
 def replaces_shown_text(element: _Element) -> bool:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.etree import _Element
+from msgspec import Struct
 
 from openceres.page import appearance
 from openceres.page.appearance import Style
@@ -21,37 +23,44 @@ _CONTROLS = frozenset({"input", "select", "textarea", "button"})
 _PLAIN_ATTRIBUTES = frozenset({"class", "href", "style"})
 # An element with none of these, no style and no icon shows just its content.
 _SPECIAL_TAGS = _UNREAD | _CONTROLS | {"img", "svg"}
-_TELLING_ATTRIBUTES = frozenset({"id", "aria-hidden", "datetime", "data-cfemail"})
-_NO_CHILDREN: Iterator[_Element] = iter(())
+_TELLING_ATTRIBUTES = frozenset({"aria-hidden", "datetime", "data-cfemail"})
+_NOTABLE_ATTRIBUTES = _TELLING_ATTRIBUTES | {"id", "style", "hidden"}
+_INERT_TAGS = ("noscript", "template")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
 _COLONS = frozenset(COLONS)
 _NO_MARKS = ("", " ")
 _ANY_COLON = re.compile(f"[{COLONS}]")
 
 
-class Part:
+class Part(Struct, eq=False, gc=False):
     """An element that holds `pieces[start:end]`. `place` is where it stands in its site's template.
 
     `style` has the `Style` flags of the element and its ancestors, and `link` the href of the link that it is in.
+    `block` is None for a block itself, so that the tree has no cycle and is freed at once.
     """
 
-    __slots__ = ("block", "classes", "depth", "element", "end", "link", "parent", "place", "start", "style", "tag")
+    element: _Element
+    tag: str
+    classes: str
+    parent: Part | None
+    start: int
+    style: int
+    end: int = 0
+    depth: int = 0
+    link: str | None = None
+    block: Part | None = None
+    place: str = ""
 
-    def __init__(self, element: _Element, tag: str, classes: str, parent: Part | None, start: int, style: int) -> None:
-        self.element = element
-        self.tag = tag
-        self.classes = classes
-        self.parent = parent
-        self.start = self.end = start
-        self.style = style
-        self.place = ""
-        self.depth: int = parent.depth + 1 if parent else 0
-        self.link: str | None = parent.link if parent else None
-        if tag == "a":
-            # An anchor with only a name is a spot to link to.
-            self.link = element.get("href", None if element.get("name") or element.get("id") else "")
-        # None for a block itself, so that the tree has no cycle and is freed at once.
-        self.block: Part | None = None if tag in BLOCK_TAGS or not parent else parent.block or parent
+    def child(self, element: _Element, tag: str, classes: str, start: int, style: int) -> Part:
+        link = self.link
+        # An anchor with only a name is a spot to link to.
+        if tag == "a" and (link := element.get(b"href")) is None and not (element.get("name") or element.get("id")):
+            link = ""
+        block = None if tag in BLOCK_TAGS else self.block or self
+        return Part(element, tag, classes, self, start, style, start, self.depth + 1, link, block)
+
+    def __repr__(self) -> str:
+        return f"Part({self.tag}, {self.start}, {self.end})"
 
     def lineage(self) -> Iterator[Part]:
         """This part, then its ancestors up to the root."""
@@ -68,7 +77,7 @@ class Part:
         return part
 
 
-class Piece:
+class Piece(Struct, eq=False, gc=False):
     """A text node, or the part of one before or after a label's colon. Bare punctuation is no piece.
 
     `lead` and `trail` are the spaces and punctuation between it and its neighbours on the line. A `continued` piece
@@ -77,22 +86,19 @@ class Piece:
     on the page up to here.
     """
 
-    __slots__ = (
-        *("block", "bound", "continued", "controls", "described", "images", "index"),
-        *("lead", "line", "opens_line", "part", "text", "trail"),
-    )
-
-    def __init__(self, text: str, part: Part, index: int, line: int, opens_line: bool, lead: str) -> None:
-        self.text = text
-        self.part = part
-        self.block = part.block or part
-        self.index = index
-        self.line = line
-        self.opens_line = opens_line
-        self.lead = lead
-        self.trail = ""
-        self.bound = self.continued = self.described = False
-        self.images = self.controls = 0
+    text: str
+    part: Part
+    index: int
+    line: int
+    opens_line: bool
+    lead: str
+    block: Part
+    trail: str = ""
+    bound: bool = False
+    continued: bool = False
+    described: bool = False
+    images: int = 0
+    controls: int = 0
 
     @property
     def has_colon(self) -> bool:
@@ -109,14 +115,16 @@ class PageText(NamedTuple):
     parts: list[Part]
 
 
+class Reading(Struct, gc=False):
+    """The text of an element or of more. `pieces` go by their index."""
+
+    pieces: Sequence[Piece]
+    parts: dict[_Element, Part]
+
+
 def read_text(root: _Element, hidden_classes: Collection[str] = ()) -> PageText:
     """`hidden_classes` are the class attributes that the site's style sheets hide."""
-    return _Reader(root, hidden_classes).read()
-
-
-def read_element(element: _Element, hidden_classes: Collection[str] = ()) -> PageText:
-    """One element alone, with the link that it is in and the bare punctuation that touches it."""
-    return _Reader(element, hidden_classes).read_alone()
+    return Reader(hidden_classes).read_whole(root)
 
 
 def join_pieces(pieces: Sequence[Piece]) -> str:
@@ -132,85 +140,112 @@ def join_pieces(pieces: Sequence[Piece]) -> str:
     return " ".join((text + last.trail.partition(" ")[0]).split())
 
 
-class _Reader:
-    def __init__(self, root: _Element, hidden_classes: Collection[str]) -> None:
-        self._hidden_classes = hidden_classes
+class Reader:
+    """It reads one page, or any number of its elements."""
+
+    __slots__ = ("_controls", "_frames", "_gap", "_hidden_classes", "_images", "_line", "_parts", "_pieces")
+
+    def __init__(self, hidden_classes: Collection[str]) -> None:
+        self._hidden_classes = frozenset(hidden_classes)
+        self._frames: dict[_Element | None, Part | None] = {}
+        self._begin()
+
+    def _begin(self) -> None:
         self._pieces: list[Piece] = []
-        self._parts = [Part(root, "html", "", None, 0, 0)]
+        self._parts: dict[_Element, Part] = {}
         self._line = self._images = self._controls = 0
         self._gap = ""
 
-    def read_alone(self) -> PageText:
-        frame = self._parts[0]
-        element = frame.element
-        for outer in element.iterancestors("a", "noscript", "template"):
-            if outer.tag != "a":
-                return PageText([], [])
-            frame.link = frame.link or outer.get("href")
-        is_inline = element.tag not in BLOCK_TAGS
-        if is_inline:
-            before = element.getprevious()
-            parent = element.getparent() if before is None else None
-            self._add_marks(before.tail if before is not None else None if parent is None else parent.text)
-        self._walk(frame, iter([element]), None, is_whole=False)
-        if is_inline:
-            self._add_marks(element.tail)
-        return PageText(self._pieces, self._parts[1:])
+    def read_whole(self, root: _Element) -> PageText:
+        self._begin()
+        frame = Part(root, "html", "", None, 0, 0)
+        self._add(root.text or "", frame)
+        for child in root[:]:
+            self._walk(child, frame)
+            self._add(child.tail or "", frame)
+        frame.end = len(self._pieces)
+        return PageText(self._pieces, [frame, *self._parts.values()])
 
-    def _add_marks(self, raw: str | None) -> None:
+    def read_alone(self, element: _Element) -> Reading:
+        """With the link that it is in and the bare punctuation that touches it."""
+        self._begin()
+        parent = element.getparent()
+        if frame := self._frames.get(parent) or self._frame_around(element):
+            if element.tag in BLOCK_TAGS:
+                self._walk(element, frame)
+            else:
+                before = element.getprevious()
+                self._add_marks(before.tail if before is not None else None if parent is None else parent.text, frame)
+                self._walk(element, frame)
+                self._add_marks(element.tail, frame)
+        return Reading(self._pieces, self._parts)
+
+    def _frame_around(self, element: _Element) -> Part | None:
+        """It stands for the element's ancestors, and has their link. There is none where they show nothing."""
+        frames, unknown = self._frames, []
+        outer = element.getparent()
+        while outer is not None and outer not in frames:
+            unknown.append(outer)
+            outer = outer.getparent()
+        frame = Part(element, "html", "", None, 0, 0) if outer is None else frames[outer]
+        for outer in reversed(unknown):
+            if (tag := outer.tag) in _INERT_TAGS:
+                frame = None
+            elif tag == "a" and frame:
+                frame = Part(outer, "html", "", None, 0, 0, link=outer.get("href", frame.link))
+            frames[outer] = frame
+        return frame
+
+    def _add_marks(self, raw: str | None, frame: Part) -> None:
         if raw and not raw.isspace() and not raw[-1].isalnum() and not "".join(raw.split()).strip(PUNCTUATION):
-            self._add(raw, self._parts[0])
+            self._add(raw, frame)
 
-    def read(self) -> PageText:
-        root = self._parts[0]
-        self._walk(root, iter(root.element[:]), root.element.text, is_whole=True)
-        return PageText(self._pieces, self._parts)
-
-    def _walk(self, part: Part, siblings: Iterator[_Element], raw: str | None, is_whole: bool) -> None:
+    def _walk(self, element: _Element, part: Part) -> None:
         """The hottest loop of a run. It does not recurse, because pages nest deeper than Python does."""
-        suspended: list[Iterator[_Element]] = []
+        top = element
         while True:
-            if raw and (is_whole or suspended):
-                if not raw.isspace():
+            if inner := self._open(element, part):
+                if raw := element.text:
+                    self._add(raw, inner)
+                if len(element):
+                    part, element = inner, element[0]
+                    continue
+                self._close(inner)
+            while True:
+                if element is top:
+                    return
+                if raw := element.tail:
                     self._add(raw, part)
-                elif self._gap != " ":
-                    self._punctuate(" ")
-            if (element := next(siblings, None)) is not None:
-                if inner := self._open(element, part):
-                    suspended.append(siblings)
-                    part, siblings, raw = inner, iter(element[:]) if len(element) else _NO_CHILDREN, element.text
-                else:
-                    raw = element.tail
-                continue
-            if part.parent is None:
-                part.end = len(self._pieces)
-                return
-            self._close(part)
-            raw, part, siblings = part.element.tail, part.parent, suspended.pop()
+                if (following := element.getnext()) is not None:
+                    break
+                self._close(part)
+                element, part = part.element, part.parent or part
+            element = following
 
     def _open(self, element: _Element, parent: Part) -> Part | None:
         """The element's part, or None where its content is not to be read."""
-        tag = element.tag
-        if not isinstance(tag, str):
-            return None
+        tag: str = element.tag  # type: ignore[assignment]
         if tag in BLOCK_TAGS:
-            self._line, self._gap = self._line + 1, ""
-        names = element.keys()
-        classes = element.get(b"class", "") if "class" in names else ""
-        style = _TAG_STYLES.get(tag, 0)
-        if names:
-            style |= appearance.declared_style(classes, element.get("style", "") if "style" in names else "")
-            if "hidden" in names or classes in self._hidden_classes:
+            self._line += 1
+            self._gap = ""
+        elif not isinstance(tag, str):
+            return None
+        classes = ""
+        if names := element.keys():
+            if "class" in names:
+                classes = element.get(b"class", "")
+            style, is_special = _usual_look(tag, classes)
+            if classes in self._hidden_classes:
                 style |= _HIDDEN
-        if (
-            style
-            or tag in _SPECIAL_TAGS
-            or "icon" in classes
-            or "icon" in tag
-            or not _TELLING_ATTRIBUTES.isdisjoint(names)
-        ):
+            if not _NOTABLE_ATTRIBUTES.isdisjoint(names):
+                style |= appearance.inline_style(element.get(b"style", "")) | ("hidden" in names and _HIDDEN)
+                is_special |= not _TELLING_ATTRIBUTES.isdisjoint(names)
+                is_special |= "id" in names and appearance.is_filled_by_script(element)
+        else:
+            style, is_special = _usual_look(tag, "")
+        if style or is_special:
             return self._open_special(element, tag, classes, style, parent)
-        self._parts.append(part := Part(element, tag, classes, parent, len(self._pieces), parent.style))
+        part = self._parts[element] = parent.child(element, tag, classes, len(self._pieces), parent.style)
         return part
 
     def _open_special(self, element: _Element, tag: str, classes: str, style: int, parent: Part) -> Part | None:
@@ -223,12 +258,12 @@ class _Reader:
             style &= ~(_SPOKEN | _HIDDEN)
         if style & _ICON:
             return None
-        part = Part(element, tag, classes, parent, len(self._pieces), (parent.style | style) & ~_RAISED)
+        part = parent.child(element, tag, classes, len(self._pieces), (parent.style | style) & ~_RAISED)
         is_plain = not style and _PLAIN_ATTRIBUTES.issuperset(element.keys()) and "icon" not in classes
         shown = None if is_plain and tag not in ("svg", "textarea", "mat-icon") else self._shown(element, style)
         if shown == "" and tag != "svg":
             return None
-        self._parts.append(part)
+        self._parts[element] = part
         if shown is None:
             return part
         self._add(shown, part)
@@ -253,49 +288,67 @@ class _Reader:
 
     def _close(self, part: Part) -> None:
         pieces = self._pieces
-        if len(pieces) == part.start and part.tag not in _CONTROLS and (words := appearance.description(part.element)):
-            self._add(f" {words} ", part, described=True)
+        if len(pieces) == part.start:
+            if part.tag not in _CONTROLS and (words := appearance.description(part.element)):
+                self._add(f" {words} ", part, described=True)
+            if len(pieces) == part.start:
+                del self._parts[part.element]
         part.end = len(pieces)
-        if part.end == part.start:
-            # Its descendants are empty too, so it is the last part.
-            self._parts.pop()
         if part.block is None:
-            self._line, self._gap = self._line + 1, ""
+            self._line += 1
+            self._gap = ""
 
     def _add(self, raw: str, part: Part, described: bool = False) -> None:
-        if raw.isspace():
-            self._punctuate(" ")
+        if not (text := raw.strip()):
+            if raw and self._gap != " ":
+                self._punctuate(" ")
             return
-        if not raw.isascii():
-            raw = _INVISIBLE.sub("", raw)
-        text = " ".join(raw.split())
-        if self._gap != " " and raw[:1].isspace():
+        # Of all white space and invisible characters, only the plain space is printable.
+        if "  " in text or not text.isprintable():
+            raw = raw if raw.isascii() else _INVISIBLE.sub("", raw)
+            text = " ".join(raw.split())
+        if text is not raw and self._gap != " " and raw[:1].isspace():
             self._punctuate(" ")
-        pieces, first, line = self._pieces, len(self._pieces), self._line
-        has_colon = ":" in text if text.isascii() else _ANY_COLON.search(text)
+        pieces, line = self._pieces, self._line
+        index = first = len(pieces)
+        has_colon = ":" in text or (not text.isascii() and _ANY_COLON.search(text))
         for chunk in split_at_colons(text) if has_colon and not described else (text,):
             if not chunk[:1].isalnum() and not chunk.strip(PUNCTUATION):
                 self._punctuate(chunk)
                 continue
-            index = len(pieces)
-            opens_line = not index or pieces[-1].line != line
-            piece = Piece(chunk.rstrip(" "), part, index, line, opens_line, self._gap)
-            piece.continued, piece.described = index > first, described
-            piece.bound = index > first or (not opens_line and self._in_brackets(pieces[-1]))
-            piece.images, piece.controls = self._images, self._controls
-            piece.trail = self._gap = " " if chunk[-1] == " " else ""
+            opens_line = not index or (last := pieces[-1]).line != line
+            continued = index > first
+            bound = continued or (not opens_line and self._in_brackets(last))
+            lead, self._gap = self._gap, " " if chunk[-1] == " " else ""
+            piece = Piece(
+                chunk.rstrip(" "), part, index, line, opens_line, lead, part.block or part, self._gap,
+                bound, continued, described, self._images, self._controls,
+            )  # fmt: skip
             pieces.append(piece)
-        if raw[-1:].isspace():
+            index += 1
+        if text is not raw and raw[-1:].isspace():
             self._punctuate(" ")
 
     def _in_brackets(self, last: Piece) -> bool:
         """Whether a bracket that opened before or in the last piece is still open."""
+        if not last.bound and "(" not in last.text and "(" not in last.lead:
+            return False
         text = last.lead.rpartition(" ")[2] + last.text + last.trail.partition("(")[0]
         opened, closed = text.rfind("("), text.rfind(")")
         return (opened > closed and not last.text.endswith("(")) or (closed < 0 and last.bound and not last.continued)
 
     def _punctuate(self, marks: str) -> None:
-        if marks != " " or not self._gap.endswith(" "):
-            self._gap = self._gap[-20:] + marks
-            if self._pieces and self._pieces[-1].line == self._line:
-                self._pieces[-1].trail = self._gap
+        if gap := self._gap:
+            if marks == " " == gap[-1]:
+                return
+            marks = gap[-20:] + marks
+        self._gap = marks
+        if self._pieces and (last := self._pieces[-1]).line == self._line:
+            last.trail = marks
+
+
+@lru_cache(maxsize=8192)
+def _usual_look(tag: str, classes: str) -> tuple[int, bool]:
+    """The style that these give an element, and whether it may show something other than its content."""
+    style = _TAG_STYLES.get(tag, 0) | appearance.class_style(classes)
+    return style, tag in _SPECIAL_TAGS or "icon" in classes or "icon" in tag

@@ -12,7 +12,7 @@ PUNCTUATION = " ,;|/\\·•‧∙・･、，；｜／،؛>›»→<‹«-–—
 
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"\d")
-_COLON = re.compile(rf"(?<!\d)[{COLONS}](?!//|:)\s*|(?<=\d)[{COLONS}](?!\d)\s*")
+_COLON = re.compile(rf"[{COLONS}](?:(?<!\d.)(?!//|:)|(?<=\d.)(?!\d))\s*")
 _NEXT_LABEL = re.compile(
     rf"(?:[|｜•·;；、，،(]\s*|,\s+|\s[-–—/]\s)(?=[^\W\d_][^{COLONS}|｜•·;；、，،,(]{{0,30}}[{COLONS}](?!//))"
     rf"|\s(?=(?:[A-Z][a-z]+(?: [a-z]+){{0,2}}|[^\W\da-z_]{{2,12}})[{COLONS}](?!//))"
@@ -25,6 +25,8 @@ _LONGEST_STOCK_TEXT = 300
 _SORT_MARKS = " ▲▼△▽↑↓↕⇅⬆⬇▴▾"
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "〈": "〉"}
 _DANGLING = " ,;|·•・、，；｜،؛›»→¶▢☐" + COLONS
+_DASHES = "-–—/>"
+_TRIMMED = frozenset((*_DANGLING, *_DASHES, *_BRACKETS, *_BRACKETS.values()))
 
 
 def has_letter(text: str) -> bool:
@@ -78,21 +80,25 @@ def split_at_figure(text: str) -> tuple[str, str] | None:
     return (found[1] or found[4], found[2] or found[3]) if found else None
 
 
-@lru_cache(maxsize=4096)
 def trim(text: str) -> str:
     """Without the separators and unpaired brackets that cutting a line leaves at its ends."""
-    while not (text[:1].isalnum() and text[-1:].isalnum()):
-        kept = text.strip(_DANGLING)
-        for dash in "-–—/>":
+    while text and (text[0] in _TRIMMED or text[-1] in _TRIMMED) and (kept := _trimmed_once(text)) != text:
+        text = kept
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _trimmed_once(text: str) -> str:
+    kept = text.strip(_DANGLING)
+    for dash in _DASHES:
+        if dash in kept:
             kept = kept.removesuffix(f" {dash}").removeprefix(f"{dash} ")
-        for opening, closing in _BRACKETS.items():
+    for opening, closing in _BRACKETS.items():
+        if opening in kept or closing in kept:
             kept = kept.removesuffix(opening).removeprefix(closing)
             if unclosed := kept.count(opening) - kept.count(closing):
                 kept = kept.removeprefix(opening) if unclosed > 0 else kept.removesuffix(closing)
-        if kept == text:
-            break
-        text = kept
-    return text
+    return kept
 
 
 @lru_cache(maxsize=16384)

@@ -46,8 +46,8 @@ class ShownPage(OwnedPage):
         """Each as a pattern meets it, untrimmed, and with the element that a path has led to."""
         if (element, cut) not in self._texts:
             self._texts[element, cut] = [
-                Value(join_pieces(pieces) if pieces else text, element, pieces)
-                for text, _, pieces in cut_element(cut, self.view, element)
+                Value(join_pieces(own.pieces) if own.pieces else own.text, element, own.pieces)
+                for own in cut_element(cut, self.view, element)
             ]
         return self._texts[element, cut]
 

@@ -29,7 +29,7 @@ def wanted_of(owner: Owner, kind: str | None = None) -> dict[tuple[object, ...],
 
 def given_by(found: Found) -> set[tuple[object, ...]]:
     own: set[tuple[object, ...]] = {
-        (found.kind, label_key(predicate.name), predicate.relation, value.text, predicate.is_believed)
-        for predicate, value, _, _ in found.hits
+        (found.kind, label_key(hit.predicate.name), hit.predicate.relation, hit.value.text, hit.predicate.is_believed)
+        for hit in found.hits
     }
     return own.union(*map(given_by, found.rows))

@@ -9,11 +9,11 @@ from lxml.etree import _Element
 from openceres.extract.wrapper.cutting import Value
 from openceres.extract.wrapper.language import SUBJECT, Predicate, RowKind
 from openceres.extract.wrapper.paths import Scope
-from openceres.extract.wrapper.view import PageView, Reading
+from openceres.extract.wrapper.view import PageView
 from openceres.page import appearance
 from openceres.page.document import Page
 from openceres.page.fields import HEADING_TAGS
-from openceres.page.reader import PageText, Part, Piece, read_text
+from openceres.page.reader import PageText, Part, Piece, Reading, read_text
 from openceres.page.strings import stock_text, trim
 from openceres.page.text import label_key, shown_key
 

@@ -50,7 +50,7 @@ def captioned_figure(pieces: Sequence[Piece], piece: Piece) -> tuple[Label, list
     """A text such as `66 Ratings`, which is its own label and value."""
     if piece.described or len(piece.text) > 50 or not (split := split_at_figure(piece.text)):
         return None
-    figure = Piece(split[1], piece.part, piece.index, piece.line, piece.opens_line, "")
+    figure = Piece(split[1], piece.part, piece.index, piece.line, piece.opens_line, "", piece.block)
     figure.images, figure.controls = piece.images, piece.controls
     return Label(split[0], piece.index, piece.index + 1, False, None), [Spot(figure, "", "line", 0)]
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from lxml.etree import _Element
+from msgspec import Struct
 
 from openceres.extract.wrapper.language import Cut
 from openceres.extract.wrapper.paths import Scope
-from openceres.extract.wrapper.traits import Region, joint_traits, piece_traits, shown
+from openceres.extract.wrapper.traits import Kinds, Region, joint_traits, kinds_of, piece_traits, shown
 from openceres.extract.wrapper.view import PageView
 from openceres.page import appearance
 from openceres.page.pictures import address_of
@@ -26,7 +26,7 @@ _WHOLE = re.compile(r"\d[.,]?$")
 _LONGEST_SEARCHED = 2_000
 
 
-class Value(NamedTuple):
+class Value(Struct, frozen=True, gc=False):
     """One from an attribute has no `pieces`."""
 
     text: str
@@ -34,19 +34,33 @@ class Value(NamedTuple):
     pieces: Sequence[Piece] = ()
 
 
+class _Sieve(Struct, frozen=True):
+    """A cut's lists of traits, as sets."""
+
+    since: frozenset[str]
+    until: frozenset[str]
+    only: frozenset[str]
+    without: frozenset[str]
+    kinds: Kinds
+
+
 def cut_element(cut: Cut, view: PageView, element: _Element) -> list[Value]:
     if cut.attribute:
-        text = attribute_of(view, element, cut.attribute)
-        if cut.parameters:
-            text = _PARAMETER.sub(lambda found: "" if found[1] in cut.parameters else found[0], text).rstrip("?&")
-        return [Value(own, element) for own in (matches(cut.pattern, text) if cut.pattern else [text]) if own]
+        return _cut_attribute(cut, view, element)
     region = region_of(view, element)
     return cut_region(cut, view, region) if region else []
 
 
+def _cut_attribute(cut: Cut, view: PageView, element: _Element) -> list[Value]:
+    text = attribute_of(view, element, cut.attribute)
+    if cut.parameters:
+        text = _PARAMETER.sub(lambda found: "" if found[1] in cut.parameters else found[0], text).rstrip("?&")
+    return [Value(own, element) for own in (matches(cut.pattern, text) if cut.pattern else [text]) if own]
+
+
 def cut_within(cut: Cut, scope: Scope, element: _Element) -> list[Value]:
-    if cut.attribute or scope.head is None:
-        return cut_element(cut, scope.view, element)
+    if cut.attribute:
+        return _cut_attribute(cut, scope.view, element)
     region = region_within(scope, element)
     return cut_region(cut, scope.view, region) if region else []
 
@@ -56,24 +70,25 @@ def region_within(scope: Scope, element: _Element) -> Region | None:
     region = region_of(scope.view, element)
     if region is None or scope.head is None or element is not scope.head.getparent():
         return region
-    pieces, parts = scope.view.read(element)
-    start, end = (parts.get(edge) for edge in (scope.head, scope.end))  # type: ignore[arg-type]
-    return Region(region.root, pieces[start.start : end.start if end else region.root.end]) if start else None
+    reading = scope.view.read(element)
+    start, end = reading.parts.get(scope.head), None if scope.end is None else reading.parts.get(scope.end)
+    return Region(region.root, reading.pieces[start.start : end.start if end else region.root.end]) if start else None
 
 
 def region_of(view: PageView, element: _Element) -> Region | None:
-    pieces, parts = view.read(element)
-    part = parts.get(element)
-    return Region(part, pieces[part.start : part.end]) if part else None
+    reading = view.read(element)
+    part = reading.parts.get(element)
+    return Region(part, reading.pieces[part.start : part.end]) if part else None
 
 
 def cut_region(cut: Cut, view: PageView, region: Region) -> list[Value]:
     values = []
     for run in runs_of(cut, region):
-        if cut.looks and view.look(run[0].part.element) not in cut.looks:
+        holder = run[0].part
+        if cut.looks and view.look(holder.element) not in cut.looks:
             continue
         whole = (_with_cents if cut.cents else join_pieces)(view.as_read(run, region.root))
-        element = run[0].part.holding(run[-1].index).element
+        element = (holder.holding(run[-1].index) if len(run) > 1 else holder).element
         for text in matches(cut.pattern, whole) if cut.pattern else (trim(whole),):
             if text and (len(text) > 12 or text.lower() not in view.blanks):
                 values.append(Value(text, element, run))
@@ -82,7 +97,9 @@ def cut_region(cut: Cut, view: PageView, region: Region) -> list[Value]:
 
 def runs_of(cut: Cut, region: Region) -> list[Sequence[Piece]]:
     """The pieces of each value."""
-    pieces = shown(region, cut.unseen)
+    pieces = region.pieces
+    if len(pieces) > 1:
+        pieces = shown(region, cut.unseen)
     if cut.since or cut.until or cut.only or cut.without:
         pieces = _kept(cut, region, pieces)
     if len(pieces) < 2 or not cut.split:
@@ -100,8 +117,11 @@ def runs_of(cut: Cut, region: Region) -> list[Sequence[Piece]]:
 def matches(pattern: str, text: str) -> list[str]:
     """A search from every position of a long text would take long, and one of its beginning could cut a value short."""
     is_too_long = len(text) > _LONGEST_SEARCHED and not pattern.startswith("^")
-    found = re.finditer(pattern, text[:_LONGEST_SEARCHED] if is_too_long else text)
+    found = _compiled(pattern).finditer(text[:_LONGEST_SEARCHED] if is_too_long else text)
     return [trim(own[1] or "") for own in found if not (is_too_long and own.end() == _LONGEST_SEARCHED)]
+
+
+_compiled = lru_cache(maxsize=1024)(re.compile)
 
 
 def attribute_of(view: PageView, element: _Element, name: str) -> str:
@@ -118,20 +138,21 @@ def attribute_of(view: PageView, element: _Element, name: str) -> str:
 
 
 def _kept(cut: Cut, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
-    kept, has_begun = [], not cut.since
-    for piece, traits in zip(pieces, piece_traits(region, pieces, _quotes(cut)), strict=True):
+    sieve, kept, has_begun = _sieve(cut), [], not cut.since
+    for number, traits in enumerate(piece_traits(region, pieces, sieve.kinds)):
         if not has_begun:
-            has_begun = not traits.isdisjoint(cut.since)
-        elif not traits.isdisjoint(cut.until):
+            has_begun = not sieve.since.isdisjoint(traits)
+        elif not sieve.until.isdisjoint(traits):
             break
-        elif traits.isdisjoint(cut.without) and not (cut.only and traits.isdisjoint(cut.only)):
-            kept.append(piece)
+        elif sieve.without.isdisjoint(traits) and not (sieve.only and sieve.only.isdisjoint(traits)):
+            kept.append(pieces[number])
     return kept
 
 
 @lru_cache(maxsize=4096)
-def _quotes(cut: Cut) -> bool:
-    return any(trait.startswith('"') for trait in (*cut.since, *cut.until, *cut.only, *cut.without))
+def _sieve(cut: Cut) -> _Sieve:
+    since, until, only, without = map(frozenset, (cut.since, cut.until, cut.only, cut.without))
+    return _Sieve(since, until, only, without, kinds_of(since | until | only | without))
 
 
 def _with_cents(run: Sequence[Piece]) -> str:

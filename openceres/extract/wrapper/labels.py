@@ -1,6 +1,5 @@
 """Finds the labels of a keyed rule, and where the values of each may stand."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,13 +16,8 @@ from openceres.page.strings import label_text
 Line = Sequence[_Element | None]
 
 
-class Labelled(NamedTuple):
-    """`above` are the headers over a column's own."""
-
-    label: str
-    element: _Element
-    region: Region
-    above: tuple[str, ...] = ()
+# A label's text and element, where its values stand, and the headers over a column's own.
+Labelled = tuple[str, _Element, Region, tuple[str, ...]]
 
 
 class _Header(NamedTuple):
@@ -50,30 +44,32 @@ class LabelFinder:
 
     def _beside(self, elements: Sequence[_Element]) -> Iterator[Labelled]:
         rule, view = self._rule, self._view
-        within = defaultdict(list)
+        within: dict[_Element, list[_Element]] = {}
         for element in elements:
-            within[ancestor(element, rule.climb)].append(element)
+            within.setdefault(ancestor(element, rule.climb), []).append(element)
         for outer, own in within.items():
-            pieces, parts = view.read(outer)
+            reading = view.read(outer)
+            pieces, parts = reading.pieces, reading.parts
             labels: list[Value] = []
-            for part in filter(None, map(parts.get, own)):
-                labels += cut_region(rule.label, view, Region(part, pieces[part.start : part.end]))
-            if not labels:
-                continue
-            root = parts[outer]
-            starts = [*(label.pieces[0].index for label in labels), root.end]
-            ends = [root.start, *(label.pieces[-1].index + 1 for label in labels)]
-            for n, label in enumerate(labels, rule.side == "after"):
-                if ends[n] < starts[n]:
-                    region = Region(root, pieces[ends[n] : starts[n]], label.pieces[-1])
-                    yield Labelled(label_text(label.text), label.element, region)
+            for element in own:
+                if part := parts.get(element):
+                    labels += cut_region(rule.label, view, Region(part, pieces[part.start : part.end]))
+            for number, label in enumerate(labels):
+                root, last = parts[outer], label.pieces[-1]
+                if rule.side == "after":
+                    start, end = last.index + 1, root.end if label is labels[-1] else labels[number + 1].pieces[0].index
+                else:
+                    start = labels[number - 1].pieces[-1].index + 1 if number else root.start
+                    end = label.pieces[0].index
+                if start < end:
+                    yield label_text(label.text), label.element, Region(root, pieces[start:end], last), ()
 
     def _below(self, elements: Sequence[_Element]) -> Iterator[Labelled]:
         for element in elements:
             cell = cell_below(self._view, element)
             if cell is not None and (region := region_of(self._view, cell)):
                 for label in cut_element(self._rule.label, self._view, element)[:1]:
-                    yield Labelled(label_text(label.text), label.element, region)
+                    yield label_text(label.text), label.element, region, ()
 
     def _in_columns(self, scope: Scope) -> Iterator[Labelled]:
         nearest = None if scope.head is None else self._over.over(scope.head)
@@ -85,7 +81,7 @@ class LabelFinder:
         for header, cell in zip(self._headers[top], line_of(self._view, scope.head), strict=False):
             # A cell that spans columns stands under the first of them.
             if header and cell is not None and cell is not last and (region := region_of(self._view, cell)):
-                yield Labelled(header.label, header.element, region, header.above)
+                yield header.label, header.element, region, header.above
             last = cell
 
     def _read_headers(self, top: _Element) -> list[_Header | None]:

@@ -1,90 +1,166 @@
 """Follows a path."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
 from lxml.etree import _Element
+from msgspec import Struct
 
 from openceres.extract.wrapper.language import Path, Step
 from openceres.extract.wrapper.view import PageView, ancestor
 
 
-class Scope(NamedTuple):
+class Scope(Struct, eq=False):
     """Where paths start: the whole page, or the row from `head` up to `end`. A first step leads to the `roots`."""
 
     view: PageView
     roots: Sequence[_Element]
     head: _Element | None = None
     end: _Element | None = None
+    reached: dict[object, list[_Element]] = {}
+
+
+class _Leg(Struct, eq=False):
+    """A step that follows the leg `before`. Paths that begin alike share their legs, which a scope walks once.
+
+    `classes` and `others` are the step's names. A `choosy` step asks for more than a tag and classes.
+    """
+
+    before: _Leg | None
+    step: Step
+    classes: tuple[str, ...]
+    others: tuple[str, ...]
+    is_choosy: bool
 
 
 def whole_page(view: PageView) -> Scope:
-    return Scope(view, [view.page.root])
+    return Scope(view, [view.page.root], None, None, view.reached)
 
 
 def follow(path: Path, scope: Scope) -> list[_Element]:
-    """In the page's order."""
-    view = scope.view
-    if scope.head is not None:
-        return _follow(path, scope) if path.steps else [ancestor(scope.head, 1)]
-    if (found := view.found.get(path)) is None:
-        found = view.found[path] = _follow(path, scope)
-    return found
+    """In the page's order. The list is shared, and not to be changed."""
+    if not path.steps:
+        return [ancestor(scope.head, 1)] if scope.head is not None else []
+    if (path.when or path.unless) and not _applies(path, scope.view):
+        return []
+    found = _reach(leg := _last_leg(path), scope)
+    if path.outside:
+        found = [element for element in found if not _is_within(path.outside, element, scope)]
+    return sorted(set(found), key=scope.view.order) if len(found) > 1 and _may_stray(leg, scope) else found
 
 
-def _follow(path: Path, scope: Scope) -> list[_Element]:
-    view = scope.view
-    if path.when or path.unless:
-        has = [bool(view.everywhere(step.tag, *step.names)) for step in (*path.when, *path.unless)]
-        if not all(has[: len(path.when)]) or any(has[len(path.when) :]):
-            return []
-    found = _first(path.steps[0], scope)
-    is_ordered = True
+@lru_cache(maxsize=4096)
+def _last_leg(path: Path) -> _Leg:
+    leg = _leg(None, path.steps[0])
     for step in path.steps[1:]:
-        if not found:
-            return found
-        # Elements within one another give their descendants twice, or out of turn.
-        is_ordered = is_ordered and (len(found) == 1 or not _are_nested(found))
-        if step.deep:
-            found = [inner for outer in found for inner in outer.iterdescendants(step.tag)]
-        else:
+        leg = _leg(leg, step)
+    return leg
+
+
+@lru_cache(maxsize=8192)
+def _leg(before: _Leg | None, step: Step) -> _Leg:
+    classes = tuple(name[1:] for name in step.names if name[0] == ".")
+    others = tuple(name for name in step.names if name[0] != ".")
+    return _Leg(before, step, classes, others, bool(others or step.lacks or step.nth or step.after or step.under))
+
+
+def _applies(path: Path, view: PageView) -> bool:
+    has = [bool(view.everywhere(step.tag, *step.names)) for step in (*path.when, *path.unless)]
+    return all(has[: len(path.when)]) and not any(has[len(path.when) :])
+
+
+def _is_within(steps: Sequence[Step], element: _Element, scope: Scope) -> bool:
+    return any(_passing(_leg(None, step), list(element.iterancestors(step.tag)), scope) for step in steps)
+
+
+def _reach(leg: _Leg, scope: Scope) -> list[_Element]:
+    if (found := scope.reached.get(leg)) is not None:
+        return found
+    step, found = leg.step, []
+    tag = step.tag
+    if leg.before is None:
+        found = _first(step, scope)
+    elif step.deep:
+        for outer in _reach(leg.before, scope):
+            if len(outer):
+                found += outer.iterdescendants(tag)
+    else:
+        for outer in _reach(leg.before, scope):
             # A slice is much faster to get than lxml's own iterator.
-            found = [inner for outer in found for inner in outer[:] if step.tag in ("*", inner.tag)]
-        found = _passing(step, found, scope)
-    for step in path.outside:
-        found = [e for e in found if not _passing(step, list(e.iterancestors(step.tag)), scope)]
-    return found if is_ordered or len(found) < 2 else sorted(set(found), key=view.order)
+            found += outer[:]
+        found = _tagged(tag, found)
+    if found and (leg.classes or leg.is_choosy):
+        found = _passing(leg, found, scope)
+    scope.reached[leg] = found
+    return found
 
 
 def _first(step: Step, scope: Scope) -> list[_Element]:
+    tag, roots = step.tag, scope.roots
     if not step.deep:
-        found = [root for root in scope.roots if step.tag in ("*", root.tag)]
-    elif scope.head is None:
-        found = scope.view.everywhere(step.tag, *step.names[:1])
-    else:
-        found = [element for root in scope.roots for element in root.iter(step.tag)]
-    return _passing(step, found, scope)
-
-
-def _passing(step: Step, found: list[_Element], scope: Scope) -> list[_Element]:
-    if not found:
-        return found
-    view = scope.view
-    for name in step.names:
-        if name[0] == ".":
-            own = name[1:]
-            found = [e for e in found if own in (classes := e.get(b"class", "")) and own in classes.split()]
-        else:
-            found = [e for e in found if view.has(e, name)]
-    for name in step.lacks:
-        found = [e for e in found if not view.has(e, name)]
-    if step.nth:
-        found = [e for e in found if _is_nth(e, step.nth, scope)]
-    if step.after:
-        found = [e for e in found if view.text_before(e) == step.after]
-    if step.under:
-        found = [e for e in found if view.heading_before(e) == step.under]
+        return _tagged(tag, list(roots))
+    if scope.head is None:
+        return scope.view.everywhere(tag, *step.names[:1])
+    if (found := scope.reached.get(tag)) is None:
+        found = scope.reached[tag] = list(roots[0].iter(tag)) if len(roots) == 1 else _tagged(tag, _all_of(scope))
     return found
+
+
+def _all_of(row: Scope) -> list[_Element]:
+    """One walk over a row's cells costs less than one for each tag."""
+    if (found := row.reached.get(None)) is None:
+        found = row.reached[None] = []
+        for root in row.roots:
+            found += root.iter() if len(root) else (root,)
+    return found
+
+
+def _tagged(tag: str, elements: list[_Element]) -> list[_Element]:
+    if tag == "*":
+        return elements
+    found = []
+    for element in elements:
+        if element.tag == tag:
+            found.append(element)
+    return found
+
+
+def _passing(leg: _Leg, found: list[_Element], scope: Scope) -> list[_Element]:
+    passing = []
+    for element in found:
+        for name in leg.classes:
+            if name not in (classes := element.get(b"class", "")) or name not in classes.split():
+                break
+        else:
+            if not leg.is_choosy or _is_chosen(leg, element, scope):
+                passing.append(element)
+    return passing
+
+
+def _is_chosen(leg: _Leg, element: _Element, scope: Scope) -> bool:
+    step, view = leg.step, scope.view
+    for name in leg.others:
+        if not view.has(element, name):
+            return False
+    for name in step.lacks:
+        if view.has(element, name):
+            return False
+    return (
+        (not step.nth or _is_nth(element, step.nth, scope))
+        and (not step.after or view.text_before(element) == step.after)
+        and (not step.under or view.heading_before(element) == step.under)
+    )
+
+
+def _may_stray(leg: _Leg, scope: Scope) -> bool:
+    """Elements within one another give their descendants twice, or out of turn. Only a deep step finds such."""
+    while leg.before:
+        leg = leg.before
+        if leg.step.deep and len(found := _reach(leg, scope)) > 1 and _are_nested(found):
+            return True
+    return False
 
 
 def _is_nth(element: _Element, nth: int, scope: Scope) -> bool:

@@ -1,10 +1,7 @@
 """Reads a page with a wrapper: chooses its template, and gives its facts."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-
-from lxml.etree import _Element
 
 from openceres.extract.wrapper.language import ROW_NAMES, SUBJECT, Template, Wrapper
 from openceres.extract.wrapper.paths import whole_page
@@ -75,8 +72,8 @@ def result_of(wrapper: Wrapper, template: int | None, found: Found, missing: Seq
     subject = named.text if named else page.title or page.name
     xpath = page.xpath(named.element) if named and named.pieces else None
     writer = _Writer(page, [Misfit(name, "is missing") for name in missing])
-    facts = list(writer.facts(found, subject, xpath))
-    return PageResult(subject, xpath, facts, template, writer.misfits)
+    writer.write(found, subject, xpath)
+    return PageResult(subject, xpath, writer.facts, template, writer.misfits)
 
 
 def _fit(template: Template, names: set[str], missing: Sequence[str]) -> tuple[float, int]:
@@ -89,51 +86,63 @@ def _fit(template: Template, names: set[str], missing: Sequence[str]) -> tuple[f
 class _Writer:
     def __init__(self, page: Page, misfits: list[Misfit]) -> None:
         self._page = page
-        self._numbers: Counter[str] = Counter()
+        self._items = self._records = 0
+        self.facts: list[Fact] = []
         self.misfits = misfits
 
-    def facts(
+    def write(
         self, found: Found, subject: str, at: str | None, item: int | None = None, outer: tuple[str, ...] = ()
-    ) -> Iterator[Fact]:
+    ) -> None:
         page, record, own_link = self._page, None, None
-        if found.kind:
-            self._numbers[found.kind] += 1
         if found.kind == "item":
-            named = next(hit.value for hit in found.hits if hit.predicate.relation == "name")
-            subject, at, item = named.text, page.xpath(named.element), self._numbers["item"]
-            own_link = next((hit.value.text for hit in found.hits if hit.predicate.relation == "url"), None)
+            item = self._items = self._items + 1
+            named = {hit.predicate.relation: hit.value for hit in reversed(found.hits)}
+            subject, at = named["name"].text, page.xpath(named["name"].element)
+            own_link = named["url"].text if "url" in named else None
         elif found.kind:
-            record = self._numbers["record"]
-        self.misfits += (Misfit(name, *objection, item, record) for name, objection in found.objections.items())
+            record = self._records = self._records + 1
+        for name, objection in found.objections.items():
+            self.misfits.append(Misfit(name, *objection, item, record))
         outer += found.section
-        for predicate, value, label, section in found.hits:
+        for hit in found.hits:
+            predicate, value, label = hit.predicate, hit.value, hit.label
             is_witness = predicate.basis == "inferred" and not found.kind
             # A breadcrumb, for one, may end in the subject.
-            if predicate.name != SUBJECT and not (is_witness and value.text == subject):
-                link = link_of(page, value.text, value.pieces, predicate.relation)
-                yield Fact(
-                    *(subject, predicate.name, value.text, predicate.confidence, page.xpath(value.element)),
-                    section=outer + tuple(text for text in section if text not in outer) if outer else section,
-                    object_url=None if value.pieces and link == own_link else link,
-                    relation=predicate.relation,
-                    item=item,
-                    label_xpath=self._xpath(label),
-                    subject_xpath=at,
-                    basis=predicate.basis,
-                    record=record,
-                    stated=Stated(predicate.meaning, value.text) if is_witness or predicate.meaning else None,
-                )
-        # A record within a record has the other's first cell as its section.
-        inner = (*outer, *(hit.value.text for hit in found.hits[:1])) if record else outer
-        for row in _without_copies(found.rows):
-            yield from self.facts(row, subject, at, item, inner)
+            if predicate.name == SUBJECT or (is_witness and value.text == subject):
+                continue
+            link = link_of(page, value.text, value.pieces, predicate.relation)
+            fact = Fact(
+                subject,
+                predicate.name,
+                value.text,
+                predicate.confidence,
+                page.xpath(value.element),
+                _within(outer, hit.section) if outer and hit.section else outer or hit.section,
+                None if value.pieces and link == own_link else link,
+                predicate.relation,
+                item,
+                None if label is None else page.xpath(label),
+                at,
+                predicate.basis,
+                record,
+                Stated(predicate.meaning, value.text) if is_witness or predicate.meaning else None,
+            )
+            self.facts.append(fact)
+        if found.rows:
+            # A record within a record has the other's first cell as its section.
+            inner = (*outer, found.hits[0].value.text) if record and found.hits else outer
+            for row in _without_copies(found.rows):
+                self.write(row, subject, at, item, inner)
 
-    def _xpath(self, element: _Element | None) -> str | None:
-        return None if element is None else self._page.xpath(element)
+
+def _within(outer: tuple[str, ...], section: tuple[str, ...]) -> tuple[str, ...]:
+    return outer + tuple(text for text in section if text not in outer)
 
 
-def _without_copies(rows: Sequence[Found]) -> list[Found]:
+def _without_copies(rows: Sequence[Found]) -> Sequence[Found]:
     """A page may hold its items twice, as a grid and as a list, or feature some of them. The fuller card is kept."""
+    if all(row.kind != "item" for row in rows):
+        return rows
     keys = [tuple(hit.value.text for hit in row.hits if hit.predicate.relation in ("name", "url")) for row in rows]
     fullest: dict[frozenset[str], Found] = {}
     for key, row in zip(keys, rows, strict=True):
@@ -151,7 +160,10 @@ def link_of(page: Page, text: str, pieces: Sequence[Piece], relation: str | None
     """A value's one link, where that makes up much of it. A link inside a sentence is not the sentence's."""
     if not pieces:
         return text if relation in ("url", "image") or text.startswith(("http://", "https://")) else None
-    linked = [piece for piece in pieces if piece.part.link]
-    if linked and len({p.part.link for p in linked}) == 1 and 3 * sum(len(p.text) for p in linked) >= len(text):
-        return page.link_target(linked[0].part.link or "")
-    return None
+    link, length = None, 0
+    for piece in pieces:
+        if own := piece.part.link:
+            if link and own != link:
+                return None
+            link, length = own, length + len(piece.text)
+    return page.link_target(link) if link and 3 * length >= len(text) else None

@@ -6,9 +6,11 @@ in quotes; `hidden`, `struck`, `picture`, `colon`; and its position, such as `li
 Of a joint: a tag or `.class` that begins there; `new line`, `br`, `links`, `gap`, `any`; and a mark in quotes.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from openceres.page.appearance import Style
 from openceres.page.reader import Part, Piece
@@ -18,9 +20,12 @@ _STYLES = {"hidden": int(Style.HIDDEN | Style.SPOKEN), "struck": int(Style.STRUC
 _ASIDE, _SPOKEN = int(Style.HIDDEN | Style.STRUCK), int(Style.SPOKEN)
 _FARTHEST = 8
 _LONGEST_QUOTE = 120
+_POSITION = re.compile(r"(?:piece|line|part) \d+")
+_OF_LINES = frozenset({"label's line", "other line", "last line", "last piece"})
+_OF_CONTENT = frozenset({"colon", "own colon", "picture"})
 
 
-class Region(NamedTuple):
+class Region(Struct, frozen=True, gc=False):
     """Pieces within `root`, which may follow or precede a `label`."""
 
     root: Part
@@ -28,11 +33,34 @@ class Region(NamedTuple):
     label: Piece | None = None
 
 
+class Kinds(Struct, frozen=True):
+    """The kinds of a piece's traits that are worth working out."""
+
+    markup: bool = True
+    positions: bool = True
+    quotes: bool = True
+    lines: bool = True
+
+
+_ALL_KINDS = Kinds()
+
+
+def kinds_of(traits: Iterable[str]) -> Kinds:
+    asked = set(traits) - _OF_CONTENT
+    positions, quotes = set(filter(_POSITION.fullmatch, asked)), {trait for trait in asked if trait.startswith('"')}
+    return Kinds(bool(asked - positions - quotes - _OF_LINES), bool(positions), bool(quotes), bool(asked & _OF_LINES))
+
+
 def shown(region: Region, unseen: bool = False) -> Sequence[Piece]:
     """Without what is hidden or struck out on a line that shows something else. A picture counts only without text."""
     pieces, own = region.pieces, region.root.style
-    if len(pieces) < 2 or not [piece for piece in pieces if piece.described or piece.part.style != own]:
-        return pieces
+    for piece in pieces:
+        if piece.described or piece.part.style != own:
+            return _without_asides(pieces, own, unseen)
+    return pieces
+
+
+def _without_asides(pieces: Sequence[Piece], own: int, unseen: bool) -> Sequence[Piece]:
     pieces = [piece for piece in pieces if not piece.described] or pieces
     if unseen:
         return pieces
@@ -43,29 +71,33 @@ def shown(region: Region, unseen: bool = False) -> Sequence[Piece]:
     return [piece for piece, rank in zip(pieces, ranks, strict=True) if rank == best[piece.line]]
 
 
-def piece_traits(region: Region, pieces: Sequence[Piece], quoted: bool = True) -> Iterator[set[str]]:
-    """A piece's own text is among them only if `quoted`."""
+def piece_traits(region: Region, pieces: Sequence[Piece], kinds: Kinds = _ALL_KINDS) -> Iterator[tuple[str, ...]]:
+    """A trait may be given twice."""
     root, label = region.root, region.label
-    known: dict[Part, tuple[Part | None, list[str]]] = {root: (None, ["own text"])}
-    line = part = 0
+    known: dict[Part, tuple[str, ...]] = {root: ("own text",)}
+    number = line = part = 0
     last_line, last_top = -1, None
-    for number, piece in enumerate(pieces, 1):
-        if piece.part not in known:
-            known[piece.part] = _markup(piece.part, root)
-        top, markup = known[piece.part]
-        line, part = line + (piece.line != last_line), part + (top is not last_top or number == 1)
-        last_line, last_top = piece.line, top
-        traits = {*markup, *_positions(number, line, part)}
-        if quoted and len(piece.text) <= _LONGEST_QUOTE:
-            traits.add(f'"{stock_text(piece.text)}"')
+    for piece in pieces:
+        holder = piece.part
+        traits = known.get(holder) or known.setdefault(holder, _markup(holder, root)) if kinds.markup else ()
+        if kinds.positions:
+            top = holder
+            while top is not root and top.parent is not root and top.parent:
+                top = top.parent
+            number, line, part = number + 1, line + (piece.line != last_line), part + (top is not last_top)
+            last_line, last_top = piece.line, top
+            traits += _positions(number, line, part)
+        if kinds.quotes and len(piece.text) <= _LONGEST_QUOTE:
+            traits += (f'"{stock_text(piece.text)}"',)
         if piece.has_colon:
-            traits.update(("colon", "own colon") if top is None else ("colon",))
+            traits += ("colon", "own colon") if holder is root else ("colon",)
         if piece.described:
-            traits.add("picture")
-        if label:
-            traits.add("label's line" if last_line == label.line else "other line")
-        if last_line == pieces[-1].line:
-            traits.update(("last line", "last piece") if piece is pieces[-1] else ("last line",))
+            traits += ("picture",)
+        if kinds.lines:
+            if label:
+                traits += ("label's line",) if piece.line == label.line else ("other line",)
+            if piece.line == pieces[-1].line:
+                traits += ("last line", "last piece") if piece is pieces[-1] else ("last line",)
         yield traits
 
 
@@ -79,7 +111,9 @@ def joint_traits(before: Piece, piece: Piece) -> set[str]:
     else:
         opening = piece.text[: len(piece.text) - len(piece.text.lstrip(PUNCTUATION))]
         marks = before.text[-1] + before.trail + piece.lead + opening
-        traits.update(f'"{mark}"' for mark in marks if mark in PUNCTUATION and mark != " ")
+        for mark in marks:
+            if mark != " " and mark in PUNCTUATION:
+                traits.add(f'"{mark}"')
     if piece.index > before.index + 1:
         traits.add("gap")
     if "a" in traits and before.part.link is not None:
@@ -87,17 +121,16 @@ def joint_traits(before: Piece, piece: Piece) -> set[str]:
     return traits
 
 
-def _markup(part: Part, root: Part) -> tuple[Part, list[str]]:
-    """The outermost element below the root, and the traits."""
-    style = part.style & ~root.style
-    traits = [name for name, flags in _STYLES.items() if style & flags] if style else []
-    traits.append(f"{part.tag}'s text")
+def _markup(part: Part, root: Part) -> tuple[str, ...]:
+    traits: tuple[str, ...] = (f"{part.tag}'s text",)
+    if style := part.style & ~root.style:
+        traits += tuple([name for name, flags in _STYLES.items() if style & flags])
     while True:
         traits += _names(part.tag, part.classes)
-        if name := part.element.get("id"):
-            traits.append(f"#{name}")
+        if name := part.element.get(b"id"):
+            traits += (f"#{name}",)
         if part.parent is root or part.parent is None:
-            return part, [*traits, f"> {part.tag}"]
+            return (*traits, f"> {part.tag}")
         part = part.parent
 
 
@@ -107,5 +140,9 @@ def _names(tag: str, classes: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _positions(*numbers: int) -> tuple[str, ...]:
-    return tuple(f"{unit} {n}" for unit, n in zip(("piece", "line", "part"), numbers, strict=True) if n <= _FARTHEST)
+def _positions(piece: int, line: int, part: int) -> tuple[str, ...]:
+    return _position("piece", piece) + _position("line", line) + _position("part", part)
+
+
+def _position(unit: str, number: int) -> tuple[str, ...]:
+    return (f"{unit} {number}",) if number <= _FARTHEST else ()

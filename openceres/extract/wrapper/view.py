@@ -4,7 +4,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from itertools import compress, repeat
+from operator import contains, eq
+from typing import Any
 
 from lxml.etree import XPath, _Element
 
@@ -14,23 +16,18 @@ from openceres.page import appearance
 from openceres.page.appearance import Style
 from openceres.page.document import Page
 from openceres.page.fields import HEADING_TAGS, UNREAD_TAGS
-from openceres.page.reader import Part, Piece, read_element
+from openceres.page.reader import Part, Piece, Reader, Reading
 from openceres.page.strings import PUNCTUATION, stock_text, trim
 
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "data-test", "data-qa", "data-field")
 _STYLE_NAMES = {":hidden": int(Style.HIDDEN), ":struck": int(Style.STRUCK)}
 FIRST, LAST = ":first-child", ":last-child"
 _FARTHEST_TEXT = 40
+# No attribute has this value, because a page is parsed without it.
+_ABSENT = "\0"
 
 # An element's position among its siblings, after those of its ancestors.
 Order = tuple[int, ...]
-
-
-class Reading(NamedTuple):
-    """The text of an element or of more. `pieces` go by their index."""
-
-    pieces: Sequence[Piece]
-    parts: dict[_Element, Part]
 
 
 class PageView:
@@ -38,18 +35,18 @@ class PageView:
         self.page = page
         self.hidden_classes = hidden_classes
         self.blanks = blanks
-        # What each path of the whole page has led to.
-        self.found: dict[object, list[_Element]] = {}
+        # Where each path of the whole page has led, and each of its beginnings.
+        self.reached: dict[object, list[_Element]] = {}
+        self._reader = Reader(hidden_classes)
         self._readings: dict[_Element, Reading] = {}
         self._tagged: dict[str, list[_Element]] = {}
-        self._values: dict[tuple[str, str], list[str | None]] = {}
+        self._values: dict[tuple[str, str], list[str]] = {}
         self._orders: dict[_Element, Order] = {page.root: ()}
         self._grids: dict[_Element, Grid] = {}
 
     def read(self, element: _Element) -> Reading:
         if (reading := self._readings.get(element)) is None:
-            pieces, parts = read_element(element, self.hidden_classes)
-            reading = self._readings[element] = Reading(pieces, {part.element: part for part in parts})
+            reading = self._readings[element] = self._reader.read_alone(element)
         return reading
 
     def as_read(self, run: Sequence[Piece], root: Part) -> Sequence[Piece]:
@@ -95,11 +92,12 @@ class PageView:
             return [element for element in found if self.has(element, name)]
         elements = self._with_tag(tag)
         if (values := self._values.get((tag, attribute))) is None:
-            key = attribute.encode()
-            values = self._values[tag, attribute] = [element.get(key) for element in elements]
+            found = map(_Element.get, elements, repeat(attribute.encode()), repeat(_ABSENT))
+            values = self._values[tag, attribute] = list(found)
         if attribute != "class":
-            return [element for element, own in zip(elements, values, strict=True) if own == value]
-        return [e for e, own in zip(elements, values, strict=True) if own and value in own and value in own.split()]
+            return list(compress(elements, map(eq, values, repeat(value))))
+        likely = compress(range(len(values)), map(contains, values, repeat(value)))
+        return [elements[number] for number in likely if value in values[number].split()]
 
     def _with_tag(self, tag: str) -> list[_Element]:
         if (elements := self._tagged.get(tag)) is None:
@@ -137,7 +135,7 @@ class PageView:
                 node, raw = parent, parent.text
             else:
                 break
-            if raw and (text := " ".join(raw.split())).strip(PUNCTUATION):
+            if raw and not raw.isspace() and (text := " ".join(raw.split())).strip(PUNCTUATION):
                 return stock_text(trim(text))
         return ""
 
@@ -155,9 +153,10 @@ class PageView:
         return Headings(self, self.page.root.iter(*HEADING_TAGS), None)
 
     def _style(self, element: _Element) -> int:
-        classes = element.get("class", "")
-        is_hidden = classes in self.hidden_classes or element.get("hidden") is not None
-        return appearance.declared_style(classes, element.get("style", "")) | (is_hidden and int(Style.HIDDEN))
+        classes = element.get(b"class", "")
+        is_hidden = classes in self.hidden_classes or element.get(b"hidden") is not None
+        declared = appearance.class_style(classes) | appearance.inline_style(element.get(b"style", ""))
+        return declared | (is_hidden and _STYLE_NAMES[":hidden"])
 
 
 class Headings:
