@@ -1,6 +1,7 @@
 """A page's facts as dicts with the KB's column names."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from openceres.extract.rows import Row
@@ -38,7 +39,7 @@ def as_dicts(name: str | None, rows: Sequence[Row], slots: Mapping[SlotKey, Slot
             "unit": unit,
             "date": date,
             "term": term,
-            "confidence": round(fact.confidence, 4),
+            "confidence": _rounded(fact.confidence),
             "xpath": fact.xpath,
             "basis": fact.basis,
         }
@@ -46,6 +47,11 @@ def as_dicts(name: str | None, rows: Sequence[Row], slots: Mapping[SlotKey, Slot
             row["record"] = fact.record
         dicts.append(row)
     return dicts
+
+
+@lru_cache(maxsize=4096)
+def _rounded(confidence: float) -> float:
+    return round(confidence, 4)
 
 
 def _key(row: Row) -> SlotKey:

@@ -10,7 +10,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from openceres.page.decode import as_utf8
-from openceres.page.fields import BLOCK_TAGS, Field, Node, join_text, read_fields
+from openceres.page.fields import Field, Node, join_text, read_fields
 from openceres.page.origins import origin
 from openceres.page.tree import UnreadablePageError, build_tree
 
@@ -20,7 +20,10 @@ _SCRIPT_SCHEME = re.compile(r"[\x00-\x20]*(?:javascript:|vbscript:|data:(?!image
 _SKIPPED_IN_URLS = dict.fromkeys(map(ord, "\t\n\r"))
 _TEXT_STEP = re.compile(r"/(?:text\(\)(?:\[\d+\])?|@[\w:-]+)$")
 _LONGEST_KEPT_PATH = 300
-_PLAIN_TAG = re.compile(r"[a-z][a-z0-9_.-]*")
+_UNSHOWN_TAGS = ("title", "meta", "link", "base", "script")
+_is_plain_tag = lru_cache(maxsize=1024)(re.compile(r"[a-z][a-z0-9_.-]*").fullmatch)
+# What `urljoin` would leave as it is: no empty step, none that begins with a dot, and no empty query.
+_PLAIN_PATH = re.compile(r"(?:[\w%~+,=@!-][\w%~+,=@!.-]*(?:/|$|(?=\?)))+(?:\?[^\s#]+)?", re.ASCII)
 
 
 class Page:
@@ -58,8 +61,16 @@ class Page:
             node.children.clear()
 
     @cached_property
+    def _unshown(self) -> dict[object, list[_Element]]:
+        """By tag, the elements that describe the page. They may stand anywhere, and one walk finds them all."""
+        found: dict[object, list[_Element]] = {tag: [] for tag in _UNSHOWN_TAGS}
+        for element in self.root.iter(*_UNSHOWN_TAGS):
+            found[element.tag].append(element)
+        return found
+
+    @cached_property
     def title(self) -> str:
-        element = next(self.root.iter("title"), None)
+        element = next(iter(self._unshown["title"]), None)
         return "" if element is None else " ".join((element.text or "").split())
 
     @cached_property
@@ -71,15 +82,20 @@ class Page:
     @cached_property
     def scripts(self) -> list[tuple[_Element, str]]:
         """Each with its type."""
-        return [(script, script.get("type", "")) for script in self.root.iter("script")]
+        return [(script, script.get(b"type", "")) for script in self._unshown["script"]]
+
+    @cached_property
+    def metas(self) -> list[tuple[str, _Element]]:
+        """Each after its key, in lower case."""
+        return [
+            (key.lower(), element)
+            for element in self._unshown["meta"]
+            if (key := element.get(b"property") or element.get(b"name") or element.get(b"http-equiv"))
+        ]
 
     @cached_property
     def _meta(self) -> dict[str, _Element]:
-        found: dict[str, _Element] = {}
-        for element in self.root.iter("meta"):
-            if key := element.get("property") or element.get("name") or element.get("http-equiv"):
-                found.setdefault(key.lower(), element)
-        return found
+        return dict(reversed(self.metas))
 
     def meta(self, key: str) -> str | None:
         element = self._meta.get(key)
@@ -88,9 +104,9 @@ class Page:
     @cached_property
     def base_url(self) -> str | None:
         """What links resolve against. A saved page may state its own address."""
-        canonical = (link.get("href") for link in self.root.iter("link") if link.get("rel", "").lower() == "canonical")
+        canonical = (link.get("href") for link in self._unshown["link"] if link.get(b"rel", "").lower() == "canonical")
         own = self.url or _if_absolute(next(canonical, None)) or _if_absolute(self.meta("og:url"))
-        base = next((element.get("href") for element in self.root.iter("base") if element.get("href")), None)
+        base = next((element.get("href") for element in self._unshown["base"] if element.get("href")), None)
         return _if_absolute(_join(own, base)) or own if base else own
 
     def resolve(self, href: str) -> str:
@@ -113,15 +129,21 @@ class Page:
 
     def xpath(self, element: _Element) -> str:
         """The element's absolute path. No sibling is counted twice, so wide pages stay linear."""
-        unnamed = []
-        while (path := self._paths.get(element)) is None and (parent := element.getparent()) is not None:
+        paths, unnamed = self._paths, []
+        while (path := paths.get(element)) is None and (parent := element.getparent()) is not None:
             unnamed.append(element)
             element = parent
         path = path or "/html"
-        for element in reversed(unnamed):
-            path = f"{path}/{self._step(element)}"
+        while unnamed:
+            element = unnamed.pop()
+            if not _is_plain_tag(tag := str(element.tag)):
+                path = f"{path}/*[{self._position(element)}]"
+            elif (before := element.getprevious()) is None:
+                path = f"{path}/{tag}[1]"
+            else:
+                path = f"{path}/{tag}[{self._count(tag, before) + 1}]"
             if len(path) < _LONGEST_KEPT_PATH:
-                self._paths[element] = path
+                paths[element] = path
         return path
 
     def element_at(self, xpath: str | None) -> _Element | None:
@@ -132,21 +154,18 @@ class Page:
             return None
         return found[0] if isinstance(found, list) and found and isinstance(found[0], _Element) else None
 
-    def _step(self, element: _Element) -> str:
-        tag, numbers = element.tag, self._numbers
-        if tag not in BLOCK_TAGS and not _PLAIN_TAG.fullmatch(str(tag)):
-            return f"*[{self._position(element)}]"
-        uncounted, number = [], 0
-        sibling: _Element | None = element
+    def _count(self, tag: str, sibling: _Element | None) -> int:
+        """How many have the tag, of this element and the siblings before it."""
+        numbers, uncounted, number = self._numbers, [], 0
         while sibling is not None:
             if sibling.tag == tag:
                 if number := numbers.get(sibling, 0):
                     break
                 uncounted.append(sibling)
             sibling = sibling.getprevious()
-        for sibling in reversed(uncounted):
-            number = numbers[sibling] = number + 1
-        return f"{tag!s}[{number}]"
+        while uncounted:
+            number = numbers[uncounted.pop()] = number + 1
+        return number
 
     def _position(self, element: _Element) -> int:
         """Among all its siblings, for a tag that XPath cannot name."""
@@ -182,6 +201,8 @@ def _join(base: str | None, href: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _resolved(base: str, href: str) -> str:
+    if href.startswith("/") and _PLAIN_PATH.fullmatch(href, 1):
+        return _resolved(base, "/")[:-1] + href
     try:
         return urljoin(base, href)
     except ValueError:

@@ -42,22 +42,15 @@ _CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
 
 
 class _Syntax(NamedTuple):
-    """The attributes that open an item, give its type and name a property.
-
-    A search of the tree is slow, so it is made only where the source has one of the `spellings`.
-    """
+    """The attributes that open an item, give its type and name a property."""
 
     scope: str
     type: str
     property: str
-    spellings: tuple[bytes, ...]
 
 
-_SYNTAXES = (
-    _Syntax("itemscope", "itemtype", "itemprop", (b"temscope", b"temScope", b"ITEMSCOPE")),
-    _Syntax("typeof", "typeof", "property", (b"typeof=", b"typeOf=")),
-)
-_SCOPES = {syntax: etree.XPath(f"descendant-or-self::*/@{syntax.scope}/..") for syntax in _SYNTAXES}
+_SYNTAXES = (_Syntax("itemscope", "itemtype", "itemprop"), _Syntax("typeof", "typeof", "property"))
+_SCOPES = {syntax: etree.XPath(f"/descendant::*/@{syntax.scope}/..", regexp=False) for syntax in _SYNTAXES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,8 +108,8 @@ def read_entities(page: Page) -> list[Entity]:
     documents = [(script, read_json(script.text or "")) for script, kind in page.scripts if "ld+json" in kind.lower()]
     entities = list(_JsonLd(page, documents).entities()) if documents else []
     for syntax in _SYNTAXES:
-        if any(spelling in page.source for spelling in syntax.spellings):
-            entities += _Attributes(page, syntax).entities()
+        if items := _SCOPES[syntax](page.root):
+            entities += _Attributes(page, syntax).entities(items)
     return [entity for entity in entities if entity.properties]
 
 
@@ -240,8 +233,7 @@ class _Attributes:
         self._budget = MAX_VALUES
         self._by_id: dict[str | None, _Element] | None = None
 
-    def entities(self) -> Iterator[Entity]:
-        items: Any = _SCOPES[self._syntax](self._page.root)
+    def entities(self, items: Any) -> Iterator[Entity]:
         scopes = set(items)
         for item in items:
             if item.get(self._syntax.property) is None or scopes.isdisjoint(item.iterancestors()):
@@ -256,10 +248,14 @@ class _Attributes:
             element = pending.pop()
             self._budget -= 1
             keys = element.keys()
-            names = element.get(property_, "").split() if property_ in keys else ()
+            if property_ not in keys:
+                if scope not in keys and len(element):
+                    pending += element[::-1]
+                continue
+            names = element.get(property_, "").split()
             value: str | Entity | None = None
             if scope not in keys:
-                pending += element[:][::-1]
+                pending += element[::-1]
                 value = self._text(element) if names else None
             elif names and element is not item and element not in above and len(above) < MAX_NESTING:
                 nested = self._entity(element, (*above, item))

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
+_NO_DIGIT = re.compile(r"\D")
 _LAST_MARK = re.compile(r"(.*)([.,٫])(\d+)")
 
 
@@ -16,8 +17,8 @@ class Numeral(NamedTuple):
     mark: str | None = None
 
     def times(self, factor: Decimal | int) -> "Numeral":
-        point, comma = (None if number is None else number * factor for number in self[:2])
-        return Numeral(point, comma, self.mark)
+        point, comma, mark = self
+        return Numeral(None if point is None else point * factor, None if comma is None else comma * factor, mark)
 
 
 def exactly(number: Decimal) -> Numeral:
@@ -31,7 +32,7 @@ def read_numeral(digits: str) -> Numeral | None:
     whole, mark, fraction = last.groups()
     if not _GROUPED.fullmatch(digits):
         return None if mark in whole else _joined(whole, fraction, None if mark == "٫" else mark)
-    grouped = Decimal(re.sub(r"\D", "", digits))
+    grouped = Decimal(_NO_DIGIT.sub("", digits))
     if not whole.isdigit():
         return Numeral(grouped, grouped, "," if mark == "." else ".")
     return Numeral(grouped / 1000, grouped) if mark == "." else Numeral(grouped, grouped / 1000)
@@ -40,5 +41,5 @@ def read_numeral(digits: str) -> Numeral | None:
 def _joined(whole: str, fraction: str, mark: str | None) -> Numeral | None:
     if (whole and not whole.isdigit() and not _GROUPED.fullmatch(whole)) or (len(whole) > 1 and whole[0] == "0"):
         return None
-    number = Decimal(re.sub(r"\D", "", whole) + "." + (fraction or "0"))
+    number = Decimal(_NO_DIGIT.sub("", whole) + "." + (fraction or "0"))
     return Numeral(number, number, mark)

@@ -16,11 +16,12 @@ MAX_DEPTH = 2_000
 
 # lxml drops what follows the end of the body or the document, where a browser goes on reading.
 _END_TAG = re.compile(rb"</(?=[bhnt][oet])(?:body|html|(noscript|template))\s*>", re.IGNORECASE)
-_INERT_START = re.compile(rb"<(noscript|template)(?:\s[^<>]*)?>", re.IGNORECASE)
+_INERT_START = re.compile(rb"<(?=[nt][oe])(noscript|template)(?:\s[^<>]*)?>", re.IGNORECASE)
 # Where one of these is left open, lxml ignores the end tag of the element around it.
 _STUBBORN_TAG = re.compile(rb"<(/?)(div|t[dhr]|table|thead|tbody|tfoot|script|style|iframe|textarea)[\s>/]", re.I)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
 _START_TAGS = {tag: re.compile(rb"<%b(?:\s[^<>]*)?>" % tag.encode(), re.IGNORECASE) for tag in ("html", "body")}
+_ATTRIBUTE = re.compile(r"[a-z][\w-]*")
 _MOST_NESTED = 50
 _PROLOGUE_BYTES = 2**16
 
@@ -65,24 +66,27 @@ def _parse(source: bytes) -> _Element:
 
 def _with_sound_ends(source: bytes) -> bytes:
     """A browser ends `noscript` and `template` at their end tags, whatever is open or closed too often within."""
-    mended, done = bytearray(), 0
+    view, done = memoryview(source), 0
+    mended: list[bytes | memoryview] = []
+    # For each open element, the place in `mended` where its content begins.
     starts: dict[bytes, list[int]] = {b"noscript": [], b"template": []}
     for end in _END_TAG.finditer(source):
-        searched = len(mended)
-        mended += source[done : end.start()]
+        for start in _INERT_START.finditer(source, done, end.start()) if end[1] else ():
+            mended.append(view[done : start.end()])
+            done = start.end()
+            starts[start[1].lower()].append(len(mended))
+        mended.append(view[done : end.start()])
         done = end.end()
         if not end[1]:
             continue
-        for name, offset in [(start[1].lower(), start.end()) for start in _INERT_START.finditer(mended, searched)]:
-            starts[bytes(name)].append(offset)
         # Each level of nesting is read again for the one around it.
         if 0 < len(opened := starts[end[1].lower()]) <= _MOST_NESTED:
             start_of_content = opened.pop()
-            mended[start_of_content:] = _balanced(bytes(mended[start_of_content:]))
-            for offsets in starts.values():
-                del offsets[bisect_left(offsets, start_of_content) :]
-        mended += end[0]
-    return b"".join((mended, source[done:]))
+            mended[start_of_content:] = [_balanced(b"".join(mended[start_of_content:]))]
+            for places in starts.values():
+                del places[bisect_left(places, start_of_content) :]
+        mended.append(end[0])
+    return b"".join((*mended, view[done:]))
 
 
 def _balanced(content: bytes) -> bytes:
@@ -111,11 +115,13 @@ def _move_content_out_of_head(root: _Element) -> None:
 
 def _restore_attributes(root: _Element, source: bytes) -> None:
     """Where a server's warning or a stray element precedes the `html` tag, lxml ignores it and the `body` tag."""
-    tags = [tag[0] for pattern in _START_TAGS.values() if (tag := pattern.search(source, 0, _PROLOGUE_BYTES))]
-    written = _parse(b"".join(tags))
-    for element, twin in ((root, written), (root.find("body"), written.find("body"))):
-        if element is not None and twin is not None and not element.attrib:
-            element.attrib.update({name: value for name, value in twin.items() if re.fullmatch(r"[a-z][\w-]*", name)})
+    for element in (root, root.find("body")):
+        if element is None or element.attrib:
+            continue
+        tag = _START_TAGS[str(element.tag)].search(source, 0, _PROLOGUE_BYTES)
+        if tag and len(tag[0]) > len("<html>"):
+            for twin in _parse(tag[0]).iter(element.tag):
+                element.attrib.update({name: value for name, value in twin.items() if _ATTRIBUTE.fullmatch(name)})
 
 
 def _flatten_shadow_root(template: _Element) -> None:

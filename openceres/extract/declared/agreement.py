@@ -1,6 +1,7 @@
 """Whether a shown text and a declared value say the same."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from openceres.page.pictures import picture_name
@@ -21,24 +22,40 @@ _key = lru_cache(maxsize=4096)(match_key)
 
 
 def agree(relation: str | None, shown: str, declared: str, language: str | None = None) -> bool:
+    return agreeing(relation, declared, language)(shown)
+
+
+def agreeing(relation: str | None, declared: str, language: str | None = None) -> Callable[[str], bool]:
+    """A test of shown texts, of which a declared value meets many."""
     if relation in _MEASURED:
-        return len(shown) < 60 and _is_same_figure(shown, declared, relation == "ratingValue")
+        return lambda shown: len(shown) < 60 and _is_same_figure(shown, declared, relation == "ratingValue")
     if relation == "image":
-        return picture_name(shown) == picture_name(declared)
-    one, other = _key(shown), _key(declared)
-    if one == other:
-        return True
+        name = picture_name(declared)
+        return lambda shown: name in shown.lower() and picture_name(shown) == name
+    key = _key(declared)
     if relation == "availability":
-        return stock_term(shown, language) == stock_term(declared) is not None
+        term = stock_term(declared)
+        return lambda shown: _key(shown) == key or (term is not None and stock_term(shown, language) == term)
     if relation == "description":
-        # Markup cuts a description short, or gives all of one whose first paragraph is shown.
-        return min(len(one), len(other)) >= _OPENING // 2 and (one[:_OPENING] in other or other[:_OPENING] in one)
+        return lambda shown: _open_alike(_key(shown), key)
     if relation == "telephone":
-        return len(one) >= 7 and one[-7:] == other[-7:]
+        return lambda shown: (own := _key(shown)) == key or (len(own) >= 7 and own[-7:] == key[-7:])
     if relation == "address":
         words = set(_WORD.findall(declared.casefold()))
-        return len(shown) < 200 and 3 * len(words.intersection(_WORD.findall(shown.casefold()))) >= 2 * len(words) > 4
-    return relation not in IDENTIFIERS and declared[:1] in "P0123456789" and _is_same_reading(shown, declared, language)
+        return lambda shown: _key(shown) == key or _has_most_of(words, shown)
+    if relation not in IDENTIFIERS and declared[:1] in "P0123456789":
+        return lambda shown: _key(shown) == key or _is_same_reading(shown, declared, language)
+    return lambda shown: _key(shown) == key
+
+
+def _open_alike(one: str, other: str) -> bool:
+    """Markup cuts a description short, or gives all of one whose first paragraph is shown."""
+    is_long = min(len(one), len(other)) >= _OPENING // 2
+    return one == other or (is_long and (one[:_OPENING] in other or other[:_OPENING] in one))
+
+
+def _has_most_of(words: set[str], shown: str) -> bool:
+    return len(shown) < 200 and 3 * len(words.intersection(_WORD.findall(shown.casefold()))) >= 2 * len(words) > 4
 
 
 def stock_term(text: str, language: str | None = None) -> str | None:

@@ -1,9 +1,9 @@
 """Makes one row of a fact that a page states in several ways. Where they disagree, what it shows wins."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from openceres.extract.declared.agreement import agree, stock_term
+from openceres.extract.declared.agreement import agreeing, stock_term
 from openceres.page.fact import Fact, Stated
 from openceres.page.relations import PRICE_OR_FORMER, PRICES, mentions_money, standard_relation, suits
 from openceres.page.terms import IN_STOCK, is_on_order, read_term
@@ -18,32 +18,36 @@ _MEASURED = PRICES | _COUNTS | {"ratingValue", "weight", "height", "width", "dep
 
 def merge_witnesses(facts: Sequence[Fact], language: str | None) -> list[Fact]:
     """A label names the row, else the markup, else the model. Its object is always the shown text."""
-    if all(fact.basis == "label" for fact in facts):
-        return list(facts)
     rows: list[Fact] = []
     others: list[Fact] = []
+    witnesses: dict[str, list[Fact]] = {"inferred": [], "markup": []}
     for fact in facts:
-        is_of_topic = fact.item is None and fact.record is None
-        (rows if is_of_topic and fact.basis in ("label", "taught") else others).append(fact)
-    for basis in ("inferred", "markup"):
-        witnesses = [fact for fact in others if fact.basis == basis and fact.item is None and fact.record is None]
-        shown = [(position, _meaning(row)) for position, row in enumerate(rows)] if witnesses else []
-        for fact in witnesses:
-            _add(fact, rows, shown, language)
-    return rows + [fact for fact in others if fact.item is not None or fact.record is not None]
+        (witnesses.get(fact.basis, rows) if fact.item is None and fact.record is None else others).append(fact)
+    if not any(witnesses.values()) and all(fact.basis == "label" for fact in facts):
+        return list(facts)
+    for own in filter(None, witnesses.values()):
+        meanings, names = list(map(_meaning, rows)), [label_key(row.predicate) for row in rows]
+        for fact in own:
+            _add(fact, rows, meanings, names, language)
+    return rows + others
 
 
-def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], language: str | None) -> None:
+def _add(fact: Fact, rows: list[Fact], meanings: Sequence[str | None], names: list[str], language: str | None) -> None:
+    """`meanings` and `names` are those of the first rows, which have other kinds of witnesses than this."""
     meaning, name = _meaning(fact), label_key(fact.predicate)
-    rivals = [n for n, own in shown if (own and own == meaning) or label_key(rows[n].predicate) == name]
-    is_disputed = meaning not in _MANY and any(_contradicts(rows[n], fact, meaning) for n in rivals)
-    value = fact.stated.value if fact.stated else fact.object
-    same = next((n for n in rivals if agree(meaning, rows[n].object, value, language)), None)
+    agrees = agreeing(meaning, fact.stated.value if fact.stated else fact.object, language)
+    same, is_disputed = None, False
+    if name in names or (meaning and meaning in meanings):
+        rivals = [n for n, own in enumerate(meanings) if (own and own == meaning) or names[n] == name]
+        same = next((n for n in rivals if agrees(rows[n].object)), None)
+        is_disputed = (
+            same is None and meaning not in _MANY and any(_contradicts(rows[n], fact, meaning) for n in rivals)
+        )
     if same is None and not is_disputed:
-        akin = (n for n, own in shown if own is None or _may_mean(own, meaning))
-        same = next((n for n in akin if _is_restated(rows[n].object, meaning, value, language)), None)
+        same = _restating(rows, meanings, meaning, agrees)
     if same is not None:
         rows[same] = _joined(rows[same], fact)
+        names[same] = label_key(rows[same].predicate)
     elif not is_disputed and not (fact.stated and fact.stated.confirms):
         rows.append(fact)
 
@@ -51,12 +55,15 @@ def _add(fact: Fact, rows: list[Fact], shown: Sequence[tuple[int, str | None]], 
 def _joined(row: Fact, witness: Fact) -> Fact:
     stated = witness.stated or Stated(witness.relation, witness.object)
     # Two witnesses are surer than either.
-    row = replace(row, confidence=1 - (1 - row.confidence) * (1 - witness.confidence))
+    confidence = 1 - (1 - row.confidence) * (1 - witness.confidence)
     if row.basis != "inferred":
         relation = row.relation or (witness.relation if _is_seeded(witness) else None)
-        return replace(row, relation=relation, stated=stated if stated.relation or not row.stated else row.stated)
+        told = stated if stated.relation or not row.stated else row.stated
+        return replace(row, confidence=confidence, relation=relation, stated=told)
     named = row if _is_seeded(row) or (row.relation and witness.predicate == "lowPrice") else witness
-    return replace(row, predicate=named.predicate, relation=named.relation, basis="markup", stated=stated)
+    return replace(
+        row, confidence=confidence, predicate=named.predicate, relation=named.relation, basis="markup", stated=stated
+    )
 
 
 def _contradicts(row: Fact, witness: Fact, meaning: str | None) -> bool:
@@ -73,13 +80,21 @@ def _is_seeded(fact: Fact) -> bool:
     return fact.stated is not None and fact.relation != fact.stated.relation
 
 
-def _is_restated(shown: str, meaning: str | None, declared: str, language: str | None) -> bool:
-    """Whether a value under a label that does not say so is the declared one. Equal figures alone prove nothing."""
-    if meaning in _MEASURED and not suits(meaning, shown):
-        return False
-    if not agree(meaning, shown, declared, language) or _is_common(shown):
-        return False
-    return meaning not in PRICES or not any(map(str.isalpha, shown)) or mentions_money(shown)
+def _restating(
+    rows: Sequence[Fact], meanings: Sequence[str | None], meaning: str | None, agrees: Callable[[str], bool]
+) -> int | None:
+    """The row that has the declared value under a label that does not say so. Equal figures alone prove nothing."""
+    # A shop may call its only price the regular one.
+    akin = PRICE_OR_FORMER if meaning in PRICE_OR_FORMER else _COUNTS if meaning in _COUNTS else ()
+    for position, own in enumerate(meanings):
+        if own is not None and own not in akin:
+            continue
+        shown = rows[position].object
+        if (meaning in _MEASURED and not suits(meaning, shown)) or not agrees(shown) or _is_common(shown):
+            continue
+        if meaning not in PRICES or not any(map(str.isalpha, shown)) or mentions_money(shown):
+            return position
+    return None
 
 
 def _is_common(value: str) -> bool:
@@ -91,8 +106,3 @@ def _is_common(value: str) -> bool:
 def _meaning(fact: Fact) -> str | None:
     told = fact.stated.relation if fact.stated else None
     return told or (standard_relation(fact.predicate) if fact.basis == "label" else None) or fact.relation
-
-
-def _may_mean(own: str, meaning: str | None) -> bool:
-    """A shop may call its only price the regular one."""
-    return (own in PRICE_OR_FORMER and meaning in PRICE_OR_FORMER) or (own in _COUNTS and meaning in _COUNTS)

@@ -51,14 +51,13 @@ def open_graph_statements(page: Page, subject: str) -> Iterator[Statement]:
         return
     currency = next(filter(None, map(page.meta, _CURRENCIES)), None)
     found: list[Statement] = []
-    for element in page.root.iter("meta"):
-        name = _NAMES.get((element.get("property") or element.get("name") or "").lower())
-        value = plain_text(element.get("content", "")) if name else ""
-        if name and (name == "image" or not value.startswith("http") or "schema.org" in value):
+    for name, element in [(_NAMES[key], element) for key, element in page.metas if key in _NAMES]:
+        value = plain_text(element.get("content", ""))
+        if name == "image" or not value.startswith("http") or "schema.org" in value:
             found += stated(name, value, element, currency if name.lower().endswith("price") else None)
     if not any(statement.name == "image" for statement in found):
         for element in page.root.iter("meta", "link"):
-            if (element.get("name") or element.get("rel")) in _OTHER_PICTURES:
+            if (element.get(b"name") or element.get(b"rel")) in _OTHER_PICTURES:
                 found += stated("image", (element.get("content") or element.get("href", "")).strip(), element)
     on_sale = any(statement.name == "salePrice" for statement in found)
     for statement in found:

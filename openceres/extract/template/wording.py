@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import filterfalse
 from typing import NamedTuple
 
 from openceres.page.strings import width
@@ -56,7 +57,7 @@ def shares_a_word(one: str, other: str) -> bool:
 def is_placeholder(label: str, text: str) -> bool:
     """The label again, or a short sentence that there is no such thing, as in "No tags have been added yet"."""
     return text == label or (
-        3 <= text.count(" ") < 30 and says_none(text[:_OPENING]) and shares_a_word(label, text[:_OPENING])
+        3 <= text.count(" ") < 30 and shares_a_word(label, text[:_OPENING]) and says_none(text[:_OPENING])
     )
 
 
@@ -69,5 +70,7 @@ def _matchers(role: str) -> tuple[frozenset[str], re.Pattern[str]]:
 
 @lru_cache(maxsize=16384)
 def _stem(word: str) -> str:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
+    plain = unicodedata.normalize("NFKD", word.casefold())
+    if not plain.isascii():
+        plain = "".join(filterfalse(unicodedata.combining, plain))
     return (plain.removesuffix("s") if len(plain) > 4 else plain)[:_STEM_LETTERS]

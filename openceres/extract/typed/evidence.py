@@ -9,7 +9,7 @@ from openceres.extract.declared.agreement import stock_term
 from openceres.extract.declared.statement import MACHINE_NUMBER
 from openceres.page.currencies import decimals_of, is_currency
 from openceres.page.fact import Stated
-from openceres.page.label_units import unit_in_label
+from openceres.page.label_units import LabelUnit, unit_in_label
 from openceres.page.locales import word_key
 from openceres.page.relations import (
     IDENTIFIERS,
@@ -51,20 +51,19 @@ class Evidence(NamedTuple):
 def evidence_of(
     label: str, value: str, language: str | None, relation: str | None, stated: Stated | None = None
 ) -> Evidence:
-    of_label = unit_in_label(label, language)
-    by_label = standard_relation(label) or standard_relation(of_label.name)
-    if by_label and (not suits(by_label, value) or "/" in (of_label.unit or "")):
+    of_label, by_label, names_money, names_a_code = _told_by(label, language)
+    if by_label and not suits(by_label, value):
         by_label = None
     meaning = stated.relation if stated else None
-    is_price = not PRICES.isdisjoint((relation, by_label, meaning)) or is_currency(of_label.unit or "")
-    reading = read_value(value, language, is_price)
+    reading = read_value(value, language, names_money or relation in PRICES or by_label in PRICES or meaning in PRICES)
     if stated:
         reading = _with_witness(reading, value, stated, language)
-    reading = of_label.applied_to(reading)
+    if of_label:
+        reading = of_label.applied_to(reading)
     if by_label == "availability" and (reading.date or reading.dates):
         by_label = None
     could_be_code = reading.clue == "token" or not reading.unit
-    if (relation or meaning or by_label) in IDENTIFIERS or (could_be_code and names_an_identifier(label)):
+    if (relation or meaning or by_label) in IDENTIFIERS or (could_be_code and names_a_code):
         reading = NO_READING
     term = read_term(value, language)
     if stated and meaning == "availability" and (declared := stock_term(stated.value, language)):
@@ -72,6 +71,20 @@ def evidence_of(
     by_value = "availability" if term and term.name in (IN_STOCK, OUT_OF_STOCK) else relation_of_value(value)
     term_name, is_sure_term = term or (None, False)
     return Evidence(relation, meaning, by_label, by_value, term_name, is_sure_term, *reading)
+
+
+@lru_cache(maxsize=4096)
+def _told_by(label: str, language: str | None) -> tuple[LabelUnit | None, str | None, bool, bool]:
+    """Any unit or scale in the label, its relation, and whether it names money or an identifier."""
+    of_label = unit_in_label(label, language)
+    unit = of_label.unit or ""
+    relation = None if "/" in unit else standard_relation(label) or standard_relation(of_label.name)
+    return (
+        of_label if unit or of_label.magnitude != 1 else None,
+        relation,
+        is_currency(unit),
+        names_an_identifier(label),
+    )
 
 
 def _with_witness(shown: Reading, value: str, stated: Stated, language: str | None) -> Reading:
