@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 from msgspec import Struct
@@ -28,6 +28,7 @@ _NOTABLE_ATTRIBUTES = _TELLING_ATTRIBUTES | {"id", "style", "hidden"}
 _INERT_TAGS = ("noscript", "template")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
 _COLONS = frozenset(COLONS)
+_MARKS = frozenset(PUNCTUATION)
 _NO_MARKS = ("", " ")
 _ANY_COLON = re.compile(f"[{COLONS}]")
 
@@ -50,14 +51,6 @@ class Part(Struct, eq=False, gc=False):
     link: str | None = None
     block: Part | None = None
     place: str = ""
-
-    def child(self, element: _Element, tag: str, classes: str, start: int, style: int) -> Part:
-        link = self.link
-        # An anchor with only a name is a spot to link to.
-        if tag == "a" and (link := element.get(b"href")) is None and not (element.get("name") or element.get("id")):
-            link = ""
-        block = None if tag in BLOCK_TAGS else self.block or self
-        return Part(element, tag, classes, self, start, style, start, self.depth + 1, link, block)
 
     def __repr__(self) -> str:
         return f"Part({self.tag}, {self.start}, {self.end})"
@@ -143,7 +136,7 @@ def join_pieces(pieces: Sequence[Piece]) -> str:
 class Reader:
     """It reads one page, or any number of its elements."""
 
-    __slots__ = ("_controls", "_frames", "_gap", "_hidden_classes", "_images", "_line", "_parts", "_pieces")
+    __slots__ = ("_controls", "_frames", "_gap", "_hidden_classes", "_images", "_last", "_line", "_parts", "_pieces")
 
     def __init__(self, hidden_classes: Collection[str]) -> None:
         self._hidden_classes = frozenset(hidden_classes)
@@ -154,6 +147,8 @@ class Reader:
         self._pieces: list[Piece] = []
         self._parts: dict[_Element, Part] = {}
         self._line = self._images = self._controls = 0
+        # The last piece of the line, and the spaces and punctuation since then.
+        self._last: Piece | None = None
         self._gap = ""
 
     def read_whole(self, root: _Element) -> PageText:
@@ -197,78 +192,73 @@ class Reader:
         return frame
 
     def _add_marks(self, raw: str | None, frame: Part) -> None:
-        if raw and not raw.isspace() and not raw[-1].isalnum() and not "".join(raw.split()).strip(PUNCTUATION):
+        if raw and raw.lstrip()[:1] in _MARKS and not "".join(raw.split()).strip(PUNCTUATION):
             self._add(raw, frame)
 
-    def _walk(self, element: _Element, part: Part) -> None:
-        """The hottest loop of a run. It does not recurse, because pages nest deeper than Python does."""
-        top = element
+    def _walk(self, top: _Element, part: Part) -> None:
+        """The hottest loop of a run, hence the few calls. It does not recurse: pages nest deeper than Python does."""
+        pieces, parts = self._pieces, self._parts
+        element: Any = top
+        raw = None
         while True:
-            if inner := self._open(element, part):
-                if raw := element.text:
-                    self._add(raw, inner)
-                if len(element):
-                    part, element = inner, element[0]
-                    continue
-                self._close(inner)
-            while True:
-                if element is top:
-                    return
-                if raw := element.tail:
+            if raw:
+                if not raw.isspace():
                     self._add(raw, part)
-                if (following := element.getnext()) is not None:
-                    break
-                self._close(part)
-                element, part = part.element, part.parent or part
-            element = following
+                elif self._gap != " ":
+                    self._punctuate(" ")
+            if element is None:
+                element, part.end = part.element, len(pieces)
+                if part.end == part.start:
+                    self._describe(part)
+                if part.block is None:
+                    self._line += 1
+                    self._last, self._gap = None, ""
+                part = part.parent or part
+            else:
+                tag, names = element.tag, element.keys()
+                classes = element.get(b"class", "") if names else ""
+                is_block, style, is_special = _usual_look(tag, classes)
+                if is_block:
+                    self._line += 1
+                    self._last, self._gap = None, ""
+                start, link = len(pieces), _link_of(element) if tag == "a" else part.link
+                block = None if is_block else part.block or part
+                inner = Part(element, tag, classes, part, start, part.style, start, part.depth + 1, link, block)
+                if names and (classes in self._hidden_classes or not _NOTABLE_ATTRIBUTES.isdisjoint(names)):
+                    style |= self._own_style(element, classes, names)
+                    is_special = is_special or _has_stand_in(element, names)
+                shown = self._special(inner, style) if style or is_special else None
+                if shown is None:
+                    part = parts[element] = inner
+                    raw, element = element.text, element[0] if len(element) else None
+                    continue
+                if shown or (tag == "svg" and not style & _ICON):
+                    part = parts[element] = inner
+                    raw, element = shown, None
+                    continue
+            if element is top:
+                return
+            raw, element = element.tail, element.getnext()
 
-    def _open(self, element: _Element, parent: Part) -> Part | None:
-        """The element's part, or None where its content is not to be read."""
-        tag: str = element.tag  # type: ignore[assignment]
-        if tag in BLOCK_TAGS:
-            self._line += 1
-            self._gap = ""
-        elif not isinstance(tag, str):
-            return None
-        classes = ""
-        if names := element.keys():
-            if "class" in names:
-                classes = element.get(b"class", "")
-            style, is_special = _usual_look(tag, classes)
-            if classes in self._hidden_classes:
-                style |= _HIDDEN
-            if not _NOTABLE_ATTRIBUTES.isdisjoint(names):
-                style |= appearance.inline_style(element.get(b"style", "")) | ("hidden" in names and _HIDDEN)
-                is_special |= not _TELLING_ATTRIBUTES.isdisjoint(names)
-                is_special |= "id" in names and appearance.is_filled_by_script(element)
-        else:
-            style, is_special = _usual_look(tag, "")
-        if style or is_special:
-            return self._open_special(element, tag, classes, style, parent)
-        part = self._parts[element] = parent.child(element, tag, classes, len(self._pieces), parent.style)
-        return part
+    def _own_style(self, element: _Element, classes: str, names: Sequence[str]) -> int:
+        style = appearance.inline_style(element.get(b"style", "")) if "style" in names else 0
+        return style | _HIDDEN if "hidden" in names or classes in self._hidden_classes else style
 
-    def _open_special(self, element: _Element, tag: str, classes: str, style: int, parent: Part) -> Part | None:
+    def _special(self, part: Part, style: int) -> str | None:
+        """Counts and styles a special element, and gives what is `_shown` of it."""
+        element, tag = part.element, part.tag
         if tag in _CONTROLS:
-            self._controls += element.get("type") != "hidden"
-        if tag in _UNREAD:
-            return None
+            self._controls += element.get(b"type") != "hidden"
+        if tag in _UNREAD or not isinstance(tag, str):
+            return ""
         self._images += tag == "img"
         if style & _SPOKEN and appearance.replaces_shown_text(element):
             style &= ~(_SPOKEN | _HIDDEN)
         if style & _ICON:
-            return None
-        part = parent.child(element, tag, classes, len(self._pieces), (parent.style | style) & ~_RAISED)
-        is_plain = not style and _PLAIN_ATTRIBUTES.issuperset(element.keys()) and "icon" not in classes
-        shown = None if is_plain and tag not in ("svg", "textarea", "mat-icon") else self._shown(element, style)
-        if shown == "" and tag != "svg":
-            return None
-        self._parts[element] = part
-        if shown is None:
-            return part
-        self._add(shown, part)
-        self._close(part)
-        return None
+            return ""
+        part.style = (part.style | style) & ~_RAISED
+        is_plain = not style and _PLAIN_ATTRIBUTES.issuperset(element.keys()) and "icon" not in part.classes
+        return None if is_plain and tag not in ("svg", "textarea", "mat-icon") else self._shown(element, style)
 
     def _shown(self, element: _Element, style: int) -> str | None:
         """What a reader sees in place of the element's content, or None where that is the content itself."""
@@ -286,69 +276,77 @@ class Reader:
                 return "" if before else None
         return appearance.stated_text(element)
 
-    def _close(self, part: Part) -> None:
-        pieces = self._pieces
-        if len(pieces) == part.start:
-            if part.tag not in _CONTROLS and (words := appearance.description(part.element)):
-                self._add(f" {words} ", part, described=True)
-            if len(pieces) == part.start:
-                del self._parts[part.element]
-        part.end = len(pieces)
-        if part.block is None:
-            self._line += 1
-            self._gap = ""
+    def _describe(self, empty: Part) -> None:
+        """An element without text may have words that stand for it. One that has neither is no part."""
+        if empty.tag not in _CONTROLS and (words := appearance.description(empty.element)):
+            self._add(f" {words} ", empty, described=True)
+            empty.end = len(self._pieces)
+        if empty.end == empty.start:
+            del self._parts[empty.element]
 
     def _add(self, raw: str, part: Part, described: bool = False) -> None:
-        if not (text := raw.strip()):
-            if raw and self._gap != " ":
-                self._punctuate(" ")
-            return
+        text = raw.strip()
         # Of all white space and invisible characters, only the plain space is printable.
         if "  " in text or not text.isprintable():
             raw = raw if raw.isascii() else _INVISIBLE.sub("", raw)
             text = " ".join(raw.split())
-        if text is not raw and self._gap != " " and raw[:1].isspace():
+        if text is not raw and self._gap != " " and raw[0:1].isspace():
             self._punctuate(" ")
-        pieces, line = self._pieces, self._line
-        index = first = len(pieces)
+        if not text:
+            return
         has_colon = ":" in text or (not text.isascii() and _ANY_COLON.search(text))
+        continued = False
         for chunk in split_at_colons(text) if has_colon and not described else (text,):
-            if not chunk[:1].isalnum() and not chunk.strip(PUNCTUATION):
+            if chunk[0] in _MARKS and not chunk.strip(PUNCTUATION):
                 self._punctuate(chunk)
                 continue
-            opens_line = not index or (last := pieces[-1]).line != line
-            continued = index > first
-            bound = continued or (not opens_line and self._in_brackets(last))
-            lead, self._gap = self._gap, " " if chunk[-1] == " " else ""
-            piece = Piece(
-                chunk.rstrip(" "), part, index, line, opens_line, lead, part.block or part, self._gap,
+            last, lead, trail = self._last, self._gap, ""
+            if chunk[-1] == " ":
+                chunk, trail = chunk.rstrip(" "), " "
+            bound = continued or (last is not None and _in_brackets(last))
+            self._gap, self._last = trail, Piece(
+                chunk, part, len(self._pieces), self._line, last is None, lead, part.block or part, trail,
                 bound, continued, described, self._images, self._controls,
             )  # fmt: skip
-            pieces.append(piece)
-            index += 1
-        if text is not raw and raw[-1:].isspace():
+            self._pieces.append(self._last)
+            continued = True
+        if text is not raw and raw[-1].isspace():
             self._punctuate(" ")
 
-    def _in_brackets(self, last: Piece) -> bool:
-        """Whether a bracket that opened before or in the last piece is still open."""
-        if not last.bound and "(" not in last.text and "(" not in last.lead:
-            return False
-        text = last.lead.rpartition(" ")[2] + last.text + last.trail.partition("(")[0]
-        opened, closed = text.rfind("("), text.rfind(")")
-        return (opened > closed and not last.text.endswith("(")) or (closed < 0 and last.bound and not last.continued)
-
     def _punctuate(self, marks: str) -> None:
-        if gap := self._gap:
-            if marks == " " == gap[-1]:
+        if self._gap:
+            if marks == " " == self._gap[-1]:
                 return
-            marks = gap[-20:] + marks
+            marks = self._gap[-20:] + marks
         self._gap = marks
-        if self._pieces and (last := self._pieces[-1]).line == self._line:
-            last.trail = marks
+        if self._last:
+            self._last.trail = marks
+
+
+def _in_brackets(last: Piece) -> bool:
+    """Whether a bracket that opened before or in the last piece is still open."""
+    if not last.bound and "(" not in last.text and "(" not in last.lead:
+        return False
+    text = last.lead.rpartition(" ")[2] + last.text + last.trail.partition("(")[0]
+    opened, closed = text.rfind("("), text.rfind(")")
+    return (opened > closed and not last.text.endswith("(")) or (closed < 0 and last.bound and not last.continued)
+
+
+def _link_of(anchor: _Element) -> str | None:
+    """An anchor with only a name is a spot to link to."""
+    href = anchor.get(b"href")
+    return "" if href is None and not (anchor.get("name") or anchor.get("id")) else href
+
+
+def _has_stand_in(element: _Element, names: Sequence[str]) -> bool:
+    """Whether its attributes may put other text in the place of its own."""
+    return not _TELLING_ATTRIBUTES.isdisjoint(names) or ("id" in names and appearance.is_filled_by_script(element))
 
 
 @lru_cache(maxsize=8192)
-def _usual_look(tag: str, classes: str) -> tuple[int, bool]:
-    """The style that these give an element, and whether it may show something other than its content."""
+def _usual_look(tag: object, classes: str) -> tuple[bool, int, bool]:
+    """Whether such an element is a block, its style, and whether it may show something other than its content."""
+    if not isinstance(tag, str):
+        return False, 0, True
     style = _TAG_STYLES.get(tag, 0) | appearance.class_style(classes)
-    return style, tag in _SPECIAL_TAGS or "icon" in classes or "icon" in tag
+    return tag in BLOCK_TAGS, style, tag in _SPECIAL_TAGS or "icon" in classes or "icon" in tag

@@ -120,7 +120,7 @@ def _restore_attributes(root: _Element, source: bytes) -> None:
             continue
         tag = _START_TAGS[str(element.tag)].search(source, 0, _PROLOGUE_BYTES)
         if tag and len(tag[0]) > len("<html>"):
-            for twin in _parse(tag[0]).iter(element.tag):
+            for twin in _parse(tag[0]).iter(str(element.tag)):
                 element.attrib.update({name: value for name, value in twin.items() if _ATTRIBUTE.fullmatch(name)})
 
 

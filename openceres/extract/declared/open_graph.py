@@ -61,5 +61,5 @@ def open_graph_statements(page: Page, subject: str) -> Iterator[Statement]:
                 found += stated("image", (element.get("content") or element.get("href", "")).strip(), element)
     on_sale = any(statement.name == "salePrice" for statement in found)
     for statement in found:
-        name = {"salePrice": "price", "price": "listPrice"}.get(statement.name) if on_sale else None
-        yield statement._replace(name=name, relation=name) if name else statement
+        renamed = {"salePrice": "price", "price": "listPrice"}.get(statement.name) if on_sale else None
+        yield statement._replace(name=renamed, relation=renamed) if renamed else statement
