@@ -40,6 +40,7 @@ _BASE = re.compile(r"(?:(?<![\w.,])\d\d?|[×x·]10|(?<![^\W\d])[^\W\d]{1,2}|[)\]
 _CURRENCY = re.compile(r"[$€£¥₹₽₩₪₺]|\b(?:[A-Z]{3}|kr|zł|Kč|lei|Fr)\b")
 _YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DESCRIBING = frozenset({"alt", "aria-label", "title"})
 _FILE_NAME = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 _LIGATURE = re.compile(r"[a-z]+(?:_[a-z0-9]+)*")
 
@@ -133,7 +134,7 @@ def _copies_beside(element: _Element) -> Iterator[_Element]:
 
 def description(element: _Element) -> str:
     """The words that stand for a picture, or for an element drawn by a style sheet."""
-    if not element.keys() and element.tag != "svg":
+    if _DESCRIBING.isdisjoint(element.keys()) and element.tag != "svg":
         return ""
     named = element.get("alt") or element.get("aria-label") or element.get("title")
     if named and _FILE_NAME.search(named):
@@ -142,4 +143,5 @@ def description(element: _Element) -> str:
 
 
 def whole_text(element: _Element) -> str:
-    return " ".join("".join(map(str, element.itertext())).split())
+    text = "".join(map(str, element.itertext())) if len(element) else element.text or ""
+    return " ".join(text.split())

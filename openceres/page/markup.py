@@ -51,6 +51,7 @@ class _Syntax(NamedTuple):
 
 _SYNTAXES = (_Syntax("itemscope", "itemtype", "itemprop"), _Syntax("typeof", "typeof", "property"))
 _SCOPES = {syntax: etree.XPath(f"/descendant::*/@{syntax.scope}/..", regexp=False) for syntax in _SYNTAXES}
+_STATING = {syntax: etree.XPath(f"descendant::*/@{syntax.property}/..", regexp=False) for syntax in _SYNTAXES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -232,30 +233,41 @@ class _Attributes:
         self._syntax = syntax
         self._budget = MAX_VALUES
         self._by_id: dict[str | None, _Element] | None = None
+        # The children that are or hold a property, where that is known.
+        self._leads: dict[_Element, list[_Element]] = {}
 
     def entities(self, items: Any) -> Iterator[Entity]:
         scopes = set(items)
         for item in items:
-            if item.get(self._syntax.property) is None or scopes.isdisjoint(item.iterancestors()):
+            if is_outermost := scopes.isdisjoint(item.iterancestors()):
+                self._survey(item)
+            if is_outermost or item.get(self._syntax.property) is None:
                 yield self._entity(item, ())
+
+    def _survey(self, item: _Element) -> None:
+        """An item may span the page, and few of its elements lead to a property."""
+        leads = self._leads
+        leads[item] = []
+        stating: Any = _STATING[self._syntax](item)
+        for element in stating:
+            below: list[_Element] = []
+            while element not in leads:
+                leads[element], below, element = below, [element], element.getparent()
+            leads[element] += below
 
     def _entity(self, item: _Element, above: tuple[_Element, ...]) -> Entity:
         properties: list[tuple[str, str | Entity]] = []
         sources: list[_Element] = []
-        pending = [*item[:], *self._referred_to(item)][::-1]
+        pending = [*self._leads.get(item, item), *self._referred_to(item)][::-1]
         scope, property_ = self._syntax.scope, self._syntax.property
         while pending and self._budget > 0:
             element = pending.pop()
             self._budget -= 1
             keys = element.keys()
-            if property_ not in keys:
-                if scope not in keys and len(element):
-                    pending += element[::-1]
-                continue
-            names = element.get(property_, "").split()
+            names = element.get(property_, "").split() if property_ in keys else ()
             value: str | Entity | None = None
             if scope not in keys:
-                pending += element[::-1]
+                pending += self._leads.get(element, element)[::-1]
                 value = self._text(element) if names else None
             elif names and element is not item and element not in above and len(above) < MAX_NESTING:
                 nested = self._entity(element, (*above, item))

@@ -42,6 +42,8 @@ class PageView:
         self._tagged: dict[str, list[_Element]] = {}
         self._values: dict[tuple[str, str], list[str]] = {}
         self._orders: dict[_Element, Order] = {page.root: ()}
+        # Each with the number of steps that lead back to it.
+        self._texts_before: dict[_Element, tuple[str, int]] = {}
         self._grids: dict[_Element, Grid] = {}
 
     def read(self, element: _Element) -> Reading:
@@ -122,22 +124,33 @@ class PageView:
 
     def text_before(self, element: _Element) -> str:
         """The nearest text that precedes the element, without its numbers."""
-        node, is_entered = element, False
-        for _ in range(_FARTHEST_TEXT):
-            if is_entered and len(node) and node.tag not in UNREAD_TAGS:
+        known, node, is_entered = self._texts_before, element, False
+        text, steps = "", 0
+        while steps < _FARTHEST_TEXT:
+            if not is_entered:
+                if node in known:
+                    text, more = known[node]
+                    steps += more
+                    break
+                if (before := node.getprevious()) is not None:
+                    node, raw, is_entered = before, before.tail, True
+                elif (parent := node.getparent()) is not None:
+                    node, raw = parent, parent.text
+                else:
+                    break
+            elif node.tag in UNREAD_TAGS:
+                raw, is_entered = None, False
+            elif len(node):
                 node = node[-1]
                 raw = node.tail
-            elif is_entered:
-                raw, is_entered = None if node.tag in UNREAD_TAGS else node.text, False
-            elif (before := node.getprevious()) is not None:
-                node, raw, is_entered = before, before.tail, True
-            elif (parent := node.getparent()) is not None:
-                node, raw = parent, parent.text
             else:
+                raw, is_entered = node.text, False
+            steps += 1
+            if raw and not raw.isspace() and (stock := _as_stock_text(raw)) is not None:
+                text = stock
                 break
-            if raw and not raw.isspace() and (text := " ".join(raw.split())).strip(PUNCTUATION):
-                return stock_text(trim(text))
-        return ""
+        known[element] = text, steps
+        return text if steps <= _FARTHEST_TEXT else ""
 
     def heading_before(self, element: _Element) -> str:
         """The text of the nearest heading, without its numbers."""
@@ -185,6 +198,13 @@ def ancestor(element: _Element, climb: int) -> _Element:
             break
         element = parent
     return element
+
+
+@lru_cache(maxsize=4096)
+def _as_stock_text(raw: str) -> str | None:
+    """None for bare punctuation."""
+    text = " ".join(raw.split())
+    return stock_text(trim(text)) if text.strip(PUNCTUATION) else None
 
 
 @lru_cache(maxsize=64)
