@@ -33,6 +33,7 @@ def is_rupee(currency: str) -> bool:
     return word_key(currency) in _RUPEES
 
 
+@lru_cache(maxsize=1024)
 def decimals_of(currency: str) -> int:
     from babel.numbers import get_currency_precision
 

@@ -11,6 +11,7 @@ _TIME = re.compile(
     r" ?(?:[ap]\.?m\.?|uhr)? ?(?:z|[a-z]{3,4}|[+-]\d\d:?\d\d)?$"
 )
 _ALL_NUMBERS = re.compile(r"\d+([./-]) ?\d+\1 ?\d+\.?")
+_NUMBER = re.compile(r"\d+")
 _BUDDHIST_ERA = 543
 _THAI = re.compile("[\u0e00-\u0e7f]")
 # The year before each era's first.
@@ -31,11 +32,15 @@ def read_date(text: str, conventions: Conventions) -> Day | None:
     """`text` has ASCII digits. A date needs its day, its month and all four digits of its year."""
     if not _MAY_HAVE_YEAR.search(text):
         return None
-    text = _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2])), _TIME.sub("", text.casefold()))
-    numbers = re.findall(r"\d+", text)
+    text = _TIME.sub("", text.casefold()) if ":" in text else text.casefold()
+    if era := _ERA_YEAR.match(text):
+        text = f"{_ERAS[era[1]] + int(era[2])}{text[era.end() :]}"
+    numbers = _NUMBER.findall(text)
+    if len(numbers) not in (2, 3):
+        return None
     years = [number for number in numbers if len(number) == 4]
     rest = [int(number) for number in numbers if len(number) <= 2]
-    if len(years) != 1 or len(rest) != len(numbers) - 1 or len(rest) not in (1, 2):
+    if len(years) != 1 or len(rest) != len(numbers) - 1:
         return None
     year = int(years[0])
     if year > 2400 and (conventions.language == "th" or _THAI.search(text)):

@@ -24,7 +24,7 @@ _OTHER_DATE_WORDS = frozenset(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Conventions:
     """Words are in lower case and without full stops. None stands for a convention that the tag leaves open."""
 
@@ -68,6 +68,7 @@ def common_months() -> Mapping[str, int]:
     return {name: months.pop() for name, months in meanings.items() if len(months) == 1}
 
 
+@lru_cache(maxsize=4096)
 def word_key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace(".", "").strip()
 

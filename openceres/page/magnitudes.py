@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from openceres.page.currencies import currency_codes, is_currency, is_rupee
 from openceres.page.locales import Conventions, word_key
@@ -41,6 +41,7 @@ def magnitude_of(remark: str, conventions: Conventions) -> int | None:
     return _size(word, conventions) or _size(word.removesuffix("s"), conventions)
 
 
+@lru_cache(maxsize=4096)
 def split_magnitude(after: str, conventions: Conventions, currency: str | None, is_money: bool) -> tuple[int, str]:
     """Takes million, Mio. or 千 off the front of what follows the digits. `currency` stands before them."""
     word, _, rest = after.partition(" ")

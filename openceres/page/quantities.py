@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from openceres.page.currencies import currency_codes, decimals_of, is_currency, usual_mark
@@ -30,6 +30,7 @@ _POWER = re.compile(
     r"(?:(?P<sign>-?)(?P<digits>\d(?:[.,]\d+)?) ?[×x·*] ?)?10(?:\^(?P<plain>-?\d\d?)|(?P<raised>⁻?[⁰¹²³⁴-⁹]{1,2}))"
     r"(?P<after>(?: \D+)?)"
 )
+_OPENS_WITH_FIGURE = re.compile(r"-?[\d¼-¾⅐-⅞]")
 _SCIENTIFIC = re.compile(r"-?\d(?:\.\d+[eE][+-]?|e[+-])\d\d?")
 _FRACTION = re.compile(
     r"(?:(?P<whole>\d+) ?)??(?:(?P<glyph>[¼-¾⅐-⅞])|\b(?P<top>\d\d?)[/⁄](?P<bottom>[2348]|16))(?P<after>\D*)"
@@ -45,6 +46,7 @@ _UNIT_PAIRS = (
 )
 _DURATION = re.compile(r"P(?:0Y)?(?:0M)?(?:(\d+)D)?T(?=\d)(?:(\d+(?:\.\d+)?)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 _POWER_OF_UNIT = re.compile(r"^(?:sq|cu|square|cubic) |(?<=\w)[23]$")
+_PER_MEASURE = re.compile(r"(?:/ ?|per )[^\W\d]+\.?")
 _IP_ADDRESS = re.compile(r"(?:[12]?\d\d?\.){3}[12]\d\d")
 # Before a plain number, these are more often names than currencies: RS 232, AMD 5600, TOP 10.
 _ALSO_NAMES = frozenset("RS FR FT Ft RP KR TL KN ALL AMD ARM CUP GEL MAD PEN PHP SOS TOP".split())  # noqa: SIM905
@@ -57,7 +59,7 @@ _CAPITALISING = ("de", "lb", "gsw")
 
 def read_quantity(text: str, conventions: Conventions, is_price: bool = False) -> Quantity | None:
     """`text` has ASCII digits. `is_price` tells that its label calls it money."""
-    if myriads := IN_MYRIADS.search(text):
+    if not text.isascii() and (myriads := IN_MYRIADS.search(text)):
         total = from_myriads(myriads[0].strip())
         rest = read_quantity(f"{text[: myriads.start()]}2{text[myriads.end() :]}", conventions, is_price)
         return Quantity(exactly(total), rest.unit) if total and rest and rest.numeral.if_point == 2 else None
@@ -67,6 +69,8 @@ def read_quantity(text: str, conventions: Conventions, is_price: bool = False) -
         days, hours, minutes, seconds = (Decimal(part) for part in duration.groups("0"))
         minutes += 60 * (hours + 24 * days)
         return Quantity(exactly(60 * minutes + seconds), "s") if seconds else Quantity(exactly(minutes), "min")
+    if not _OPENS_WITH_FIGURE.match(text):
+        return None
     if _SCIENTIFIC.fullmatch(text):
         return Quantity(exactly(Decimal(text)))
     return _score(text) or _power(text, conventions) or _fraction(text, conventions) or _two_units(text)
@@ -84,7 +88,7 @@ def _plain(match: re.Match[str], conventions: Conventions, is_price: bool) -> Qu
     is_count = not match["gap"] and (after == "k" or (after == "K" and not digits.isdigit()))
     currency = before if before != "%" else None
     magnitude, after = split_magnitude(after, conventions, currency, is_money=is_count or is_price)
-    if before and re.fullmatch(r"(?:/ ?|per )[^\W\d]+\.?", after):
+    if before and after and _PER_MEASURE.fullmatch(after):
         after = f"{before}{'' if after[0] == '/' else ' '}{after}"
     elif after and not (after in currency_codes() if before else _is_unit(after, match, conventions, is_price)):
         return None
@@ -101,7 +105,8 @@ def _plain(match: re.Match[str], conventions: Conventions, is_price: bool) -> Qu
         if decimals_of(unit) == 0:
             numeral = exactly(Decimal(digits.replace(separator, "")))
         mark = _mark_of_money(unit, separator, mark)
-    return Quantity(numeral.times(-magnitude if "-" in (match["sign"], match["inner_sign"]) else magnitude), unit, mark)
+    factor = -magnitude if "-" in match.group("sign", "inner_sign") else magnitude
+    return Quantity(numeral if factor == 1 else numeral.times(factor), unit, mark)
 
 
 def _mark_of_money(currency: str, separator: str, in_language: str | None) -> str | None:
@@ -155,6 +160,7 @@ def _two_units(text: str) -> Quantity | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def _without_tax_note(after: str) -> str:
     currency, _, note = after.partition(" ")
     if note and is_currency(currency):
@@ -171,7 +177,7 @@ def _is_identifier(digits: str, sign: str, conventions: Conventions) -> bool:
     """ISBNs, phone numbers and the like. People write a quantity of that size with separators."""
     if digits.isdigit():
         return len(digits) >= (6 if sign == "+" else 8)
-    if re.fullmatch(r"[\d ]+", digits):
+    if digits.replace(" ", "").isdecimal():
         return (
             sign == "+" or not conventions.groups_with_spaces or re.fullmatch(r"\d{3}( \d{3}){2,}", digits) is not None
         )
@@ -182,7 +188,7 @@ def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions, is_pr
     key = word_key(text)
     if key in _NOT_UNITS or key in conventions.months or key == "月":
         return False
-    if re.fullmatch(r"(?:1\d|20)\d\d", quantity["digits"]) and (key in conventions.date_words or text == "s"):
+    if (key in conventions.date_words or text == "s") and re.fullmatch(r"(?:1\d|20)\d\d", quantity["digits"]):
         return False  # 2010年, 1990s
     if len(text) == 1 and text.isascii() and text.isalpha():
         # 4K, 3D and 221B are names.
@@ -190,7 +196,7 @@ def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions, is_pr
     if is_known_unit(text, conventions):
         return True
     # Any other word names what is counted, unless it may make the number another.
-    if is_price or may_scale(text) or not all(unicodedata.category(character)[0] in "LM" for character in key):
+    if is_price or may_scale(text) or not _is_one_word(key):
         return False
     if not quantity["gap"]:
         return len(text) <= 3 and unicodedata.east_asian_width(text[0]) == "W"
@@ -200,6 +206,11 @@ def _is_unit(text: str, quantity: re.Match[str], conventions: Conventions, is_pr
     return conventions.language in _CAPITALISING and text[1:].islower() and not re.match(r"\d{4}", quantity["digits"])
 
 
+def _is_one_word(text: str) -> bool:
+    return text.isalpha() or (" " not in text and all(unicodedata.category(own)[0] in "LM" for own in text))
+
+
+@lru_cache(maxsize=4096)
 def is_known_unit(text: str, conventions: Conventions) -> bool:
     return all(_is_simple_unit(part, conventions) for part in text.removeprefix("/").split("/", 1))
 

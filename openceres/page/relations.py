@@ -69,10 +69,15 @@ def names_an_identifier(label: str) -> bool:
     lists = word_lists("identifiers")
     words = " ".join(re.findall(r"[^\W_]+", label.casefold()))
     return not re.search(r"\bof\b", words) and (
-        any(f" {words}".endswith(f" {end}") for end in lists["ends"])
+        f" {words}".endswith(_identifier_ends())
         or words.partition(" ")[0] in lists["begins"]
         or words.endswith(lists["suffixes"])
     )
+
+
+@cache
+def _identifier_ends() -> tuple[str, ...]:
+    return tuple(f" {end}" for end in word_lists("identifiers")["ends"])
 
 
 def _has_check_digit(digits: str) -> bool:

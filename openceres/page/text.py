@@ -6,6 +6,7 @@ from functools import lru_cache
 
 COLONS = ":：﹕꞉"
 
+_NO_LETTER_OR_DIGIT = re.compile(r"\W")
 _TELLING_SYMBOL = re.compile(r"([%‰#+±°<>≤≥$€£¥])")
 
 
@@ -30,9 +31,11 @@ _SHOWN.update(dict.fromkeys(map(ord, "|<>+~→▢☐")))
 def match_key(text: str) -> str:
     """The text without case, spaces or punctuation. Text made of nothing else keeps its symbols."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    kept = (
-        folded.encode().translate(None, _ASCII_MARKS).decode() if folded.isascii() else folded.translate(_ALPHANUMERICS)
-    )
+    # Bytes are translated many times as fast as text, so they go first.
+    kept = folded.encode(errors="surrogatepass").translate(None, _ASCII_MARKS).decode(errors="surrogatepass")
+    if not kept.isascii():
+        for other in set(_NO_LETTER_OR_DIGIT.findall(kept)):
+            kept = kept if _ALPHANUMERICS[ord(other)] else kept.replace(other, "")
     return kept or "".join(folded.split())
 
 

@@ -89,7 +89,7 @@ def _read(text: str, language: str | None, is_price: bool) -> Reading:
         text, remark = text[: remarks.start()], remarks[1]
     conventions = conventions_of(language)
     if quantity := read_quantity(text, conventions, is_price):
-        return _of_quantity(_with_remark(quantity, text, remark, conventions), text)
+        return _of_quantity(_with_remark(quantity, text, remark, conventions) if remark else quantity, text)
     if day := read_date(text, conventions):
         return _of_day(day, text, conventions)
     if text.isdigit():
@@ -99,7 +99,7 @@ def _read(text: str, language: str | None, is_price: bool) -> Reading:
 
 def _with_remark(quantity: Quantity, text: str, remark: str, conventions: Conventions) -> Quantity:
     """$12 (million) is scaled by its remark, and 6 ft 5 in (1.96 m) is better told by it."""
-    if remark and (magnitude := magnitude_of(remark, conventions)):
+    if magnitude := magnitude_of(remark, conventions):
         return quantity._replace(numeral=quantity.numeral.times(magnitude))
     restated = read_quantity(remark, conventions) if re.match(r"\d+ ?(?:f[te]|['′])\D*\d", text) else None
     return restated if restated and restated.unit in ("m", "cm") else quantity

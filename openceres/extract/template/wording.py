@@ -50,8 +50,12 @@ def says_none(text: str) -> bool:
 
 
 def shares_a_word(one: str, other: str) -> bool:
-    stems, others = ({_stem(word) for word in _WORD.findall(text[:120]) if len(word) > 2} for text in (one, other))
-    return not stems.isdisjoint(others)
+    return not _stems(one).isdisjoint(_stems(other))
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset([_stem(word) for word in _WORD.findall(text[:120]) if len(word) > 2])
 
 
 def is_placeholder(label: str, text: str) -> bool:

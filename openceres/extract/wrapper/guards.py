@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from lxml import etree
 from lxml.etree import _Element
@@ -12,14 +13,15 @@ from openceres.extract.wrapper.view import PageView, ancestor
 from openceres.page.strings import has_digit
 
 _FIGURE = re.compile(r"\d+(?:[.,'’ \u00a0\u202f]\d+)*")
-_TEXTS = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+_TEXTS = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False, regexp=False)
 
 
 def objection(guard: Guard, element: _Element, values: Sequence[Value]) -> str | None:
     """`element` gave the value that is taken, and `values` are all that the path led to."""
-    if len({value.text for value in values}) > guard.values:
+    texts = {value.text for value in values}
+    if len(texts) > guard.values:
         return "has several values"
-    if not guard.words and not any(has_digit(value.text) for value in values):
+    if not guard.words and not any(map(has_digit, texts)):
         return "has no figure"
     if depth_of(element) not in guard.depths or not classes_of(element).issubset(guard.classes):
         return "stands in other markup"
@@ -39,7 +41,7 @@ def depth_of(element: _Element) -> int:
 
 def classes_of(element: _Element) -> set[str]:
     """A class with a number in it is most often that of one product or one rating."""
-    return {name for name in element.get("class", "").split() if not has_digit(name)}
+    return set(filterfalse(has_digit, element.get(b"class", "").split()))
 
 
 def figures_in(box: _Element) -> int:

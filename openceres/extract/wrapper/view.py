@@ -209,7 +209,7 @@ def _as_stock_text(raw: str) -> str | None:
 
 @lru_cache(maxsize=64)
 def _holding(attribute: str) -> XPath:
-    return XPath(f"descendant-or-self::*/@{attribute}[contains(., $value)]/..")
+    return XPath(f"descendant-or-self::*/@{attribute}[contains(., $value)]/..", regexp=False)
 
 
 @lru_cache(maxsize=4096)
