@@ -2,9 +2,11 @@
 
 import re
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
-from openceres.page.locales import WORD, Conventions, common_months, conventions_of
+from openceres.page.locales import WORD, Conventions, conventions_of
+from openceres.page.vocabulary import word_lists
 
 _TIME = re.compile(
     r"(?:t|,? (?:at |um |à |- )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
@@ -77,4 +79,9 @@ def _named_month(words: list[str], conventions: Conventions) -> int:
     if len(telling) == 2 and telling[0] in conventions.date_words:
         del telling[0]  # Spanish "mar" is Tuesday as well as March.
     name = " ".join(telling).removeprefix("ב")  # Hebrew joins its "in" to the month.
-    return conventions.months.get(name) or (common_months().get(name, 0) if name else 0)
+    return conventions.months.get(name) or _common_months().get(name, 0)
+
+
+@cache
+def _common_months() -> dict[str, int]:
+    return {name: int(month) for month, names in word_lists("months").items() for name in names}

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
 # Not \w, which would cut Indic and Thai words at their vowel signs.
 WORD = re.compile(r"[^\d\s.,،/'’()\-]+")
 
-# Month names in these are understood on a page that declares no language, or the wrong one.
-_COMMON_LOCALES = ("de", "fr", "es", "pt", "it", "nl", "sv", "da", "pl", "cs", "hr", "tr", "ru", "uk", "ar", "ar_SY")
 _ENGLISH_DATE_WORDS = frozenset({"st", "nd", "rd", "th", "of", "the", "tues", "thur", "thurs"})
 _OTHER_DATE_WORDS = frozenset(
     {"er", "º", "°", "o", "de", "del", "den", "года", "ngày", "年", "月", "日", "년", "월", "일"}
@@ -41,31 +38,36 @@ class Conventions:
 @lru_cache(maxsize=256)
 def conventions_of(tag: str | None) -> Conventions:
     """English is understood on every page, since templates in all languages leave some of it in."""
-    own = _parse(tag)
-    english = _parse("en")
-    assert english
-    locales = [english, own] if own else [english]
-    symbols = own.number_symbols["latn"] if own else {}
-    return Conventions(
-        language=own.language if own else None,
+    own, english = _parse(tag), _english()
+    if not own:
+        return english
+    symbols = own.number_symbols["latn"]
+    told = replace(
+        english,
+        language=own.language,
         decimal_mark=symbols.get("decimal"),
         groups_with_spaces=symbols.get("group", "").isspace(),
-        day_first=_day_first(own) if own else None,
-        months={"sept": 9, **{name: month for locale in locales for name, month in _months(locale)}},
-        date_words=_ENGLISH_DATE_WORDS.union(_OTHER_DATE_WORDS, *map(_date_words, locales)),
-        units=frozenset(unit for locale in locales for unit in _units(locale)),
-        magnitudes={word: size for locale in locales for word, size in _magnitudes(locale)},
+        day_first=_day_first(own),
     )
+    return told if str(own) == "en" else _with_words(told, own)
 
 
 @cache
-def common_months() -> Mapping[str, int]:
-    """Full month names of common languages, less those such as listopad that mean two months."""
-    meanings: dict[str, set[int]] = defaultdict(set)
-    for locale in filter(None, map(_parse, _COMMON_LOCALES)):
-        for name, month in _months(locale, widths=("wide",)):
-            meanings[name].add(month)
-    return {name: months.pop() for name, months in meanings.items() if len(months) == 1}
+def _english() -> Conventions:
+    locale = _parse("en")
+    assert locale
+    date_words = _ENGLISH_DATE_WORDS | _OTHER_DATE_WORDS
+    return _with_words(Conventions(None, None, False, None, {"sept": 9}, date_words, frozenset(), {}), locale)
+
+
+def _with_words(known: Conventions, locale: Locale) -> Conventions:
+    return replace(
+        known,
+        months={**known.months, **dict(_months(locale))},
+        date_words=known.date_words.union(_date_words(locale)),
+        units=known.units.union(_units(locale)),
+        magnitudes={**known.magnitudes, **dict(_magnitudes(locale))},
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -93,9 +95,9 @@ def _day_first(locale: Locale) -> bool | None:
     return order.startswith("d")
 
 
-def _months(locale: Locale, widths: tuple[str, ...] = ("abbreviated", "wide")) -> Iterator[tuple[str, int]]:
+def _months(locale: Locale) -> Iterator[tuple[str, int]]:
     for context in ("format", "stand-alone"):
-        for width in widths:
+        for width in ("abbreviated", "wide"):
             for month, name in locale.months[context][width].items():
                 if not re.search(r"\d", name):
                     words = WORD.findall(unicodedata.normalize("NFKC", name).casefold())

@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from openceres.page.locales import conventions_of
 from openceres.page.relations import standard_relation
 from openceres.page.terms import read_term
 from openceres.page.text import match_key
@@ -11,6 +12,14 @@ from openceres.page.vocabulary import word_lists
 def test_no_label_has_two_meanings():
     meanings = Counter(key for labels in word_lists("labels").values() for key in set(map(match_key, labels)))
     assert [key for key, count in meanings.items() if count > 1 or not key] == []
+
+
+def test_the_common_month_names_are_those_of_the_locales():
+    tags = ("de", "fr", "es", "pt", "it", "nl", "sv", "da", "pl", "cs", "hr", "tr", "ru", "uk", "ar", "ar_SY")
+    meanings = {own for tag in tags for own in conventions_of(tag).months.items()}
+    for month, names in word_lists("months").items():
+        for name in names:
+            assert {number for own, number in meanings if own == name} == {int(month)}, name
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from openceres.extract.wrapper.language import Guard, ListGuard
 from openceres.extract.wrapper.view import PageView, ancestor
 from openceres.page.strings import has_digit
 
-_FIGURE = re.compile(r"\d+(?:[.,'’ \u00a0\u202f]\d+)*")
+# A pattern that opens with one character, and not with a repeat, is searched for much faster.
+_FIGURE = re.compile(r"\d\d*(?:[.,'’ \u00a0\u202f]\d+)*")
 _TEXTS = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False, regexp=False)
 
 

@@ -14,7 +14,7 @@ from openceres.extract.wrapper.guards import is_a_box, objection
 from openceres.extract.wrapper.labels import LabelFinder, line_of
 from openceres.extract.wrapper.language import ROW_NAMES, Entry, Field, Heading, Keyed, Predicate, RowKind, Rows, Rule
 from openceres.extract.wrapper.paths import Scope, follow
-from openceres.extract.wrapper.sections import Sections
+from openceres.extract.wrapper.sections import Level, Sections
 from openceres.extract.wrapper.view import PageView
 from openceres.page.reader import join_pieces
 from openceres.page.strings import may_be_label, trim
@@ -69,6 +69,7 @@ class Runner:
     def __init__(self, view: PageView, threshold: float = 0) -> None:
         self._view, self._threshold = view, threshold
         self._finders: dict[Keyed, tuple[LabelFinder, _Entries]] = {}
+        self._levels: dict[Heading, Level] = {}
         self._sections: dict[tuple[Heading, ...], Sections] = {}
 
     def run(self, rules: Iterable[Rule], found: Found) -> Found:
@@ -146,7 +147,10 @@ class Runner:
 
     def section(self, headings: Sequence[Heading], element: _Element) -> tuple[str, ...]:
         if (sections := self._sections.get(key := tuple(headings))) is None:
-            sections = self._sections[key] = Sections(self._view, headings)
+            for heading in headings:
+                if heading not in self._levels:
+                    self._levels[heading] = Level(self._view, heading)
+            sections = self._sections[key] = Sections(self._view, map(self._levels.__getitem__, headings))
         return sections.of(element)
 
     def rows(self, rule: Rows, scope: Scope) -> list[Found]:
