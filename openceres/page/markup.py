@@ -50,8 +50,8 @@ class _Syntax(NamedTuple):
 
 
 _SYNTAXES = (_Syntax("itemscope", "itemtype", "itemprop"), _Syntax("typeof", "typeof", "property"))
-_SCOPES = {syntax: etree.XPath(f"/descendant::*/@{syntax.scope}/..", regexp=False) for syntax in _SYNTAXES}
-_STATING = {syntax: etree.XPath(f"descendant::*/@{syntax.property}/..", regexp=False) for syntax in _SYNTAXES}
+_SCOPES = {syntax: etree.XPath(f"/descendant::*/@{syntax.scope}", regexp=False) for syntax in _SYNTAXES}
+_STATING = {syntax: etree.XPath(f"descendant::*/@{syntax.property}", regexp=False) for syntax in _SYNTAXES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +109,7 @@ def read_entities(page: Page) -> list[Entity]:
     documents = [(script, read_json(script.text or "")) for script, kind in page.scripts if "ld+json" in kind.lower()]
     entities = list(_JsonLd(page, documents).entities()) if documents else []
     for syntax in _SYNTAXES:
-        if items := _SCOPES[syntax](page.root):
+        if items := _holding(_SCOPES[syntax], page.root):
             entities += _Attributes(page, syntax).entities(items)
     return [entity for entity in entities if entity.properties]
 
@@ -225,6 +225,12 @@ def _is_value_by_itself(key: str, name: str) -> bool:
     return bool(is_address) or "schema.org/" in name or name.startswith("schema:")
 
 
+def _holding(attributes: etree.XPath, top: _Element) -> list[_Element]:
+    """XPath's own step to the parents takes time by the square of their number."""
+    found: Any = attributes(top)
+    return [attribute.getparent() for attribute in found]
+
+
 class _Attributes:
     """Microdata and RDFa differ in little but the names of their attributes."""
 
@@ -236,7 +242,7 @@ class _Attributes:
         # The children that are or hold a property, where that is known.
         self._leads: dict[_Element, list[_Element]] = {}
 
-    def entities(self, items: Any) -> Iterator[Entity]:
+    def entities(self, items: list[_Element]) -> Iterator[Entity]:
         scopes = set(items)
         for item in items:
             if is_outermost := scopes.isdisjoint(item.iterancestors()):
@@ -248,8 +254,8 @@ class _Attributes:
         """An item may span the page, and few of its elements lead to a property."""
         leads = self._leads
         leads[item] = []
-        stating: Any = _STATING[self._syntax](item)
-        for element in stating:
+        element: Any
+        for element in _holding(_STATING[self._syntax], item):
             below: list[_Element] = []
             while element not in leads:
                 leads[element], below, element = below, [element], element.getparent()

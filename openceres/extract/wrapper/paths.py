@@ -128,30 +128,32 @@ def _tagged(tag: str, elements: list[_Element]) -> list[_Element]:
 
 
 def _passing(leg: _Leg, found: list[_Element], scope: Scope) -> list[_Element]:
-    passing = []
-    for element in found:
-        for name in leg.classes:
-            if name not in (classes := element.get(b"class", "")) or name not in classes.split():
-                break
-        else:
-            if not leg.is_choosy or _is_chosen(leg, element, scope):
-                passing.append(element)
-    return passing
+    for name in leg.classes:
+        found = _of_class(name, found)
+    return _chosen(leg, found, scope) if found and leg.is_choosy else found
 
 
-def _is_chosen(leg: _Leg, element: _Element, scope: Scope) -> bool:
+def _of_class(name: str, elements: list[_Element]) -> list[_Element]:
+    found = []
+    for element in elements:
+        if name in (classes := element.get(b"class", "")) and name in classes.split():
+            found.append(element)
+    return found
+
+
+def _chosen(leg: _Leg, found: list[_Element], scope: Scope) -> list[_Element]:
     step, view = leg.step, scope.view
     for name in leg.others:
-        if not view.has(element, name):
-            return False
+        found = [element for element in found if view.has(element, name)]
     for name in step.lacks:
-        if view.has(element, name):
-            return False
-    return (
-        (not step.nth or _is_nth(element, step.nth, scope))
-        and (not step.after or view.text_before(element) == step.after)
-        and (not step.under or view.heading_before(element) == step.under)
-    )
+        found = [element for element in found if not view.has(element, name)]
+    if step.nth:
+        found = _at_position(step.nth, found, scope)
+    if step.after:
+        found = [element for element in found if view.text_before(element) == step.after]
+    if step.under:
+        found = [element for element in found if view.heading_before(element) == step.under]
+    return found
 
 
 def _may_stray(leg: _Leg, scope: Scope) -> bool:
@@ -163,15 +165,20 @@ def _may_stray(leg: _Leg, scope: Scope) -> bool:
     return False
 
 
-def _is_nth(element: _Element, nth: int, scope: Scope) -> bool:
-    if element in scope.roots:
-        return len(scope.roots) >= abs(nth) and scope.roots[nth - (nth > 0)] is element
-    tag, wanted = element.tag, abs(nth) - 1
-    sibling: _Element | None = element
-    while wanted >= 0 and sibling is not None:
-        sibling = sibling.getprevious() if nth > 0 else sibling.getnext()
-        wanted -= sibling is not None and sibling.tag == tag
-    return wanted == 0
+def _at_position(nth: int, elements: list[_Element], scope: Scope) -> list[_Element]:
+    """The roots count as one another's only siblings."""
+    found, roots, place = [], scope.roots, abs(nth)
+    beside = _Element.getprevious if nth > 0 else _Element.getnext
+    for element in elements:
+        if element in roots:
+            count = place * (len(roots) >= place and roots[nth - (nth > 0)] is element)
+        else:
+            tag, count, sibling = element.tag, 1, beside(element)
+            while sibling is not None and (count := count + (sibling.tag == tag)) <= place:
+                sibling = beside(sibling)
+        if count == place:
+            found.append(element)
+    return found
 
 
 def _are_nested(elements: Sequence[_Element]) -> bool:
