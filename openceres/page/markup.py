@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -26,8 +26,6 @@ _MOST_NODES_OF_AN_ID = 20
 # Some sites give one id to several things. Nodes that differ in one of these are not the same thing.
 _IDENTIFYING = ("name", "sku", "price")
 
-# Numbers stay as written, so that a price of 4.50 still matches the page's text.
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
 _WHOLE_VALUES = re.compile(r'[^{]*(\{.*(?:\}|"(?=\s*,)))', re.DOTALL)
 _LINK_ATTRIBUTES = {
     **dict.fromkeys(["a", "area", "link"], "href"),
@@ -112,6 +110,16 @@ def read_entities(page: Page) -> list[Entity]:
         if items := _holding(_SCOPES[syntax], page.root):
             entities += _Attributes(page, syntax).entities(items)
     return [entity for entity in entities if entity.properties]
+
+
+def json_decoder(on_object: Callable[[dict[str, Any]], Any] | None = None) -> json.JSONDecoder:
+    """Numbers stay as written, so that a price of 4.50 still matches the page's text."""
+    return json.JSONDecoder(
+        object_hook=on_object, parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False
+    )
+
+
+_JSON = json_decoder()
 
 
 def read_json(script: str) -> Any:

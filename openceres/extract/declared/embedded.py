@@ -11,11 +11,10 @@ from lxml.etree import _Element
 from openceres.extract.declared.statement import MACHINE_NUMBER, Statement, stated
 from openceres.extract.template.wording import wording
 from openceres.page.document import Page
-from openceres.page.markup import MAX_VALUES, plain_text
+from openceres.page.markup import json_decoder, plain_text
 from openceres.page.relations import PRICE_OR_FORMER, standard_relation, suits
 from openceres.page.text import match_key
 
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
 _ASSIGNMENT = re.compile(r"""\s*(?:window\.|window\[["']|var |let |const )([\w$.]+)["'\]]*\s*=\s*(?=\{\s*")""")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\da-zA-Z_]+")
 _NAME_KEYS = ("name", "title", "productName", "displayName", "headline")
@@ -43,7 +42,7 @@ def embedded_statements(page: Page, subject: str) -> Iterator[Statement]:
         text = script.text or ""
         if any(map(text.lower().__contains__, spellings)):
             with suppress(ValueError, RecursionError):
-                things = _named(_JSON.raw_decode(text, start)[0], key)
+                things = _named(text, start, key)
                 yield from max((list(_statements(thing, script)) for thing in things), key=len, default=[])
 
 
@@ -56,17 +55,24 @@ def _scripts(page: Page) -> Iterator[tuple[_Element, int]]:
             yield script, assignment.end()
 
 
-def _named(document: Any, key: str) -> Iterator[dict[str, Any]]:
-    pending: list[Any] = [[document]]
-    budget = MAX_VALUES
-    while pending and (budget := budget - 1):
-        node = pending.pop()
-        if isinstance(node, dict):
-            names = (name for name in map(node.get, _NAME_KEYS) if isinstance(name, str) and len(name) < 400)
-            if any(match_key(name) == key for name in names):
-                yield node
-            node = node.values()
-        pending += [inner for inner in node if isinstance(inner, dict | list)]
+def _named(text: str, start: int, key: str) -> list[dict[str, Any]]:
+    """The objects with that name, the last to end first. The parser shows each, which saves a walk over them all."""
+    found = []
+
+    def notice(node: dict[str, Any]) -> dict[str, Any]:
+        for name_key in _NAME_KEYS:
+            if (
+                name_key in node
+                and isinstance(name := node[name_key], str)
+                and len(name) < 400
+                and match_key(name) == key
+            ):
+                found.append(node)
+                break
+        return node
+
+    json_decoder(notice).raw_decode(text, start)
+    return found[::-1]
 
 
 def _statements(thing: dict[str, Any], script: _Element) -> Iterator[Statement]:

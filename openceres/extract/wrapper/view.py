@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import compress, repeat
 from operator import contains, eq
 from typing import Any
@@ -35,13 +35,14 @@ class PageView:
         self.page = page
         self.hidden_classes = hidden_classes
         self.blanks = blanks
+        # As a method it would tie the view to its `Headings` in a cycle, and leave the page to the garbage collector.
+        self.order = partial(_order_of, {page.root: ()})
         # Where each path of the whole page has led, and each of its beginnings.
         self.reached: dict[object, list[_Element]] = {}
         self._reader = Reader(hidden_classes)
         self._readings: dict[_Element, Reading] = {}
         self._tagged: dict[str, list[_Element]] = {}
         self._values: dict[tuple[str, str], list[str]] = {}
-        self._orders: dict[_Element, Order] = {page.root: ()}
         # Each with the number of steps that lead back to it.
         self._texts_before: dict[_Element, tuple[str, int]] = {}
         self._grids: dict[_Element, Grid] = {}
@@ -105,17 +106,6 @@ class PageView:
         if (elements := self._tagged.get(tag)) is None:
             elements = self._tagged[tag] = list(self.page.root.iter(tag))
         return elements
-
-    def order(self, element: _Element) -> Order:
-        unplaced = []
-        while (order := self._orders.get(element)) is None and (parent := element.getparent()) is not None:
-            unplaced.append((parent, element))
-            element = parent
-        order = order or ()
-        for parent, child in reversed(unplaced):
-            before = self._orders.get(child.getprevious())  # type: ignore[arg-type]
-            order = self._orders[child] = (*order, before[-1] + 1 if before else parent.index(child))
-        return order
 
     def grid(self, table: _Element) -> Grid:
         if table not in self._grids:
@@ -189,6 +179,18 @@ class Headings:
                     if (start := self._order(heading)) != order[: len(start)]:
                         return heading
         return None
+
+
+def _order_of(known: dict[_Element, Order], element: _Element) -> Order:
+    unplaced = []
+    while (order := known.get(element)) is None and (parent := element.getparent()) is not None:
+        unplaced.append((parent, element))
+        element = parent
+    order = order or ()
+    for parent, child in reversed(unplaced):
+        before = known.get(child.getprevious())  # type: ignore[arg-type]
+        order = known[child] = (*order, before[-1] + 1 if before else parent.index(child))
+    return order
 
 
 def ancestor(element: _Element, climb: int) -> _Element:
