@@ -1,7 +1,5 @@
 """Follows a path."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -13,7 +11,10 @@ from openceres.extract.wrapper.view import PageView, ancestor
 
 
 class Scope(Struct, eq=False):
-    """Where paths start: the whole page, or the row from `head` up to `end`. A first step leads to the `roots`."""
+    """Where paths start: the whole page, or the row from `head` up to `end`. A first step leads to the `roots`.
+
+    `reached` keeps where paths have led from here.
+    """
 
     view: PageView
     roots: Sequence[_Element]
@@ -23,12 +24,11 @@ class Scope(Struct, eq=False):
 
 
 class _Leg(Struct, eq=False):
-    """A step that follows the leg `before`. Paths that begin alike share their legs, which a scope walks once.
+    """A step within its path. Paths that begin alike share their legs, which a scope walks once.
 
     `classes` and `others` are the step's names. A `choosy` step asks for more than a tag and classes.
     """
 
-    before: _Leg | None
     step: Step
     classes: tuple[str, ...]
     others: tuple[str, ...]
@@ -45,25 +45,32 @@ def follow(path: Path, scope: Scope) -> list[_Element]:
         return [ancestor(scope.head, 1)] if scope.head is not None else []
     if (path.when or path.unless) and not _applies(path, scope.view):
         return []
-    found = _reach(leg := _last_leg(path), scope)
+    legs, reached, found = _legs(path), scope.reached, None
+    for leg in legs:
+        if (known := reached.get(leg)) is None:
+            known = reached[leg] = _walk(leg, found, scope)
+        if not (found := known):
+            return found
+    assert found
     if path.outside:
-        found = [element for element in found if not _is_within(path.outside, element, scope)]
-    return sorted(set(found), key=scope.view.order) if len(found) > 1 and _may_stray(leg, scope) else found
+        found = _outside(path.outside, found, scope)
+    return sorted(set(found), key=scope.view.order) if len(found) > 1 and _may_stray(legs, scope) else found
 
 
 @lru_cache(maxsize=4096)
-def _last_leg(path: Path) -> _Leg:
-    leg = _leg(None, path.steps[0])
-    for step in path.steps[1:]:
-        leg = _leg(leg, step)
-    return leg
+def _legs(path: Path) -> tuple[_Leg, ...]:
+    legs: list[_Leg] = []
+    for step in path.steps:
+        legs.append(_leg(legs[-1] if legs else None, step))
+    return tuple(legs)
 
 
 @lru_cache(maxsize=8192)
 def _leg(before: _Leg | None, step: Step) -> _Leg:
+    """The leg `before` only tells the cache which paths begin alike."""
     classes = tuple(name[1:] for name in step.names if name[0] == ".")
     others = tuple(name for name in step.names if name[0] != ".")
-    return _Leg(before, step, classes, others, bool(others or step.lacks or step.nth or step.after or step.under))
+    return _Leg(step, classes, others, bool(others or step.lacks or step.nth or step.after or step.under))
 
 
 def _applies(path: Path, view: PageView) -> bool:
@@ -71,30 +78,26 @@ def _applies(path: Path, view: PageView) -> bool:
     return all(has[: len(path.when)]) and not any(has[len(path.when) :])
 
 
-def _is_within(steps: Sequence[Step], element: _Element, scope: Scope) -> bool:
-    return any(_passing(_leg(None, step), list(element.iterancestors(step.tag)), scope) for step in steps)
+def _outside(steps: Sequence[Step], found: list[_Element], scope: Scope) -> list[_Element]:
+    for step in steps:
+        found = [e for e in found if not _passing(_leg(None, step), list(e.iterancestors(step.tag)), scope)]
+    return found
 
 
-def _reach(leg: _Leg, scope: Scope) -> list[_Element]:
-    if (found := scope.reached.get(leg)) is not None:
-        return found
+def _walk(leg: _Leg, starts: list[_Element] | None, scope: Scope) -> list[_Element]:
     step, found = leg.step, []
-    tag = step.tag
-    if leg.before is None:
+    if starts is None:
         found = _first(step, scope)
     elif step.deep:
-        for outer in _reach(leg.before, scope):
+        for outer in starts:
             if len(outer):
-                found += outer.iterdescendants(tag)
+                found += outer.iterdescendants(step.tag)
     else:
-        for outer in _reach(leg.before, scope):
+        for outer in starts:
             # A slice is much faster to get than lxml's own iterator.
             found += outer[:]
-        found = _tagged(tag, found)
-    if found and (leg.classes or leg.is_choosy):
-        found = _passing(leg, found, scope)
-    scope.reached[leg] = found
-    return found
+        found = _tagged(step.tag, found)
+    return _passing(leg, found, scope) if found and (leg.classes or leg.is_choosy) else found
 
 
 def _first(step: Step, scope: Scope) -> list[_Element]:
@@ -156,13 +159,9 @@ def _chosen(leg: _Leg, found: list[_Element], scope: Scope) -> list[_Element]:
     return found
 
 
-def _may_stray(leg: _Leg, scope: Scope) -> bool:
+def _may_stray(legs: Sequence[_Leg], scope: Scope) -> bool:
     """Elements within one another give their descendants twice, or out of turn. Only a deep step finds such."""
-    while leg.before:
-        leg = leg.before
-        if leg.step.deep and len(found := _reach(leg, scope)) > 1 and _are_nested(found):
-            return True
-    return False
+    return any(leg.step.deep and len(found := scope.reached[leg]) > 1 and _are_nested(found) for leg in legs[:-1])
 
 
 def _at_position(nth: int, elements: list[_Element], scope: Scope) -> list[_Element]:
