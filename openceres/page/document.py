@@ -29,7 +29,7 @@ _PLAIN_PATH = re.compile(r"(?:[\w%~+,=@!-][\w%~+,=@!.-]*(?:/|$|(?=\?)))+(?:\?[^\
 class Page:
     """`name` is the KB's `page`. `url` is where the page was fetched from, when that is known.
 
-    `source` is its HTML in UTF-8, in which a search is far cheaper than in the tree.
+    `source` is its HTML in UTF-8.
     """
 
     def __init__(self, name: str, source: bytes, url: str | None = None) -> None:

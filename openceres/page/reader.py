@@ -46,11 +46,22 @@ class Part(Struct, eq=False, gc=False):
     parent: Part | None
     start: int
     style: int
-    end: int = 0
-    depth: int = 0
-    link: str | None = None
-    block: Part | None = None
+    end: int
+    depth: int
+    link: str | None
+    block: Part | None
     place: str = ""
+
+    @classmethod
+    def outermost(cls, element: _Element, tag: str = "html", link: str | None = None) -> Part:
+        return cls(element, tag, "", None, 0, 0, 0, 0, link, None)
+
+    def child(self, element: _Element, tag: str, classes: str, start: int) -> Part:
+        """It holds no piece yet, and has no style of its own."""
+        return Part(
+            element, tag, classes, self, start, self.style, start, self.depth + 1,
+            _link_of(element) if tag == "a" else self.link, None if tag in BLOCK_TAGS else self.block or self,
+        )  # fmt: skip
 
     def __repr__(self) -> str:
         return f"Part({self.tag}, {self.start}, {self.end})"
@@ -153,7 +164,7 @@ class Reader:
 
     def read_whole(self, root: _Element) -> PageText:
         self._begin()
-        frame = Part(root, "html", "", None, 0, 0)
+        frame = Part.outermost(root)
         self._add(root.text or "", frame)
         for child in root[:]:
             self._walk(child, frame)
@@ -182,12 +193,12 @@ class Reader:
         while outer is not None and outer not in frames:
             unknown.append(outer)
             outer = outer.getparent()
-        frame = Part(element, "html", "", None, 0, 0) if outer is None else frames[outer]
+        frame = Part.outermost(element) if outer is None else frames[outer]
         for outer in reversed(unknown):
             if (tag := outer.tag) in _INERT_TAGS:
                 frame = None
             elif tag == "a" and frame:
-                frame = Part(outer, "html", "", None, 0, 0, link=outer.get("href", frame.link))
+                frame = Part.outermost(outer, link=outer.get("href", frame.link))
             frames[outer] = frame
         return frame
 
@@ -217,13 +228,11 @@ class Reader:
             else:
                 tag, names = element.tag, element.keys()
                 classes = element.get(b"class", "") if names else ""
-                is_block, style, is_special = _usual_look(tag, classes)
-                if is_block:
+                inner = part.child(element, tag, classes, len(pieces))
+                if inner.block is None:
                     self._line += 1
                     self._last, self._gap = None, ""
-                start, link = len(pieces), _link_of(element) if tag == "a" else part.link
-                block = None if is_block else part.block or part
-                inner = Part(element, tag, classes, part, start, part.style, start, part.depth + 1, link, block)
+                style, is_special = _usual_look(tag, classes)
                 if names and (classes in self._hidden_classes or not _NOTABLE_ATTRIBUTES.isdisjoint(names)):
                     style |= self._own_style(element, classes, names)
                     is_special = is_special or _has_stand_in(element, names)
@@ -344,9 +353,9 @@ def _has_stand_in(element: _Element, names: Sequence[str]) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _usual_look(tag: object, classes: str) -> tuple[bool, int, bool]:
-    """Whether such an element is a block, its style, and whether it may show something other than its content."""
+def _usual_look(tag: object, classes: str) -> tuple[int, bool]:
+    """The style of such an element, and whether it may show something other than its content."""
     if not isinstance(tag, str):
-        return False, 0, True
+        return 0, True
     style = _TAG_STYLES.get(tag, 0) | appearance.class_style(classes)
-    return tag in BLOCK_TAGS, style, tag in _SPECIAL_TAGS or "icon" in classes or "icon" in tag
+    return style, tag in _SPECIAL_TAGS or "icon" in classes or "icon" in tag

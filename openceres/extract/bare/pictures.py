@@ -9,7 +9,7 @@ from lxml.etree import _Element
 from openceres.extract.bare.spans import Span
 from openceres.page.document import Page
 from openceres.page.pictures import address_of
-from openceres.page.reader import PageText, Part
+from openceres.page.reader import PageText
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
 _PLAIN_TAG = re.compile(r"[a-z][a-z\d-]*")
@@ -43,17 +43,6 @@ def picture_spans(page: Page, text: PageText) -> Iterator[tuple[str, Span]]:
             earlier = (parts[e].end for e in lineage[outer - 1].itersiblings(preceding=True) if e in parts)
             start = next(earlier, part.start)
             for element in reversed(lineage[:outer]):
-                part = Part(
-                    element,
-                    str(element.tag),
-                    element.get("class", ""),
-                    part,
-                    start,
-                    part.style,
-                    start,
-                    part.depth + 1,
-                    part.link,
-                    part.block or part,
-                )
+                part = part.child(element, str(element.tag), element.get("class", ""), start)
             if not any(element.tag in ("noscript", "template") for element in lineage[:outer]):
                 yield path_of(picture), Span("image", "", part, (), [page.resolve(address)])

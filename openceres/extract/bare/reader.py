@@ -112,7 +112,7 @@ class BareReader:
 
 
 def _picture(page: Page, element: _Element, address: str) -> Span:
-    return Span("image", "", Part(element, "img", "", None, 0, 0), (), [page.resolve(address)])
+    return Span("image", "", Part.outermost(element, "img"), (), [page.resolve(address)])
 
 
 def _is_mostly_in(span: Span, indexes: set[int]) -> bool:
