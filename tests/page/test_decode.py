@@ -94,3 +94,10 @@ def test_any_bytes_decode_and_parse():
 )
 def test_the_short_cut_to_utf8_gives_what_decoding_does(data, charset):
     assert as_utf8(data, charset) == decode(data, charset).encode()
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_a_long_page_is_checked_to_its_end_wherever_its_characters_fall(shift):
+    page = b'<meta charset="cp1252">' + b" " * shift + "😀".encode() * 5_000
+    assert as_utf8(page) == page
+    assert as_utf8(page + b"\xe9") == (page + b"\xe9").decode("cp1252").encode()

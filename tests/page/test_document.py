@@ -1,4 +1,8 @@
+from urllib.parse import urljoin
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from openceres.page.document import parse_page
 from openceres.page.fields import join_text
@@ -96,3 +100,9 @@ def test_a_declarative_shadow_root_is_read_as_it_is_shown():
 def test_the_language_is_known_whatever_precedes_the_html_tag(before):
     page = parse_page(f'{before}<!doctype html><html lang="de"><head></head><body class="a"><p>x'.encode())
     assert (page.language, page.root.find("body").get("class")) == ("de", "a")
+
+
+@given(st.lists(st.sampled_from([*"ab/.?#;=:% \t", ".."]), max_size=8).map("".join))
+def test_a_link_from_the_root_resolves_as_the_standard_library_has_it(rest):
+    url, href = "https://shop.example/a/b?c", f"/x{rest}".strip()
+    assert parse_page(b"", url=url).resolve(href) == urljoin("https://shop.example", href)

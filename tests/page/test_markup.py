@@ -117,3 +117,10 @@ def test_references_cannot_blow_a_small_page_up():
 def test_any_script_gives_only_text_that_can_be_stored(tokens):
     for entity in json_ld("{" + "".join(tokens)):
         assert all(text.encode() for _, text in entity.facts())
+
+
+def test_an_item_that_spans_the_page_keeps_the_order_of_its_properties():
+    html = """<body itemscope><div><p><b itemprop=name>A <i itemprop=genre>B</i></b></p>
+        <p>filler</p><div itemscope><b itemprop=name>Other</b></div></div><b itemprop=isbn>1</b>"""
+    book, other = read_entities(parse_page(html.encode()))
+    assert (book.properties, other.name) == ((("name", "A B"), ("genre", "B"), ("isbn", "1")), "Other")
