@@ -139,9 +139,14 @@ def join_pieces(pieces: Sequence[Piece]) -> str:
     text = last.lead.rpartition(" ")[2] + last.text
     for piece in pieces[1:]:
         adjacent = piece.index == last.index + 1 and piece.line == last.line
-        text += piece.lead + piece.text if adjacent else f"{last.trail} {piece.lead}{piece.text}"
+        if adjacent:
+            text += piece.lead + piece.text
+        else:
+            text += f"{last.trail.rstrip(' ')} {piece.lead.lstrip(' ')}{piece.text}"
         last = piece
-    return " ".join((text + last.trail.partition(" ")[0]).split())
+    text += last.trail.partition(" ")[0]
+    # Splitting a long text into its words is slow, and spaces seldom meet.
+    return " ".join(text.split()) if "  " in text else text.strip(" ")
 
 
 class Reader:
