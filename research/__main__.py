@@ -19,6 +19,9 @@ from research.accuracy.induction import score_induction
 from research.accuracy.redesigns import REDESIGNS
 from research.accuracy.relearning import UNCHANGED, print_outcomes, relearn
 from research.accuracy.running import score, start_worker
+from research.marker.model.network import Shape
+from research.marker.model.weights import save_networks
+from research.marker.scoring import score_marker
 from research.publishers import FOLDS, fold_of
 from research.weights import MODELS, train
 
@@ -54,6 +57,15 @@ def main() -> None:
     relearning.add_argument("--trials", nargs="+", choices=trials, default=trials)
     command(_train, "train").add_argument("models", nargs="+", choices=MODELS)
     command(_folds, "folds")
+    command(_marker_words, "marker-words")
+    training, scoring = command(_train_marker, "train-marker"), command(_score_marker, "score-marker")
+    for own in (training, scoring):
+        own.add_argument("--fold", type=int, choices=range(FOLDS), default=0, help="the fold that is left out")
+        own.add_argument("--weights", type=Path, help="their file (default: beside the pages, named for the fold)")
+    training.add_argument("--steps", type=int, default=6400)
+    training.add_argument("--members", type=int, default=2, help="how many networks are averaged")
+    scoring.add_argument("--sealed", action="store_true", help="also score the sealed sites")
+    scoring.add_argument("--wrapper", action="store_true", help="score the wrapper that is induced from the marks")
     options = parser.parse_args()
     benchmark = Benchmark(options.benchmark.resolve(), options.pages.resolve())
     try:
@@ -103,6 +115,39 @@ def _train(benchmark: Benchmark, options: argparse.Namespace) -> None:
 def _folds(benchmark: Benchmark, options: argparse.Namespace) -> None:
     """Train the folds' weights anew, as any change to features or training requires."""
     _on_every_core(partial(train_fold, benchmark), range(FOLDS))
+
+
+def _marker_words(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Distil the single network's word vectors anew."""
+    # Only training needs torch, which is an extra.
+    from research.marker.training.word_vectors import distil_vectors
+
+    distil_vectors(site.folder for site in benchmark.sites() if not site.is_sealed)
+
+
+def _train_marker(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Train the single network on the open sites, less one fold."""
+    from research.marker.training.members import train_member
+
+    sites = [site.folder for site in benchmark.sites() if not site.is_sealed and fold_of(site.name) != options.fold]
+    networks = _on_every_core(partial(train_member, sites, options.steps), range(options.members))
+    save_networks(networks, Shape(), _marker_weights(benchmark, options))
+
+
+def _score_marker(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Score the single network on the fold that it has not seen."""
+    sites = [
+        own for own in benchmark.sites() if (options.sealed if own.is_sealed else fold_of(own.name) == options.fold)
+    ]
+    weights = _marker_weights(benchmark, options)
+    results = _on_every_core(partial(score_marker, benchmark, weights, options.wrapper), sites)
+    report.print_errors(results)
+    print()
+    report.print_scores(results)
+
+
+def _marker_weights(benchmark: Benchmark, options: argparse.Namespace) -> Path:
+    return options.weights or benchmark.pages / f"marker-without-fold-{options.fold}.npz"
 
 
 def _floor(text: str) -> tuple[str, float]:

@@ -48,19 +48,19 @@ def induce_from_gold(site: CorpusSite) -> tuple[Wrapper, list[Page]]:
 
 def gold_marks(page: Page, spots: Json) -> Marked:
     subject = spots["subject"]
-    return mark_page(SampleView(page), subject["text"], _holder(page, subject), _gold_facts(page, spots))
+    return mark_page(SampleView(page), subject["text"], holder_of(page, subject), _gold_facts(page, spots))
 
 
 def _gold_facts(page: Page, spots: Json) -> Iterator[Fact]:
     def fact(name: str, value: Json, basis: Basis, label: Json | None = None, **more: Any) -> Iterator[Fact]:
-        if value["text"] and (xpath := _holder(page, value)):
+        if value["text"] and (xpath := holder_of(page, value)):
             yield Fact(
                 "",
                 name,
                 value["text"],
                 1,
                 xpath,
-                label_xpath=_holder(page, label) if label else None,
+                label_xpath=holder_of(page, label) if label else None,
                 basis=basis,
                 **more,
             )
@@ -91,7 +91,7 @@ def _gold_facts(page: Page, spots: Json) -> Iterator[Fact]:
             )
 
 
-def _holder(page: Page, text: Json) -> str | None:
+def holder_of(page: Page, text: Json) -> str | None:
     # The labels' parser leaves in the head what a browser moves to the body.
     paths = (xpath.replace("/html/head/", "/html/*/") for xpath, _ in text["nodes"])
     elements = [element for xpath in paths if (element := page.element_at(xpath)) is not None]

@@ -4,7 +4,6 @@ import gc
 import json
 import logging
 import tempfile
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,12 +39,15 @@ def start_worker() -> None:
 
 
 def score(benchmark: Benchmark, site: CorpusSite) -> SiteResult:
-    started, facts = time.perf_counter(), extracted_facts(site)
+    return judged(benchmark, site, extracted_facts(site))
+
+
+def judged(benchmark: Benchmark, site: CorpusSite, facts: list[dict[str, Any]] | None) -> SiteResult:
     rows = [row for row in facts or () if row["record"] is None]
     records = [row for row in facts or () if row["record"] is not None]
     bench = benchmark.module("bench")
     if site.kind == "detail":
-        scores = bench.score_site(site.folder, bench.Output(rows, records, time.perf_counter() - started))
+        scores = bench.score_site(site.folder, bench.Output(rows, records, 0))
     else:
         scores = bench.scoring_values.score_listing(rows, json.loads((site.folder / "gold.json").read_bytes()))
     errors = [] if site.is_sealed else list(errors_in(bench, site, rows, records, scores))

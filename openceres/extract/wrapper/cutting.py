@@ -87,7 +87,7 @@ def cut_region(cut: Cut, view: PageView, region: Region) -> list[Value]:
         holder = run[0].part
         if cut.looks and view.look(holder.element) not in cut.looks:
             continue
-        whole = (_with_cents if cut.cents else join_pieces)(view.as_read(run, region.root))
+        whole = (with_cents if cut.cents else join_pieces)(view.as_read(run, region.root))
         element = (holder.holding(run[-1].index) if len(run) > 1 else holder).element
         for text in matches(cut.pattern, whole) if cut.pattern else (trim(whole),):
             if text and (len(text) > 12 or text.lower() not in view.blanks):
@@ -155,7 +155,7 @@ def _sieve(cut: Cut) -> _Sieve:
     return _Sieve(since, until, only, without, kinds_of(since | until | only | without))
 
 
-def _with_cents(run: Sequence[Piece]) -> str:
+def with_cents(run: Sequence[Piece]) -> str:
     for at, piece in enumerate(run[1:], 1):
         if _CENTS.fullmatch(piece.text) and _WHOLE.search(whole := join_pieces(run[:at]).rstrip()):
             cents = join_pieces(run[at:])

@@ -1,0 +1,1 @@
+"""One network that gives every piece of a sample its mark."""

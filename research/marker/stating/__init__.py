@@ -1,0 +1,1 @@
+"""States the model's marks as facts: with their texts, names, sections and links."""

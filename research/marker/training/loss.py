@@ -1,0 +1,93 @@
+"""How wrong the network is on a batch of lessons."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from research.marker.model.inputs import Inputs
+from research.marker.model.network import Network, is_label
+from research.marker.model.pairs import FARTHEST_TIE, label_candidates, pairs_of
+from research.marker.model.roles import FAMILIES, Role
+from research.marker.training.lessons import Answers
+
+_EARLY_ROUNDS = 0.25
+_IMPOSSIBLE = -1e4
+
+
+def losses(network: Network, inputs: Inputs, answers: Answers) -> dict[str, Tensor]:
+    verdicts = network.verdicts(inputs)
+    weight = answers.weight / answers.weight.sum() * np.where(answers.run > 0, 2, 1).astype(np.float32)
+    *early, last = (_surprise(scores, answers.roles, weight) for scores in verdicts.roles)
+    return {
+        "roles": last,
+        "early": _EARLY_ROUNDS * sum(early, torch.tensor(0.0)),
+        "kinds": 0.5 * _surprise(verdicts.kinds, answers.kinds, weight),
+        "subject": 0.05 * _subject_loss(verdicts.subject, inputs, answers),
+        "listing": 0.1 * _listing_loss(verdicts.listing, inputs, answers),
+        **_tie_losses(network, verdicts.states, inputs, answers, weight, is_label(verdicts.roles[-1].detach().numpy())),
+    }
+
+
+def _surprise(scores: Tensor, is_right: NDArray[np.bool_], weight: NDArray[np.float32]) -> Tensor:
+    right = scores.masked_fill(torch.from_numpy(~is_right), _IMPOSSIBLE)
+    return (scores.logsumexp(1) - right.logsumexp(1)) @ torch.from_numpy(weight * is_right.any(1))
+
+
+def _subject_loss(scores: Tensor, inputs: Inputs, answers: Answers) -> Tensor:
+    """A last score of 0 stands for a page without a subject."""
+    starts, page = np.unique(inputs.spans[:, -1, 0], return_inverse=True)
+    is_own = page == np.arange(len(starts))[:, None]
+    padded = functional.pad(scores.expand(len(starts), -1).masked_fill(torch.from_numpy(~is_own), _IMPOSSIBLE), (0, 1))
+    is_right = is_own & answers.is_subject
+    weight = np.full(len(starts), 1 / len(starts), np.float32)
+    return _surprise(padded, np.column_stack([is_right, ~is_right.any(1)]), weight)
+
+
+def _listing_loss(scores: Tensor, inputs: Inputs, answers: Answers) -> Tensor:
+    page = inputs.spans[:, -1, 0]
+    is_listing = np.isin(page, page[(answers.run > 0) & answers.roles[:, Role.ITEM_NAME]])
+    weight = torch.from_numpy(answers.weight / answers.weight.sum())
+    return functional.binary_cross_entropy_with_logits(
+        scores, torch.from_numpy(is_listing).float(), weight, reduction="sum"
+    )
+
+
+def _tie_losses(
+    network: Network,
+    states: Tensor,
+    inputs: Inputs,
+    answers: Answers,
+    weight: NDArray[np.float32],
+    labels: NDArray[np.bool_],
+) -> dict[str, Tensor]:
+    values = np.flatnonzero(answers.label >= 0)
+    others = label_candidates(inputs, values)
+    wanted = answers.label[values, None]
+    is_earlier = (answers.label[others] == wanted) & (others < values[:, None])
+    is_right = is_earlier | np.where(wanted == 0, others == values[:, None], answers.run[others] == wanted)
+    families = [np.flatnonzero((answers.run > 0) & answers.roles[:, family].any(1)) for family in FAMILIES]
+    leaf, before = np.concatenate([own[1:] for own in families]), np.concatenate([own[:-1] for own in families])
+    # Neighbours of which only one is marked show where a text ends.
+    is_plain = (answers.run == 0) & (answers.roles.sum(1) == 1)
+    edges = 1 + np.flatnonzero((is_plain[1:] & (answers.run[:-1] > 0)) | (is_plain[:-1] & (answers.run[1:] > 0)))
+    kinds = answers.roles.argmax(1)
+    edges = np.append(
+        edges, 1 + np.flatnonzero((answers.run[1:] > 0) & (answers.run[:-1] > 0) & (kinds[1:] != kinds[:-1]))
+    )
+    leaf, before = np.append(leaf, edges), np.append(before, edges - 1)
+    is_near = before >= np.maximum(inputs.spans[leaf, -1, 0], leaf - FARTHEST_TIE)
+    leaf, before = leaf[is_near], before[is_near]
+    pairs = pairs_of(inputs, np.append(np.repeat(values, others.shape[1]), leaf), np.append(others, before), labels)
+    pointing, tying = network.ties(states, pairs).split([others.size, len(leaf)])
+    same = np.column_stack([own[leaf] == own[before] for own in (answers.run, answers.row)])
+    counts = weight[leaf, None] * np.column_stack(
+        [np.ones(len(leaf)), (answers.row[leaf] > 0) & (answers.row[before] > 0)]
+    )
+    return {
+        "labels": _surprise(pointing[:, 0].reshape(others.shape), is_right, weight[values]),
+        "ties": functional.binary_cross_entropy_with_logits(
+            tying[:, 1:], torch.from_numpy(same).float(), torch.from_numpy(counts).float(), reduction="sum"
+        ),
+    }

@@ -1,0 +1,148 @@
+"""Makes new sites of labelled ones: with fewer pages and blocks, with blocks of other sites, and in other markup."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+from openceres.page.text import COLONS
+from research.marker.model.roles import Role
+from research.marker.sample.outline import Branch, Origin
+from research.marker.sample.tree import Tree, places_of
+from research.marker.training.truth import KnownLeaf, KnownPage
+
+_BOXES = frozenset({"div", "section", "aside", "table", "ul", "ol", "dl", "p", "nav", "form", "footer", "article"})
+_LARGEST_GRAFT = 80
+_RESTYLINGS = (
+    dict.fromkeys(("table", "thead", "tbody", "tr", "td", "th"), "div"),
+    dict.fromkeys(("dl", "dt", "dd"), "div"),
+    dict.fromkeys(("ul", "ol", "li"), "div"),
+    dict.fromkeys(("h2", "h3", "h4", "h5"), "div"),
+    dict.fromkeys(("b", "strong", "label", "font", "em"), "span"),
+    dict.fromkeys(("nav", "header", "footer", "aside", "main", "section", "article"), "div"),
+    {"h1": "h2", "h2": "h3", "h3": "h4", "h4": "h5"},
+    {"h3": "h2", "h4": "h3", "h5": "h4"},
+    {"th": "td", "p": "div"},
+    {"b": "strong", "strong": "b"},
+)
+
+
+class Block(NamedTuple):
+    """A part of the template that makes sense alone, as its branch on each page that has it."""
+
+    branches: dict[int, Branch]
+    size: float
+    has_facts: bool
+    varies: bool
+
+
+class Site(NamedTuple):
+    pages: Sequence[KnownPage]
+    blocks: Sequence[Block]
+
+    @classmethod
+    def of(cls, pages: Sequence[KnownPage]) -> "Site":
+        trees = [Tree(page.outline()) for page in pages]
+        found: dict[int, dict[int, tuple[Branch, Sequence[KnownLeaf]]]] = defaultdict(dict)
+        unfit = set()
+        for number, (page, tree, places) in enumerate(zip(pages, trees, places_of(trees)[0], strict=True)):
+            counts = Counter(key for leaf in page.leaves for key in _ties(leaf))
+            for n, branch in enumerate(tree.branches):
+                if branch.tag in _BOXES and tree.fork[n] == n and tree.size[n] > 1:
+                    leaves = page.leaves[tree.start[n] : tree.end[n]]
+                    own = Counter(key for leaf in leaves for key in _ties(leaf))
+                    if number in found[places[n]] or any(counts[key] > own[key] for key in own) or -1 in own:
+                        unfit.add(places[n])
+                    found[places[n]][number] = branch, leaves
+        usual = (own for place, own in found.items() if place not in unfit and 2 * len(own) >= len(pages))
+        return cls(pages, list(map(_block, usual)))
+
+
+def _ties(leaf: KnownLeaf) -> set[int]:
+    """The numbers of what must stay together with the leaf. -1 ties it to its page."""
+    truth = leaf.truth
+    is_fixed = truth.is_subject or (Role.ITEM_NAME in truth.roles and truth.run)
+    return {truth.run, truth.label or 0, truth.row, -1 if is_fixed else 0} - {0}
+
+
+def _block(on_pages: Mapping[int, tuple[Branch, Sequence[KnownLeaf]]]) -> Block:
+    runs = [leaves for _, leaves in on_pages.values()]
+    return Block(
+        {number: branch for number, (branch, _) in on_pages.items()},
+        sum(map(len, runs)) / len(runs),
+        any(leaf.truth.run for leaves in runs for leaf in leaves),
+        len({tuple(leaf.text for leaf in leaves) for leaves in runs}) > 1,
+    )
+
+
+def varied(site: Site, donor: Callable[[], Site], rng: Random) -> list[KnownPage]:
+    size = rng.choice((1, 2, 3, 4, 5, 6, 6, 8, 8, 12))
+    numbers = rng.sample(range(len(site.pages)), min(size, len(site.pages)))
+    pages = {number: list(site.pages[number].leaves) for number in numbers}
+    for _ in range(rng.choice((0, 1, 2, 3, 4)) if site.blocks else 0):
+        _graft(pages, site, donor(), rng)
+    chance = rng.choice((0, 0.1, 0.2, 0.4))
+    for block in site.blocks:
+        if rng.random() < chance / (2 if block.has_facts else 1):
+            for number in pages.keys() & block.branches.keys():
+                start, end = _span(pages[number], block.branches[number])
+                del pages[number][start:end]
+    tags = {old: new for restyling in _RESTYLINGS if rng.random() < 0.15 for old, new in restyling.items()}
+    colon = rng.choices((None, "", ":"), (6, 2, 1))[0]
+    return [
+        site.pages[number]._replace(leaves=[_with_colon(leaf, colon) for leaf in _copied(leaves, {None: None}, tags)])
+        for number, leaves in pages.items()
+        if len(leaves) > 3
+    ]
+
+
+def _graft(pages: dict[int, list[KnownLeaf]], site: Site, donor: Site, rng: Random) -> None:
+    """Facts go beside facts. Boilerplate that varies is worth most, since it is what passes for facts."""
+    blocks = [block for block in donor.blocks if block.size <= _LARGEST_GRAFT]
+    if not blocks or len(donor.pages) < len(pages):
+        return
+    [block] = rng.choices(blocks, [3 if own.has_facts else 2 if own.varies else 0.3 for own in blocks])
+    beside = [own for own in site.blocks if own.has_facts == block.has_facts]
+    is_listing = any(Role.ITEM_NAME in leaf.truth.roles for leaf in site.pages[0].leaves if leaf.truth.run)
+    if not beside or (is_listing and block.has_facts):
+        return
+    [host], is_after = rng.choices(beside, [own.size**0.5 for own in beside]), rng.random() < 0.6
+    for (number, leaves), given in zip(pages.items(), rng.sample(range(len(donor.pages)), len(pages)), strict=True):
+        if number in host.branches and (root := block.branches.get(given)):
+            own = donor.pages[given].leaves
+            at = _span(leaves, host.branches[number])[is_after]
+            leaves[at:at] = _copied(own[slice(*_span(own, root))], {root.parent: host.branches[number].parent}, {})
+
+
+def _span(leaves: Sequence[KnownLeaf], branch: Branch) -> tuple[int, int]:
+    is_inside: dict[Branch | None, bool] = {None: False, branch: True}
+
+    def holds(own: Branch | None) -> bool:
+        if own not in is_inside:
+            is_inside[own] = holds(own and own.parent)
+        return is_inside[own]
+
+    inside = [n for n, leaf in enumerate(leaves) if holds(leaf.branch)]
+    return (inside[0], inside[-1] + 1) if inside else (0, 0)
+
+
+def _copied(
+    leaves: Sequence[KnownLeaf], copies: dict[Branch | None, Branch | None], tags: Mapping[str, str]
+) -> list[KnownLeaf]:
+    def copy(branch: Branch) -> Branch:
+        if (own := copies.get(branch)) is None:
+            parent = copies[branch.parent] if branch.parent in copies else branch.parent and copy(branch.parent)
+            column = 0 if "td" in tags else branch.column
+            own = copies[branch] = replace(branch, parent=parent, tag=tags.get(branch.tag, branch.tag), column=column)
+        return own
+
+    return [replace(leaf, branch=copy(leaf.branch)) for leaf in leaves]
+
+
+def _with_colon(leaf: KnownLeaf, colon: str | None) -> KnownLeaf:
+    """A label in an element of its own reads as well with a colon as without."""
+    is_label = leaf.truth.run and leaf.truth.roles == {Role.LABEL} and leaf.origin == Origin.TEXT
+    if colon is not None and is_label and leaf.branch.tag in ("th", "td", "dt", "b", "strong", "label"):
+        leaf.text = (leaf.text.rstrip(COLONS + " ") or leaf.text) + colon * (leaf.branch.column < 2)
+    return leaf
