@@ -26,6 +26,8 @@ _MOST_FIELDS = 10
 _MOST_FAILURES = 4
 _RULE_COST = 0.1
 _LEVELS = 3
+# What a wrong value takes from the worth of a right one, where the right one is given too.
+_STRAY = 0.5
 # An ancestor with so many more pieces is a part of the page, and no frame of the value.
 _VAST = 25
 # The marks that are still to be given, each with its page's or row's position in the sample.
@@ -39,12 +41,26 @@ class _Trial(NamedTuple):
     overrules: bool
 
 
-class FieldLearner:
-    """Covers the marks with one field after another, each the best for the commonest place that is left."""
+def learn_fields(paths: PathLearner, wanted: Wanted) -> list[Field]:
+    """A field over several places gains the most at first, but what it miscuts then stands beside the right value."""
+    wide = _Covering(paths, wanted, _LEVELS)
+    if len(fields := wide.learn()) < 2 or not wide.wrong:
+        return fields
+    narrow = _Covering(paths, wanted, 1)
+    others = narrow.learn()
+    return others if narrow.worth - narrow.wrong > wide.worth - wide.wrong else fields
 
-    def __init__(self, paths: PathLearner, wanted: Wanted) -> None:
+
+class _Covering:
+    """Covers the marks with one field after another, each the best for the commonest place that is left.
+
+    A field's path leads to the element of a mark, or to one of so many `levels` around it.
+    """
+
+    def __init__(self, paths: PathLearner, wanted: Wanted, levels: int) -> None:
         self._paths, self._elements, self._sample = paths, paths.elements, paths.elements.sample
-        self._wanted = dict(wanted)
+        self._wanted, self._levels = dict(wanted), levels
+        self.worth, self.wrong = 0.0, 0
         self._name = next(iter(wanted)).predicate.name
         own = (
             [mark for mark in self._sample[n].marks if mark.predicate.name == self._name] for n in {*wanted.values()}
@@ -65,7 +81,29 @@ class FieldLearner:
                 failures += 1
                 seeds = [*without(dict.fromkeys(seeds), alike)]
             seeds = [mark for mark in seeds if mark in self._wanted]
-        return [replace(own, fallback=self._is_single and n > 0) for n, own in enumerate(fields)]
+        if not self._is_single:
+            return self._without_spare(fields)
+        return [replace(own, fallback=n > 0) for n, own in enumerate(fields)]
+
+    def _without_spare(self, fields: list[Field]) -> list[Field]:
+        """A later field may give all that an earlier one did, as a comment's box does its only paragraph."""
+        if len(fields) < 2:
+            return fields
+        tallies = {field: Tally({*self._given}) for field in fields}
+        for field, tally in tallies.items():
+            for marked in self._sample:
+                for element in follow(field.path, marked.scope):
+                    for value in cut_within(field.cut, marked.scope, element):
+                        tally.add(marked, self._name, value)
+        for field in sorted(tallies, key=lambda field: -tallies[field].wrong):
+            others = [own.gives for other, own in tallies.items() if other != field]
+            gain = sum(
+                mark.weight * max(rightness - max((own.get(mark, 0) for own in others), default=0), 0)
+                for mark, rightness in tallies[field].gives.items()
+            )
+            if others and gain <= _STRAY * tallies[field].wrong:
+                self.worth, self.wrong = self.worth - gain, self.wrong - tallies.pop(field).wrong
+        return list(tallies)
 
     def _accept(self, trial: _Trial | None, fields: list[Field]) -> bool:
         if trial is None or trial.worth <= 0:
@@ -73,12 +111,13 @@ class FieldLearner:
         fields.insert(0 if trial.overrules else len(fields), trial.field)
         self._filled |= {self._wanted.pop(mark) for mark in trial.tally.gives}
         self._given += trial.tally.gives
+        self.worth, self.wrong = self.worth + trial.worth, self.wrong + trial.tally.wrong
         return True
 
     def _best(self, alike: Sequence[Mark]) -> _Trial | None:
         best, tried = None, set()
         for seed in dict.fromkeys((alike[len(alike) // 2], alike[0])):
-            for element in levels_of(self._paths, seed.element, 1 if seed.attribute else _LEVELS):
+            for element in levels_of(self._paths, seed.element, 1 if seed.attribute else self._levels):
                 selection = self._paths.learn(element, *self._weights(element, seed), self._beside(seed))
                 if selection.path in tried:
                     continue

@@ -63,7 +63,9 @@ def _guard(field: Field, scopes: Sequence[Scope]) -> Guard | None:
         return None
     seen = _seen(field, scopes)
     figures = sum(len(own.text) <= _LONGEST_FIGURE and digit_share(own.text) > 0.15 for own in seen)
-    if not seen or figures < 0.8 * len(seen):
+    # One row does not show what always holds in its column.
+    fewest = 1 if all(scope.head is None for scope in scopes) else 2
+    if len(seen) < fewest or figures < 0.8 * len(seen):
         return None
     climb = next((steps for steps in range(_FARTHEST_BOX, 0, -1) if _is_box(seen, steps)), 0)
     return Guard(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from openceres.extract.induce.cuts import spread
 from openceres.extract.induce.elements import Elements
-from openceres.extract.induce.fields import FieldLearner, Wanted, without
+from openceres.extract.induce.fields import Wanted, learn_fields, without
 from openceres.extract.induce.guarding import with_guards
 from openceres.extract.induce.headings import Sectioned, learn_headings
 from openceres.extract.induce.keyed import KeyedLearner
@@ -56,7 +56,7 @@ def _rules(paths: PathLearner, pages: PathLearner) -> list[Rule]:
         for mark, n in keyed.wanted.items():
             by_name[replace(mark.predicate, confidence=0)][mark] = n
         for own in by_name.values():
-            fields = FieldLearner(paths, own).learn()
+            fields = learn_fields(paths, own)
             rules += (field if is_believed else replace(field, fallback=True) for field in fields)
     if paths is pages:
         rules = [replace(rule, headings=learn_headings([*_sections(rule, sample)])) for rule in rules]
@@ -128,7 +128,7 @@ class _RowLearner:
         weights = {row: max(mark.weight for mark in row.all_marks()) for row in heads}
         is_like = {row: self._paths.like(element, head.element) is head.element for row, head in wanted.items()}
         alike = {head.element: weights[row] * is_like.get(row, False) for row, head in heads.items()}
-        path, cost = self._paths.learn(element, alike | {element: weights[seed]})
+        path, cost = self._paths.learn(element, alike | {element: weights[seed]}, repeats=True)
         row_at = {head.element: row for row, head in heads.items()}
         reached = [row_at[own] for marked in self._sample for own in follow(path, marked.scope) if own in row_at]
         rule = Rows(seed.kind, path, (), max((heads[row].siblings for row in reached), default=0))

@@ -49,10 +49,12 @@ class PathLearner:
         wanted: Mapping[_Element, float],
         harm: Callable[[Numbers], Weights] | None = None,
         beside: str = "",
+        repeats: bool = False,
     ) -> Selection:
         """A path to `seed` and the other `wanted` elements. Each of the rest does `harm`, or 1 if it shows text.
 
-        The path asks for the text `beside` wherever that loses nothing.
+        The path asks for the text `beside` wherever that loses nothing. An element that `repeats` may have more like
+        it on another page, so it is known by its own position or the text before it only where nothing else serves.
         """
         elements, start = self.elements, self.elements.number[seed]
         numbers = elements.tagged(str(seed.tag))
@@ -66,10 +68,14 @@ class PathLearner:
         own_pages = numbers[is_own], weights[is_own]
         tests = self._pruned(self._grown(start, *own_pages), *own_pages)
         cost = sum(map(self._cost, tests))
+        if repeats and any(map(_singles_out, tests)):
+            general = self._pruned(self._grown(start, *own_pages, barred=_singles_out), *own_pages)
+            gain, general_gain = (weights[is_own & self._passing(own, numbers)].sum() for own in (tests, general))
+            tests = general if general_gain >= gain else tests
         is_left = self._passing(tests, numbers) & ((weights > 0) | ~is_own)
         tests += self._grown(start, numbers[is_left], weights[is_left], is_lossless=True)
         reached = numbers[is_left & (weights > 0)]
-        return Selection(self._path(start, self._anchored(start, tests, reached, beside)), cost)
+        return Selection(self._path(start, self._anchored(start, tests, reached, beside, repeats)), cost)
 
     def is_fluke(self, cost: float, given: Mapping[Mark, SampleView]) -> bool:
         """An intricate path that serves few of the pages would find other things on other pages."""
@@ -91,7 +97,14 @@ class PathLearner:
                     best, most = elements.nodes[number], likeness
         return best
 
-    def _grown(self, seed: int, numbers: Numbers, weights: Weights, is_lossless: bool = False) -> list[Test]:
+    def _grown(
+        self,
+        seed: int,
+        numbers: Numbers,
+        weights: Weights,
+        is_lossless: bool = False,
+        barred: Callable[[Test], bool] = lambda _: False,
+    ) -> list[Test]:
         """Each test is the one with the most information gain for its cost, as in FOIL."""
         tests: list[Test] = []
         while len(tests) < _MOST_TESTS and (weights < 0).any():
@@ -99,7 +112,7 @@ class PathLearner:
             pool += [
                 test
                 for test in dict.fromkeys(self._pool(seed, numbers, weights))
-                if test not in tests and self._cost(test) < _BARRED
+                if test not in tests and self._cost(test) < _BARRED and not barred(test)
             ]
             # So few pages of one kind may all have their rows at the same far position.
             pool = [test for test in pool if not is_lossless or abs(test.nth) <= 2]
@@ -134,7 +147,7 @@ class PathLearner:
             tests = best
         return tests
 
-    def _anchored(self, seed: int, tests: list[Test], reached: Numbers, beside: str) -> list[Test]:
+    def _anchored(self, seed: int, tests: list[Test], reached: Numbers, beside: str, repeats: bool) -> list[Test]:
         """A path that only just tells the sample's elements apart would go astray on other pages, and search long."""
         lossless = [test for test in self._own_tests(seed) if self.elements.passes(test, reached).all()]
         lossless = sorted((test for test in lossless if self._cost(test) < 0.3), key=self._cost)
@@ -145,7 +158,8 @@ class PathLearner:
 
         add(lambda test: test.kind == "name" and test.level == 0)
         top = max((test.level for test in tests if test.kind not in ("inside", "outside")), default=0)
-        if self._is_of_pages:
+        # The rows of one page do not show which of their surroundings all such rows have.
+        if self._is_of_pages and not (repeats and len({*self.elements.scope[reached]}) == 1 < len(self._views)):
             add(lambda test: test.kind == "inside" and test.level > top and bool(test.value))
         if not any(test.kind in ("name", "inside") and test.value for test in tests):
             add(lambda test: test.level == 1 and test.kind == "tag")
@@ -214,19 +228,21 @@ class PathLearner:
 
     def _recurs(self, text: str) -> bool:
         """Only the template's own words say anything of other pages."""
-        if text in self._values:
-            return False
+        labels, values = self._marked_texts
+        if text in labels or text in values:
+            return text in labels
         return sum(text in view.stock_texts for view in self._views) >= min(
             max(2, len(self._views) // 20), len(self._views)
         )
 
     @cached_property
-    def _values(self) -> set[str]:
+    def _marked_texts(self) -> tuple[set[str], set[str]]:
+        """Those of labels, and those of values."""
         marks = [mark for marked in self.elements.sample for mark in marked.all_marks()]
-        values, labels = (
-            {stock_text(trim(p.text)) for m in marks for p in getattr(m, key)} for key in ("pieces", "label")
+        labels, values = (
+            {stock_text(trim(p.text)) for m in marks for p in getattr(m, key)} for key in ("label", "pieces")
         )
-        return values - labels
+        return labels, values
 
     @cached_property
     def _kinds(self) -> Numbers:
@@ -253,7 +269,9 @@ class PathLearner:
         # A name of one page or row, such as `post-17`, is no part of a template.
         is_lone = self._spreads[key] < min(2, len(self.elements.sample))
         rarity = 0.02 * (1 - self._spreads[key] / len(self.elements.sample))
-        return cost + rarity + (_BARRED if is_lone else 0.04) * has_digit(test.value) + 0.3 * is_lone
+        # An element's own name says what it is, also where only one page has such an element.
+        is_chance = is_lone and (test.kind, test.level) != ("name", 0)
+        return cost + rarity + (_BARRED if is_lone else 0.04) * has_digit(test.value) + 0.3 * is_chance
 
     def _path(self, seed: int, tests: Sequence[Test]) -> Path:
         line = self.elements.lineage(seed)
@@ -276,3 +294,7 @@ class PathLearner:
             for kind in ("outside", "when", "unless")
         )
         return Path(tuple(steps), *conditions)
+
+
+def _singles_out(test: Test) -> bool:
+    return test.level == 0 and test.kind in ("nth", "after")

@@ -207,3 +207,59 @@ def test_a_long_value_is_not_cut_short_by_its_pattern():
     story = "It was turned from one trunk. " * 100 + "The end."
     facts = read(induced(*(body(f"Made by {maker(n)}") for n in range(6))), body(story)).facts
     assert [fact.object for fact in facts] in ([story], [])
+
+
+def records_of(facts):
+    return [sorted(f.object for f in facts if f.record == n) for n in sorted({f.record for f in facts} - {None})]
+
+
+def test_rows_of_loose_text_are_found_by_their_first_element():
+    def lines(n):
+        return [(f"Draft {k + 1}", f"sent by {maker(n + k)}") for k in range(1 + n % 3)]
+
+    def body(n):
+        return f"<div class=drafts><h2>Drafts</h2>{''.join(f'<b>{a}</b> {b}<br>' for a, b in lines(n))}</div>"
+
+    def marked(n):
+        texts = enumerate(map(" ".join, lines(n)), 1)
+        facts = [Fact("", "text", text, 1, "//main/div", basis="inferred", record=k) for k, text in texts]
+        return mark_page(SampleView(page_of(n, body(n))), NAMES[n], "//h1", facts)
+
+    wrapper = fit_wrapper([*map(marked, range(6))]).wrapper
+    for n in (8, 9):
+        assert records_of(read(wrapper, body(n), n).facts) == [[" ".join(line)] for line in lines(n)]
+
+
+def comments(n):
+    def comment(k):
+        links = " or <a href=/a>that</a> <a href=/b>one</a>" * (k == 2)
+        who = f"<div><a href=/u data-m=cell>{maker(n + k)}</a> <a href=/t data-m=cell>{n + k} days ago</a></div>"
+        return f"<li data-record={k + 1}>{who}<div class=said data-m=cell>I like {NAMES[k]}{links}</div>"
+
+    return f"<ul class=comments>{''.join(map(comment, range(4)))}</ul>"
+
+
+def test_no_part_of_a_cell_is_given_beside_the_whole():
+    wrapper = induced(*map(comments, range(4)))
+    assert told(read(wrapper, comments(9)).facts) == told(marked_facts(page_of(9, comments(9))))
+
+
+def reviews(count, place="left"):
+    review = "<div class=review data-record={0}><b data-m=by>{1}</b> <i data-m=text>Sat on it {0} times</i></div>"
+    found = "".join(review.format(k + 1, maker(k + count)) for k in range(count))
+    return f"<section><p>Reviews</p><div class={place}>{found}<div>Write one</div></div></section>"
+
+
+def versions(count):
+    line = "<dt data-record={0} data-m=Part>{1}<dd data-record={0} data-m=Version>{0}.{2}"
+    found = "".join(line.format(k + 1, NAMES[k + 5], ".".join("1" * (k + 1))) for k in range(count))
+    header = "<dt data-k=Part>Part<dd data-k=Version>Version"
+    return "<dl><dt>Kind<dd>Stool<dt>Legs<dd>Three</dl>" + f"<dl>{header}{found}</dl>" * bool(count)
+
+
+@pytest.mark.parametrize(
+    ("body", "later"), [(reviews, reviews(3, "right")), (versions, versions(3))], ids=["boxes", "under a header"]
+)
+def test_the_only_row_of_a_sample_stands_for_many(body, later):
+    wrapper = induced(body(1), *[body(0)] * 5)
+    assert told(read(wrapper, later).facts) == told(marked_facts(page_of(9, later)))
