@@ -92,8 +92,17 @@ class Comparer:
                 now = (owner[0] and spare, owner[1] and spare)
             taken.add(now)
             self._settle(olds, by_owner[now], now, window, result)
-        result.others = [own for own in _beside(read, result.shown) if own not in result.outdone]
+        bare = {own.fact.object for own in result.shown if own.fact.basis == "inferred" and not any(own.owner)}
+        others = (own for own in _beside(read, result.shown) if own not in result.outdone)
+        result.others = [own for own in others if not (own.fact.object in bare and self._would_absorb(own))]
         return result
+
+    def _would_absorb(self, read: Placed) -> bool:
+        """A labelled fact takes in a bare one with the same text. A label that was there before did not do so then."""
+        label = read.mark.label
+        is_known = any(label_key(fact.predicate) == _name(read) for fact in self._published.facts)
+        was_there = bool(label) and all(shown_key(piece.text) in self._old_texts for piece in label)
+        return was_there and not is_known and not any(read.owner)
 
     def _earlier(self) -> dict[Owner, list[Placed]]:
         """Without what was only declared, which needs no wrapper. A shown value that markup names is a bare one."""
@@ -124,20 +133,26 @@ class Comparer:
         return None
 
     def _settle(self, olds: list[Placed], read: list[Placed], owner: Owner, window: range, result: Comparison) -> None:
-        was, now = ({(_name(own), own.fact.object) for own in facts} for facts in (olds, read))
+        was = {(_name(own), own.fact.object) for own in olds}
         news = [own for own in read if (_name(own), own.fact.object) not in was and own.fact.confidence >= ACCEPTED]
-        changed = {name for name, _ in was - now}
+        # Where the same texts only stand under other names, it is the model that has changed its mind.
+        texts_then, texts_now = ({own.fact.object for own in facts} for facts in (olds, read))
+        emptied = {name for name, text in was if text not in texts_now}
+        refilled = {_name(own) for own in news if own.fact.object not in texts_then}
         names, last = Counter(map(_name, olds)), dict[str, Mark]()
         by_text = defaultdict(list)
         for own in read:
             by_text[own.fact.object, own.fact.basis].append(own)
         for old in olds:
             twins = by_text[old.fact.object, old.fact.basis]
-            if twin := next((own for own in twins if _is_same_field(own, old)), None):
+            alike = [own for own in twins if _is_same_field(own, old)]
+            if twin := min(alike, key=lambda own: _is_respelt(own, old), default=None):
                 mark: Mark | None = twin.mark
+                if _is_respelt(twin, old) and (kept := self._under_its_own_label(old, last.get(_name(old)))):
+                    twin, mark = None, kept
             elif not self._published.before:
                 mark, twin = old.mark, next((own for own in twins if _overlap(own.mark, old.mark)), None)
-            elif _is_handed_on(old, news, changed):
+            elif _is_handed_on(old, news, emptied, refilled):
                 continue
             else:
                 twin = next((own for own in twins if own in news and old.fact.basis == "inferred"), None)
@@ -151,6 +166,10 @@ class Comparer:
                     result.renamed.append((twin.fact, old.fact))
                 last[_name(old)] = mark
                 result.shown.append(self._moved(old, twin, mark, owner))
+
+    def _under_its_own_label(self, old: Placed, last: Mark | None) -> Mark | None:
+        mark = self._beside_label(old, last) if self._published.before else old.mark
+        return mark if mark and _text(mark.label) == _text(old.mark.label) else None
 
     def _stands(
         self, old: Placed, mark: Mark, news: Sequence[Placed], rivals: Sequence[Placed], result: Comparison
@@ -251,11 +270,11 @@ class Comparer:
         return is_alike and any(shown_key(piece.text) not in self._old_texts for piece in added)
 
 
-def _is_handed_on(old: Placed, news: Sequence[Placed], changed: Collection[str]) -> bool:
+def _is_handed_on(old: Placed, news: Sequence[Placed], emptied: Collection[str], refilled: Collection[str]) -> bool:
     """The value has passed to another field, as a price does to the former price in a sale, and back after it."""
-    key, is_replaced = shown_key(old.fact.object), any(_name(own) == _name(old) for own in news)
+    key = shown_key(old.fact.object)
     heirs = (own for own in news if shown_key(own.fact.object) == key and _name(own) != _name(old))
-    return any(is_replaced or _name(own) in changed or _are_prices(own, old) for own in heirs)
+    return any(_name(old) in refilled or _name(own) in emptied or _are_prices(own, old) for own in heirs)
 
 
 def _beside(read: Sequence[Placed], shown: Sequence[Placed]) -> Iterator[Placed]:
@@ -286,6 +305,11 @@ def _is_same_field(read: Placed, old: Placed) -> bool:
     return _name(read) == _name(old) or (
         old.fact.basis == "inferred" and bool(meanings[0]) and meanings[0] == meanings[1]
     )
+
+
+def _is_respelt(read: Placed, old: Placed) -> bool:
+    """A page may say a thing twice, as `Reviews (3)` and `3 reviews`, and the label's spelling is a part of the id."""
+    return bool(old.mark.label) and read.fact.predicate != old.fact.predicate
 
 
 def _are_prices(one: Placed, other: Placed) -> bool:

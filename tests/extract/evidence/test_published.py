@@ -5,7 +5,13 @@ from functools import partial
 
 import pytest
 
+from openceres.extract.evidence.mending import with_published
+from openceres.extract.evidence.sample import marks_with_evidence
+from openceres.extract.induce.fitting import fit_wrapper
+from openceres.extract.induce.marks import SampleView
 from openceres.extract.method import Published, SamplePage
+from openceres.extract.wrapper.reading import PageResult, read_page, view_of
+from openceres.page.fact import Fact
 from tests.support.full_method import NAMES, basics, html, learn, maker, parse, site, table
 from tests.support.shop import all_facts, believed, card, grouped, listing
 
@@ -107,3 +113,44 @@ def test_the_columns_of_items_keep_their_names():
     assert grouped(relearned(page("workshop"), page("x9f3"))[0], "item") == grouped(
         all_facts(page("workshop"))[0], "item"
     )
+
+
+def shown_again(before, published, after, read):
+    """What stands of the `published` facts of a page, and of those just `read` from it."""
+    old, new = parse([html("Alder", before), html("Alder", after)])
+    mended = with_published(SampleView(new), PageResult("Alder", "//h1", read), Published(published, lambda: old))
+    return sorted((fact.predicate, fact.object) for fact in mended.result.facts)
+
+
+def bare(name, text, xpath, **more):
+    return Fact("Alder", name, text, 1, xpath, basis="inferred", **more)
+
+
+def test_columns_whose_names_have_only_moved_along_keep_the_published_ones():
+    def cells(*names):
+        return [bare(names[0], "Smoked oak", "//li/b", record=1), bare(names[1], "Three legs", "//li/i", record=1)]
+
+    body = "<ul><li><b>Smoked oak</b> <i>Three legs</i></ul>"
+    found = shown_again(body, cells("wood", "text"), f"<div>{body}</div>", cells("text", "text 2"))
+    assert found == [("text", "Three legs"), ("wood", "Smoked oak")]
+
+
+def test_a_label_that_was_passed_over_does_not_take_in_a_published_bare_value():
+    body = "<p class=by>Oakworks</p><form><b>Send to:</b> <i>Oakworks</i></form>"
+    by, to = (
+        bare("by", "Oakworks", "//p[@class='by']"),
+        Fact("Alder", "Send to", "Oakworks", 1, "//i", label_xpath="//b"),
+    )
+    assert shown_again(body, [by], f"<div>{body}</div>", [by, to]) == [("by", "Oakworks")]
+
+
+def test_a_value_that_is_stated_twice_keeps_the_spelling_of_its_label():
+    body = "<p><b>Reviews</b> <i>364</i></p><p><em>364</em> <u>reviews</u></p>"
+    tab = Fact("Alder", "Reviews", "364", 1, "//i", label_xpath="//b")
+    line = Fact("Alder", "reviews", "364", 1, "//em", label_xpath="//u")
+    old, new = parse([html("Alder", body), html("Alder", f"<div>{body}</div>")])
+    published = {new.name: Published([tab], lambda: old)}
+    wrapper = fit_wrapper(
+        marks_with_evidence([SampleView(new)], [PageResult("Alder", "//h1", [line])], published)
+    ).wrapper
+    assert [fact.predicate for fact in read_page(wrapper, view_of(wrapper, new)).facts] == ["Reviews"]
