@@ -50,10 +50,10 @@ def _rules(paths: PathLearner, pages: PathLearner) -> list[Rule]:
             for mark in marked.marks
             if mark.predicate.is_believed == is_believed
         }
-        keyed = KeyedLearner(paths, pages, wanted)
-        rules += keyed.learn()
+        keyed, given = KeyedLearner(paths, pages, wanted).learn()
+        rules += keyed
         by_name: dict[object, Wanted] = defaultdict(dict)
-        for mark, n in keyed.wanted.items():
+        for mark, n in without(wanted, given).items():
             by_name[replace(mark.predicate, confidence=0)][mark] = n
         for own in by_name.values():
             fields = learn_fields(paths, own)

@@ -49,30 +49,35 @@ class KeyedLearner:
 
     def __init__(self, paths: PathLearner, pages: PathLearner, wanted: Wanted) -> None:
         self._paths, self._pages, self._sample = paths, pages, paths.elements.sample
-        self.wanted = dict(wanted)
+        # A bare value may share its name with a label, as a price does. It is no value of that label's.
+        self._wanted = {mark: n for mark, n in wanted.items() if mark.label or mark.predicate.basis != "inferred"}
         self._sides = {mark: side for mark, n in wanted.items() if (side := self._side(mark, self._sample[n]))}
         self._labels = {mark: holder_of(mark.label).element for mark in self._sides}
         self._known = {shown_key(mark.label[0].text) for mark in self._sides}
         self._values = {piece for mark in self._sides for piece in mark.pieces}
         self._values -= {mark.label[0] for mark in self._sides}
 
-    def learn(self) -> list[Keyed]:
-        """What stays `wanted` is left to fields."""
-        rules: list[Keyed] = []
+    def learn(self) -> tuple[list[Keyed], list[Mark]]:
+        """The rules, and the marks that they give."""
+        rules, given = list[Keyed](), list[Mark]()
         for side in ("column", "after", "before", "below"):
-            seeds, failures = [mark for mark in self._sides if self._sides[mark] == side and mark in self.wanted], 0
+            seeds, failures = [mark for mark in self._sides if self._sides[mark] == side and mark in self._wanted], 0
             paths = self._pages if side == "column" else self._paths
             while seeds and len(rules) < _MOST_RULES and failures < _MOST_FAILURES:
                 alike = commonest(paths, seeds, [self._labels[mark] for mark in seeds])
-                best = self._best(paths, alike)
+                best = self._best(paths, alike, self._values)
+                # A colon tells a label from the values around it, where no path can.
+                if (not best or best.worth <= 0) and all(mark.label[-1].has_colon for mark in alike):
+                    best = self._best(paths, alike, set())
                 if best and best.worth > 0:
                     rules.append(best.rule)
-                    self.wanted = without(self.wanted, best.gives)
+                    given += best.gives
+                    self._wanted = without(self._wanted, best.gives)
                 else:
                     failures += 1
                     seeds = [*without(dict.fromkeys(seeds), alike)]
-                seeds = [mark for mark in seeds if mark in self.wanted]
-        return rules
+                seeds = [mark for mark in seeds if mark in self._wanted]
+        return rules, given
 
     def _side(self, mark: Mark, marked: Marked) -> Side | None:
         if not mark.label or not mark.pieces or not {*mark.label}.isdisjoint(mark.pieces):
@@ -86,7 +91,8 @@ class KeyedLearner:
             return "below"
         return "after" if mark.label[0].index < mark.pieces[0].index else "before"
 
-    def _best(self, paths: PathLearner, alike: Sequence[Mark]) -> _Trial | None:
+    def _best(self, paths: PathLearner, alike: Sequence[Mark], values: set[Piece]) -> _Trial | None:
+        """The path avoids elements that begin with one of the `values`."""
         side, best, tried = self._sides[alike[0]], None, set()
         by_reach = defaultdict(list)
         for mark in alike:
@@ -96,7 +102,7 @@ class KeyedLearner:
             for element in self._label_levels(paths, seed):
                 climb = _climb(element, seed)
                 wanted = self._like(paths, element, side, climb)
-                path, cost = paths.learn(element, wanted, _Harm(paths, wanted, self._known, self._values))
+                path, cost = paths.learn(element, wanted, _Harm(paths, wanted, self._known, values))
                 if side == "column":
                     climb = max(
                         _climb(own, mark)
@@ -110,7 +116,7 @@ class KeyedLearner:
                 for label in self._label_cuts(rule):
                     trial = self._try(replace(rule, label=label.cut), cost + label.cost)
                     if paths.is_fluke(
-                        cost - _LABELS_PROTECT, {m: self._sample[self.wanted[m]].view for m in trial.gives}
+                        cost - _LABELS_PROTECT, {m: self._sample[self._wanted[m]].view for m in trial.gives}
                     ):
                         trial = trial._replace(worth=0, is_flawless=False)
                     best = trial if best is None or trial.worth > best.worth + 1e-6 else best
@@ -136,14 +142,14 @@ class KeyedLearner:
         for mark, label in self._labels.items():
             if (like := likes[label]) is not None:
                 is_alike = side in ("column", "below") or _climb(like, mark) == climb
-                is_wanted = is_alike and mark in self.wanted and self._sides[mark] == side
+                is_wanted = is_alike and mark in self._wanted and self._sides[mark] == side
                 wanted[like] = max(wanted[like], is_wanted * mark.weight)
         return wanted
 
     def _label_cuts(self, rule: Keyed) -> Iterable[Cutting]:
         """The whole element, the texts in it that end in a colon, or else what the marks show."""
         labels = defaultdict(list)
-        for mark, n in self.wanted.items():
+        for mark, n in self._wanted.items():
             if self._sides.get(mark) == rule.side:
                 label = Mark(Predicate(""), mark.predicate.name, self._labels[mark], mark.label)
                 labels[self._sample[n].view].append(label)
@@ -177,7 +183,7 @@ class KeyedLearner:
                 inside = [mark for mark in named.get(key, ()) if start <= mark.pieces[0].index <= end]
                 found[key].append((marked, Example(marked.view, region, inside)))
                 texts[key] = label
-        marked_keys = [key for key, own in found.items() if any(m in self.wanted for _, e in own for m in e.marks)]
+        marked_keys = [key for key, own in found.items() if any(m in self._wanted for _, e in own for m in e.marks)]
         common = learn_cut([example for key in marked_keys for _, example in spread(found[key], 12) if example.marks])
         entries, gives, worth, is_flawless = {}, list[Mark](), -_RULE_COST - 0.5 * (cost + common.cost), True
         for key in marked_keys:
@@ -199,14 +205,14 @@ class KeyedLearner:
         """The rule's common cut, unless one of the label's own pays for itself."""
 
         def tally_of(cut: Cut) -> Tally:
-            tally = Tally(self.wanted)
+            tally = Tally(self._wanted)
             for marked, example in found:
                 for value in cut_region(cut, marked.view, example.region):
                     tally.add(marked, name, value)
             return tally
 
         tally = tally_of(common.cut)
-        if tally.is_flawless and all(m in tally.gives or m not in self.wanted for _, e in found for m in e.marks):
+        if tally.is_flawless and all(m in tally.gives or m not in self._wanted for _, e in found for m in e.marks):
             return common.cut, tally, 0
         own = learn_cut([example for _, example in found])
         better, price = tally_of(own.cut), 0.3 * own.cost + 0.05

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from openceres.extract.induce.elements import Elements, Mask, Numbers, Test
 from openceres.extract.induce.marks import Mark, SampleView
+from openceres.extract.wrapper.grid import CELL_TAGS
 from openceres.extract.wrapper.language import Path, Step
 from openceres.extract.wrapper.view import FIRST, LAST
 from openceres.page.strings import has_digit, may_be_label, stock_text, trim
@@ -193,13 +194,15 @@ class PathLearner:
         elements, line = self.elements, self.elements.lineage(seed)
         tags = [str(elements.nodes[number].tag) for number in line]
         yield from self._own_tests(seed)
-        if len(numbers) > _MOST_READ and len(numbers) > 5 * (weights > 0).sum():
+        is_vast = len(numbers) > _MOST_READ and len(numbers) > 5 * (weights > 0).sum()
+        # However long or wide a table is, only its position may tell a cell from the others of its row.
+        for level, number in enumerate(() if is_vast and self._is_of_pages else line[:_FAR_LEVELS]):
+            positions = (nth for nth in elements.positions(number) if abs(nth) <= _FARTHEST or tags[level] in CELL_TAGS)
+            yield from (Test("nth", level, tags[level], nth=nth) for nth in positions)
+        if is_vast:
             return
-        for level, number in enumerate(line[:_FAR_LEVELS]):
-            yield from (
-                Test("nth", level, tags[level], nth=nth) for nth in elements.positions(number) if abs(nth) <= _FARTHEST
-            )
-            for kind in ("after", "under") if level < _NEAR_LEVELS + 1 else ():
+        for level, number in enumerate(line[: _NEAR_LEVELS + 1]):
+            for kind in ("after", "under"):
                 text = elements.text(kind, number)
                 if (kind == "after" or not level) and may_be_label(text) and self._recurs(text):
                     yield Test(kind, level, tags[level], text)

@@ -263,3 +263,37 @@ def versions(count):
 def test_the_only_row_of_a_sample_stands_for_many(body, later):
     wrapper = induced(body(1), *[body(0)] * 5)
     assert told(read(wrapper, later).facts) == told(marked_facts(page_of(9, later)))
+
+
+def test_a_column_without_a_header_is_read_in_a_long_and_wide_table():
+    def body(n):
+        def cells(k):
+            return "".join(f"<td {'data-m=legs' * (column == 14)}>{n + k + 50 * column}" for column in range(30))
+
+        return f"<table>{''.join(f'<tr data-record={k + 1}><td data-m=by>{maker(k)}{cells(k)}' for k in range(30))}"
+
+    assert told(read(induced(body(0), body(1)), body(9)).facts) == told(marked_facts(page_of(9, body(9))))
+
+
+def test_a_label_does_not_take_the_basis_of_a_bare_value_with_its_name():
+    def marked(n):
+        page = page_of(n, f"<p><b>SKU:</b> <i>QX-{n}</i></p>")
+        bare = Fact("", "sku", f"QX-{n}", 1, "//i", basis="inferred")
+        return mark_page(
+            SampleView(page), NAMES[n], "//h1", [bare, Fact("", "SKU", f"QX-{n}", 1, "//i", label_xpath="//b")]
+        )
+
+    facts = read(fit_wrapper([*map(marked, range(4))]).wrapper, "<p><b>SKU:</b> <i>QX-9</i></p>").facts
+    assert sorted((fact.predicate, fact.basis) for fact in facts) == [("SKU", "label"), ("sku", "inferred")]
+
+
+def test_labels_with_a_colon_are_read_among_the_paragraphs_of_a_labelled_text():
+    def body(n):
+        text = "".join(f"<p data-m=About>It is {k} years older than {NAMES[n]}</p>" for k in range(4 + n))
+        pairs = "".join(
+            f"<p data-k={name} data-m={name} data-v='{n} cm'>{name}: {n} cm</p>" for name in ("Wide", "High")
+        )
+        return f"<h2 data-k=About>About</h2><div>{text}{pairs * (n == 2)}{text}</div>"
+
+    found = told(read(induced(*map(body, range(8))), body(2), 2).facts)
+    assert [own[2:] for own in found if own[2] != "About"] == [("High", "2 cm"), ("Wide", "2 cm")]
