@@ -194,13 +194,11 @@ def _trait_cost(trait: str, regions: int, key: str = "") -> float:
         cost = inf if not is_words else 0.25 if regions > 1 else 0.55 if is_stand_in else inf
     elif trait[-1].isdigit() and " " in trait and trait[0] != ">":
         cost = 0.2 + 0.05 * int(trait[-1]) + 0.08 * trait.startswith("piece") + 0.04 * trait.startswith("line")
+    elif trait[0] in ".#" and has_digit(trait) and regions < 2:
+        # A name such as `#product-17` is that of one thing.
+        cost = inf
     else:
-        cost = (
-            0.2
-            + 0.03 * (trait[0] not in ".#")
-            + 0.1 * trait.startswith("last")
-            + (0.9 if has_digit(trait) else 0.1) * (regions < 2)
-        )
+        cost = 0.2 + 0.03 * (trait[0] not in ".#") + 0.1 * trait.startswith("last") + 0.1 * (regions < 2)
     return cost + {"only": 0.05, "since": 0.06, "without": 0.01}.get(key, 0)
 
 

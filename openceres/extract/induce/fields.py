@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
@@ -14,7 +15,7 @@ from openceres.extract.induce.cuts import Cutting, Example, learn_cut, learn_pat
 from openceres.extract.induce.elements import Numbers
 from openceres.extract.induce.marks import Mark, Marked, Tally
 from openceres.extract.induce.selecting import PathLearner, Weights
-from openceres.extract.wrapper.cutting import ADDRESSES, attribute_of, cut_region, cut_within, region_within
+from openceres.extract.wrapper.cutting import ADDRESSES, Value, attribute_of, cut_region, cut_within, region_within
 from openceres.extract.wrapper.language import Cut, Field, Path
 from openceres.extract.wrapper.paths import follow
 from openceres.page.strings import stock_text
@@ -39,6 +40,8 @@ class _Trial(NamedTuple):
     tally: Tally
     worth: float
     overrules: bool
+    # The pages or rows whose only value it gives wrongly.
+    spoils: set[int]
 
 
 def learn_fields(paths: PathLearner, wanted: Wanted) -> list[Field]:
@@ -66,7 +69,9 @@ class _Covering:
             [mark for mark in self._sample[n].marks if mark.predicate.name == self._name] for n in {*wanted.values()}
         )
         self._is_single = all(len({mark.text for mark in marks}) == 1 for marks in own)
-        self._filled: set[int] = set()
+        # Where a name has one value, the pages or rows in which the fields so far give the right one, or another.
+        self._filled: dict[int, float] = {}
+        self._spoilt: set[int] = set()
         self._given: list[Mark] = []
 
     def learn(self) -> list[Field]:
@@ -92,9 +97,8 @@ class _Covering:
         tallies = {field: Tally({*self._given}) for field in fields}
         for field, tally in tallies.items():
             for marked in self._sample:
-                for element in follow(field.path, marked.scope):
-                    for value in cut_within(field.cut, marked.scope, element):
-                        tally.add(marked, self._name, value)
+                for value in self._values(field.cut, marked, follow(field.path, marked.scope)):
+                    tally.add(marked, self._name, value)
         for field in sorted(tallies, key=lambda field: -tallies[field].wrong):
             others = [own.gives for other, own in tallies.items() if other != field]
             gain = sum(
@@ -109,7 +113,10 @@ class _Covering:
         if trial is None or trial.worth <= 0:
             return False
         fields.insert(0 if trial.overrules else len(fields), trial.field)
-        self._filled |= {self._wanted.pop(mark) for mark in trial.tally.gives}
+        given = {self._wanted.pop(mark): mark.weight for mark in trial.tally.gives}
+        if self._is_single:
+            self._filled = without(self._filled | given, trial.spoils)
+            self._spoilt = (self._spoilt | trial.spoils) - given.keys()
         self._given += trial.tally.gives
         self.worth, self.wrong = self.worth + trial.worth, self.wrong + trial.tally.wrong
         return True
@@ -146,22 +153,27 @@ class _Covering:
         for mark in self._given:
             if (like := self._paths.like(seed, mark.element)) is not None:
                 wanted[like] += 0
-        return wanted, _Harm(self._paths, wanted, self._filled if self._is_single else None, bool(model.attribute))
+        filled = set() if self._must_overrule(model) else set(self._filled)
+        return wanted, _Harm(self._paths, wanted, filled if self._is_single else None, bool(model.attribute))
+
+    def _must_overrule(self, seed: Mark) -> bool:
+        """A fallback is never asked where an earlier field gives a wrong value."""
+        return self._wanted[seed] in self._spoilt
 
     def _try(self, seed: Mark, path: Path, cost: float) -> _Trial:
         found = [(n, own, follow(path, own.scope)) for n, own in enumerate(self._sample)]
-        open_ones = [(own, elements) for n, own, elements in found if not (self._is_single and n in self._filled)]
+        must_overrule = self._must_overrule(seed)
+        open_ones = [(own, elements) for n, own, elements in found if must_overrule or n not in self._filled]
         cutting = self._attribute_cut(seed, open_ones) if seed.attribute else learn_cut([*self._examples(open_ones)])
-        tally, overrules = Tally(self._wanted), self._is_single
-        for n, marked, elements in found:
-            values = (value for element in elements for value in cut_within(cutting.cut, marked.scope, element))
-            for value in values:
-                if self._is_single and n in self._filled:
-                    overrules = overrules and bool(marked.judge(self._name, value)[0])
-                else:
-                    tally.add(marked, self._name, value)
-                if self._is_single:
-                    break
+        values = [(n, value) for n, own, elements in found for value in self._values(cutting.cut, own, elements)]
+        spoils = {n for n, value in values if self._is_single and not self._sample[n].judge(self._name, value)[0]}
+        overrules = must_overrule or (self._is_single and not spoils)
+        if not overrules:
+            settled = self._spoilt.union(self._filled)
+            values, spoils = [own for own in values if own[0] not in settled], spoils - settled
+        tally = Tally(self._wanted, gain=-sum(self._filled.get(n, 0) for n in spoils))
+        for n, value in values:
+            tally.add(self._sample[n], self._name, value)
         confidence = round(fmean([mark.predicate.confidence for mark in tally.gives] or [0]), 3)
         field = Field(replace(seed.predicate, confidence=confidence), path, cutting.cut, 0 if self._is_single else None)
         # A label on one page says nothing of what stands in its value's place on others.
@@ -170,7 +182,11 @@ class _Covering:
         worth = tally.gain - 0.6 * (cost + cutting.cost) - _RULE_COST - is_chance
         if self._paths.is_fluke(cost, {mark: self._sample[self._wanted[mark]].view for mark in tally.gives}):
             worth = 0
-        return _Trial(field, tally, worth, overrules and not tally.wrong)
+        return _Trial(field, tally, worth, overrules, spoils)
+
+    def _values(self, cut: Cut, marked: Marked, elements: Iterable[_Element]) -> Iterator[Value]:
+        values = (value for element in elements for value in cut_within(cut, marked.scope, element))
+        return islice(values, 1 if self._is_single else None)
 
     def _examples(self, found: Sequence[tuple[Marked, list[_Element]]]) -> Iterator[Example]:
         for marked, elements in found:

@@ -297,3 +297,21 @@ def test_labels_with_a_colon_are_read_among_the_paragraphs_of_a_labelled_text():
 
     found = told(read(induced(*map(body, range(8))), body(2), 2).facts)
     assert [own[2:] for own in found if own[2] != "About"] == [("High", "2 cm"), ("Wide", "2 cm")]
+
+
+def test_a_place_that_is_right_wherever_it_is_filled_goes_before_the_usual_one():
+    def body(n):
+        is_offer = n % 3 == 0
+        terms = f"<i data-m=price>${n + 5}</i>" if is_offer else f"<i class=note>{maker(n)}</i>"
+        return f"<div class=terms>{terms}</div><a class=buy {'data-m=price' * (not is_offer)}>${n + 50}</a>"
+
+    wrapper = induced(*map(body, range(8)))
+    assert [read(wrapper, body(n)).facts[0].object for n in (8, 9)] == ["$58", "$14"]
+
+
+def test_no_cut_names_single_things_by_their_ids():
+    def body(n):
+        card = "<li data-item={0}><b data-m=name>Stool {0}</b><p><i id=stool-{0} {1}>{2}</i></p>"
+        return "".join(card.format(k + 1, "data-m=by" * (k % 4 == 1), maker(k)) for k in range(12 * n, 12 * n + 12))
+
+    assert "#stool" not in print_wrapper(induced(body(0)))
