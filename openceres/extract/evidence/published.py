@@ -1,7 +1,7 @@
 """Finds a page's published facts on the page as it is now, and sets them beside what was just read from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from openceres.extract.method import Published
 from openceres.extract.wrapper.language import ACCEPTED
 from openceres.page.appearance import Style
 from openceres.page.fact import Fact, Stated
+from openceres.page.reader import Piece
 from openceres.page.relations import PRICE_OR_FORMER
 from openceres.page.text import label_key, shown_key
 
@@ -135,28 +136,25 @@ class Comparer:
     def _settle(self, olds: list[Placed], read: list[Placed], owner: Owner, window: range, result: Comparison) -> None:
         was = {(_name(own), own.fact.object) for own in olds}
         news = [own for own in read if (_name(own), own.fact.object) not in was and own.fact.confidence >= ACCEPTED]
-        # Where the same texts only stand under other names, it is the model that has changed its mind.
-        texts_then, texts_now = ({own.fact.object for own in facts} for facts in (olds, read))
-        emptied = {name for name, text in was if text not in texts_now}
-        refilled = {_name(own) for own in news if own.fact.object not in texts_then}
-        names, last = Counter(map(_name, olds)), dict[str, Mark]()
+        # A page may have one label in two places, so the last value found goes by the label's own pieces.
+        names, last = Counter(map(_name, olds)), dict[tuple[Piece, ...], Mark]()
         by_text = defaultdict(list)
         for own in read:
             by_text[own.fact.object, own.fact.basis].append(own)
         for old in olds:
-            twins = by_text[old.fact.object, old.fact.basis]
+            twins, label = by_text[old.fact.object, old.fact.basis], tuple(old.mark.label)
             alike = [own for own in twins if _is_same_field(own, old)]
             if twin := min(alike, key=lambda own: _is_respelt(own, old), default=None):
                 mark: Mark | None = twin.mark
-                if _is_respelt(twin, old) and (kept := self._under_its_own_label(old, last.get(_name(old)))):
+                if _is_respelt(twin, old) and (kept := self._under_its_own_label(old, last.get(label))):
                     twin, mark = None, kept
             elif not self._published.before:
                 mark, twin = old.mark, next((own for own in twins if _overlap(own.mark, old.mark)), None)
-            elif _is_handed_on(old, news, emptied, refilled):
+            elif self._is_handed_on(old, olds, news):
                 continue
             else:
                 twin = next((own for own in twins if own in news and old.fact.basis == "inferred"), None)
-                mark = twin.mark if twin else self._find(old, window, last.get(_name(old)), any(owner))
+                mark = twin.mark if twin else self._find(old, window, last.get(label), any(owner))
                 is_sole = old.fact.basis == "inferred" and names[_name(old)] == 1
                 rivals = [own for own in news if is_sole and _is_same_field(own, old)]
                 if mark and not self._stands(old, mark, news, rivals, result):
@@ -164,8 +162,28 @@ class Comparer:
             if mark:
                 if twin and not _is_same_field(twin, old):
                     result.renamed.append((twin.fact, old.fact))
-                last[_name(old)] = mark
+                last[label] = mark
                 result.shown.append(self._moved(old, twin, mark, owner))
+
+    def _is_handed_on(self, old: Placed, olds: Sequence[Placed], news: Sequence[Placed]) -> bool:
+        """The value has passed to another field, as a price does to the former price in a sale, and back after it.
+
+        Where no text has come or gone, it is only the model that has changed its mind.
+        """
+        key = shown_key(old.fact.object)
+        heirs = [own for own in news if shown_key(own.fact.object) == key and _name(own) != _name(old)]
+        return bool(heirs) and (
+            any(_are_prices(heir, old) for heir in heirs)
+            or any(self._mentions_gained(own.mark) > 0 for own in news if _name(own) == _name(old))
+            or any(self._mentions_gained(own.mark) < 0 for own in olds if _name(own) in map(_name, heirs))
+        )
+
+    def _mentions_gained(self, mark: Mark) -> int:
+        if not mark.pieces:
+            name = _in_source(mark)
+            return self._now.view.page.source.count(name) - self._then.view.page.source.count(name)
+        now, then = (len([*locator.mentions(_text(mark.pieces))]) for locator in (self._now, self._then))
+        return now - then
 
     def _under_its_own_label(self, old: Placed, last: Mark | None) -> Mark | None:
         mark = self._beside_label(old, last) if self._published.before else old.mark
@@ -190,7 +208,7 @@ class Comparer:
     def _was_there(self, mark: Mark) -> bool:
         if mark.pieces:
             return all(shown_key(piece.text) in self._old_texts for piece in mark.pieces)
-        return mark.text.rpartition("/")[2].partition("?")[0].encode() in self._then.view.page.source
+        return _in_source(mark) in self._then.view.page.source
 
     def _moved(self, old: Placed, twin: Placed | None, mark: Mark, owner: Owner) -> Placed:
         """A published confidence may count a second witness, which would then count twice."""
@@ -236,10 +254,22 @@ class Comparer:
             if last and last.pieces and distance > 0:
                 window = range(last.pieces[0].index, last.pieces[-1].index + 1 + max(distance, _SLACK))
             else:
-                window = range(label[0].index + min(distance, 0), label[0].index + max(distance, 0) + 1)
+                reach = max(distance, 0) + self._brought_forward(was.label, label)
+                window = range(label[0].index + min(distance, 0), label[0].index + reach + 1)
             extent = range(max(window.start, 0), min(window.stop + _extent(was.pieces), len(now.view.pieces)))
             options += [(label, run) for run in self._mentions(now, was.pieces, extent) if run[0].index in window]
         return now.mark_at(old.fact, options[0][1], options[0][0]) if options else None
+
+    def _brought_forward(self, was: Run, label: Run) -> int:
+        """The pieces after a label that its block had before, where the reader passed over them, as an edit link."""
+        block, end = was[-1].block, label[-1].index + 1
+        read = {shown_key(piece.text) for piece in self._then.view.pieces[block.start : block.end]}
+        following = [
+            shown_key(piece.text) for piece in self._now.view.pieces[end : min(end + _SLACK, label[-1].block.end)]
+        ]
+        unread = [key for key in following if key not in read]
+        source = shown_key("".join(map(str, block.element.itertext()))) if unread else ""
+        return sum(key in source for key in unread)
 
     def _same_mention(self, was: Run, is_strict: bool) -> Run:
         """Of a text that the page had several times, the same in turn. If one has gone, it may be this one."""
@@ -268,13 +298,6 @@ class Comparer:
         added = (piece for piece in read.pieces if piece not in old.pieces)
         is_alike = read.predicate.basis == old.predicate.basis and _overlap(read, old)
         return is_alike and any(shown_key(piece.text) not in self._old_texts for piece in added)
-
-
-def _is_handed_on(old: Placed, news: Sequence[Placed], emptied: Collection[str], refilled: Collection[str]) -> bool:
-    """The value has passed to another field, as a price does to the former price in a sale, and back after it."""
-    key = shown_key(old.fact.object)
-    heirs = (own for own in news if shown_key(own.fact.object) == key and _name(own) != _name(old))
-    return any(_name(old) in refilled or _name(own) in emptied or _are_prices(own, old) for own in heirs)
 
 
 def _beside(read: Sequence[Placed], shown: Sequence[Placed]) -> Iterator[Placed]:
@@ -318,6 +341,11 @@ def _are_prices(one: Placed, other: Placed) -> bool:
 
 def _overlap(one: Mark, other: Mark) -> bool:
     return not set(_spots(one)).isdisjoint(_spots(other))
+
+
+def _in_source(mark: Mark) -> bytes:
+    """Of an attribute's value, the part that a page's source has as it is. An address may be relative there."""
+    return mark.text.rpartition("/")[2].partition("?")[0].encode()
 
 
 def _text(run: Run) -> str:

@@ -154,3 +154,25 @@ def test_a_value_that_is_stated_twice_keeps_the_spelling_of_its_label():
         marks_with_evidence([SampleView(new)], [PageResult("Alder", "//h1", [line])], published)
     ).wrapper
     assert [fact.predicate for fact in read_page(wrapper, view_of(wrapper, new)).facts] == ["Reviews"]
+
+
+def test_a_value_is_not_handed_on_where_the_one_read_in_its_stead_was_there_before():
+    body = "<p><b>Three for two</b> <i>In stock soon</i></p>"
+    read = [bare("note", "Three for two", "//b"), bare("offer", "In stock soon", "//i")]
+    found = shown_again(body, [bare("offer", "Three for two", "//b")], f"<div>{body}</div>", read)
+    assert found == [("offer", "Three for two")]
+
+
+def test_a_value_is_found_past_an_edit_link_that_a_redesign_brings_forward():
+    body = "<h2><b>Care</b><span class={}>edit</span></h2><p>Oil it yearly</p>"
+    care = Fact("Alder", "Care", "Oil it yearly", 1, "//p", label_xpath="//b")
+    assert shown_again(body.format("mw-editsection"), [care], body.format("q7"), []) == [("Care", "Oil it yearly")]
+
+
+def test_a_label_that_stands_in_two_places_keeps_the_values_of_both():
+    body = "<p><b>Wood</b> <i>Oak</i></p><p>Turned <a>here</a> by <a>hand</a></p><h2>Wood</h2><q>Dried for a year</q>"
+    facts = [
+        Fact("Alder", "Wood", "Oak", 1, "//i", label_xpath="//b"),
+        Fact("Alder", "Wood", "Dried for a year", 1, "//q", label_xpath="//h2"),
+    ]
+    assert shown_again(body, facts, f"<div>{body}</div>", []) == [("Wood", "Dried for a year"), ("Wood", "Oak")]
