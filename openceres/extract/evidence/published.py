@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from lxml.etree import _Element
+
 from openceres.extract.declared.reader import read_statements
 from openceres.extract.induce.locating import Locator, Run, holder_of
 from openceres.extract.induce.marks import Mark, SampleView
@@ -268,8 +270,7 @@ class Comparer:
             shown_key(piece.text) for piece in self._now.view.pieces[end : min(end + _SLACK, label[-1].block.end)]
         ]
         unread = [key for key in following if key not in read]
-        source = shown_key("".join(map(str, block.element.itertext()))) if unread else ""
-        return sum(key in source for key in unread)
+        return sum(key in _whole_key(block.element) for key in unread)
 
     def _same_mention(self, was: Run, is_strict: bool) -> Run:
         """Of a text that the page had several times, the same in turn. If one has gone, it may be this one."""
@@ -284,13 +285,14 @@ class Comparer:
         if not 0 <= start < (end := min(end, len(locator.view.pieces))):
             return []
         runs = [run for run, is_whole in locator.mentions(_text(was), start, end) if is_whole]
-        if not runs and _extent(was) >= len(was):
+        if not runs and len(was) > 1:
             pieces = locator.view.pieces
-            firsts = (run[0].index for run, is_whole in locator.mentions(was[0].text, start, end) if is_whole)
+            firsts = [run[0].index for run, is_whole in locator.mentions(was[0].text, start, end) if is_whole]
             moved = (
                 [pieces[at] for piece in was if (at := first + piece.index - was[0].index) < end] for first in firsts
             )
             runs = [run for run in moved if shown_key(_text(run)) == shown_key(_text(was))]
+            runs = runs or [run for first in firsts if (run := _among_its_unread_text(was, pieces[first:]))]
         return [run for run in runs if not is_like or not run[0].part.style & _ASIDE & ~was[0].part.style]
 
     def _has_grown(self, read: Mark, old: Mark) -> bool:
@@ -341,6 +343,24 @@ def _are_prices(one: Placed, other: Placed) -> bool:
 
 def _overlap(one: Mark, other: Mark) -> bool:
     return not set(_spots(one)).isdisjoint(_spots(other))
+
+
+def _among_its_unread_text(was: Run, pieces: Run) -> Run:
+    """The same pieces, with only such between them as the reader passed over before, like a formula's second copy."""
+    source, run, at = _whole_key(holder_of(was).element), list[Piece](), 0
+    for piece in pieces:
+        key = shown_key(piece.text)
+        if (at := source.find(key, at)) < 0:
+            return ()
+        at += len(key)
+        run += [piece] if key == shown_key(was[len(run)].text) else []
+        if len(run) == len(was):
+            return run
+    return ()
+
+
+def _whole_key(element: _Element) -> str:
+    return shown_key("".join(map(str, element.itertext())))
 
 
 def _in_source(mark: Mark) -> bytes:

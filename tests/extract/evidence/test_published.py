@@ -176,3 +176,10 @@ def test_a_label_that_stands_in_two_places_keeps_the_values_of_both():
         Fact("Alder", "Wood", "Dried for a year", 1, "//q", label_xpath="//h2"),
     ]
     assert shown_again(body, facts, f"<div>{body}</div>", []) == [("Wood", "Dried for a year"), ("Wood", "Oak")]
+
+
+def test_a_value_is_found_around_the_copy_of_a_formula_that_a_redesign_brings_forward():
+    body = "<h2>Load</h2><p>Up to <span class={}>9k</span><i>9 k</i> <b>or</b> <u>more</u> in all</p>"
+    load = Fact("Alder", "Load", "Up to 9 k or more in all", 1, "//p", label_xpath="//h2")
+    read = [replace(load, object="Up to 9k9 k or more in all")]
+    assert shown_again(body.format("katex-mathml"), [load], body.format("q7"), read) == [("Load", load.object)]
