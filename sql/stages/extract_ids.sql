@@ -1,4 +1,4 @@
--- Gives a fact the id that it was published under, where a correction has changed its predicate or its subject.
+-- Gives a fact the id that it was published under, where its predicate, its subject or its record's name has changed.
 --
 -- An id is a hash of the names that a fact had first. So a fact whose hash is new may still be a published one, and
 -- the hash of a new fact may be taken. `predicates` has the present name of each published label.
@@ -28,11 +28,34 @@ LEFT JOIN corrected_subjects AS corrected
 WHERE until IS NULL OR record IS NULL;
 
 CREATE TEMP MACRO with_content(given) AS TABLE
-SELECT *, hash(page, subject, predicate, object, record IS NULL, name) AS content
+SELECT *, hash(page, subject, predicate, object) AS cell, hash(cell, record IS NULL, name) AS content
 FROM with_record_names(given);
 
-CREATE TEMP TABLE ids_then AS SELECT id, content, position, until FROM with_content('corrected_facts');
-CREATE TEMP TABLE ids_now AS SELECT id, content, position FROM with_content('parsed_facts');
+CREATE TEMP TABLE ids_then AS
+SELECT id, record, cell, content, page, position, until FROM with_content('corrected_facts');
+CREATE TEMP TABLE ids_now AS SELECT id, record, cell, content, page, position FROM with_content('parsed_facts');
+
+-- A record is renamed when it gains a first cell, or its cells change places. If it has them all, it is the same.
+CREATE TEMP TABLE renamed_cells AS
+WITH gone AS (
+    FROM ids_then ANTI JOIN ids_now USING (content) WHERE record IS NOT NULL
+),
+come AS (
+    FROM ids_now ANTI JOIN ids_then USING (content) WHERE record IS NOT NULL
+),
+-- Only cells that occur once pair records, as a value that a whole column shares would pair all with all.
+pairs AS (
+    SELECT DISTINCT earlier.page, earlier.record, later.record AS successor
+    FROM (FROM gone QUALIFY count(*) OVER (PARTITION BY cell) = 1) AS earlier
+    JOIN (FROM come QUALIFY count(*) OVER (PARTITION BY cell) = 1) AS later USING (cell)
+)
+SELECT ids_then.id, ids_now.content
+FROM pairs
+JOIN ids_then USING (page, record)
+LEFT JOIN ids_now ON ids_now.cell = ids_then.cell AND ids_now.record = successor
+QUALIFY bool_and(ids_now.content IS NOT NULL) OVER (PARTITION BY pairs.page, pairs.record, successor);
+
+UPDATE ids_then SET content = renamed_cells.content FROM renamed_cells WHERE ids_then.id = renamed_cells.id;
 
 CREATE TEMP TABLE new_ids AS
 WITH unknown AS (

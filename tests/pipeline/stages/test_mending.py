@@ -110,3 +110,21 @@ def test_a_value_that_has_left_the_page_retires(home, folder, published):
 
 def test_a_lower_threshold_is_learned_for(home, folder, published):
     assert "threshold was lowered" in library.run(home, folder, threshold=0.35).stages["render"].summary
+
+
+def test_a_record_whose_columns_change_places_keeps_its_ids(home, folder):
+    def with_copies(order):
+        def page(n):
+            shops = ["Gull", "Tern", "Heron", "Wren"]
+            rows = [(f"{name} branch {n}", f"Shelf {n}{k}", f"{n + 3 * k}") for k, name in enumerate(shops)]
+            header = "".join(f"<th>{('Branch', 'Shelf', 'Copies')[column]}" for column in order)
+            cells = "".join("<tr>" + "".join(f"<td>{row[column]}" for column in order) for row in rows)
+            return library.page(n).replace("</main>", f"<h2>Copies</h2><table><tr>{header}{cells}</table></main>")
+
+        write(folder, PAGES, page)
+        library.run(home, folder, options={"relearn": True})
+        return {row["id"] for row in library.rows(home, "SELECT id FROM current_records")}
+
+    before = with_copies((0, 1, 2))
+    assert len(before) == 12 * len(PAGES)
+    assert with_copies((1, 0, 2)) == before
