@@ -1,9 +1,6 @@
 """Bytes to text, as a browser does it: by the byte-order mark, the HTTP header, `meta`, and last by detection."""
 
-from codecs import BOM_UTF8, utf_8_decode
-
-# Checking a page in slices is several times as fast, because their text fits the processor's cache.
-_SLICE = 4096
+from codecs import BOM_UTF8
 
 
 def encoding_and_text(data: bytes, charset: str | None = None) -> tuple[str, str]:
@@ -29,10 +26,8 @@ def as_utf8(data: bytes, charset: str | None = None) -> bytes:
 
 def _is_utf8(data: bytes) -> bool:
     """Scrapers save pages as UTF-8 and leave their `meta` as it was. No other encoding's text is valid UTF-8."""
-    view, done = memoryview(data), 0
     try:
-        while done < len(data):
-            done += utf_8_decode(view[done : done + _SLICE], None, done + _SLICE >= len(data))[1]
+        data.decode()
     except UnicodeDecodeError:
         return False
     return True

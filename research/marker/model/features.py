@@ -10,7 +10,7 @@ from openceres.page.fields import BLOCK_TAGS
 from openceres.page.origins import origin
 from openceres.page.text import COLONS, shown_key
 from research.marker.model.inputs import BAGS, Inputs
-from research.marker.model.landmarks import earlier_alike, landmarks_of
+from research.marker.model.landmarks import earlier_alike, landmarks_of, rows_of_leaves
 from research.marker.model.looks import TAGS, code, gap_code, link_look, text_look
 from research.marker.model.words import rows_of
 from research.marker.sample.outline import Origin, Outline
@@ -36,6 +36,7 @@ class _Page:
         self.tree, self.recurrence, self.leaves = tree, recurrence, tree.outline.leaves
         self.index = np.arange(len(self.leaves))
         self.holders = tree.holders(max(_HOLDERS) + 1)
+        self.row, self.first_row = rows_of_leaves(tree, recurrence.branch_place)
         self.origin = np.array([leaf.origin for leaf in self.leaves])
         self.texts = ["" if leaf.origin == Origin.PICTURE else leaf.text for leaf in self.leaves]
         self.line = np.cumsum([leaf.opens_line for leaf in self.leaves])
@@ -55,6 +56,9 @@ class _Page:
         numbers, codes = zip(*map(text_look, self.texts), strict=True)
         links = [link_look(leaf.branch.link, tree.outline.address) for leaf in self.leaves]
         landmarks = landmarks_of(tree, recurrence.place, self.holders, self.tags[self.block], self.column, self.title)
+        of_rows = np.maximum(tree.start[self.first_row] - 1, 0), tree.start[self.row]
+        landmarks = np.column_stack([landmarks, *(np.where(self.row > 0, own, self.index) for own in of_rows)])
+        rows = np.where(self.row > 0, 2 * recurrence.branch_place[self.row], 2 * recurrence.slot + 1)
         columns = [
             *self._of_leaf(),
             *self._of_place(),
@@ -62,7 +66,11 @@ class _Page:
             *(landmarks[:, :3] != self.index[:, None]).T,
         ]
         lines = np.stack([np.searchsorted(self.line, self.line, side) for side in ("left", "right")], 1)
-        holders = [*(self.holders[level] for level in _HOLDERS), self.index * 0]
+        holders = [
+            *(self.holders[level] for level in _HOLDERS),
+            np.where(self.row > 0, self.row, self.holders[0]),
+            self.index * 0,
+        ]
         spans = [lines, *(np.stack([tree.start[own], tree.end[own]], 1) for own in holders)]
         positions = [tree.depth[tree.own], tree.depth[tree.meet], self.line, self.column, self._ordinals()]
         return Inputs(
@@ -72,7 +80,7 @@ class _Page:
             landmarks.astype(np.int32),
             np.stack(spans, 1).astype(np.int32),
             np.column_stack([*positions, self.link, recurrence.path]).astype(np.int32),
-            np.column_stack([recurrence.place, recurrence.slot, recurrence.text]).astype(np.int32),
+            np.column_stack([recurrence.place, recurrence.slot, recurrence.text, rows]).astype(np.int32),
         )
 
     def _inherited(self) -> tuple[Indexes, NDArray[np.bool_]]:
@@ -129,7 +137,8 @@ class _Page:
         yield from (own[tree.fork[tree.own]] for own in (like_siblings, has_earlier, has_later))
         measures = [recurrence.text_share, self.link > 0, self.origin == Origin.PICTURE]
         sums = np.pad(np.cumsum(np.column_stack(measures), 0), ((1, 0), (0, 0)))
-        for holder in (self.holders[level] for level in _HOLDERS):
+        yield from (self.row > 0, _crowd(self.first_row) * (self.row > 0))
+        for holder in (*(self.holders[level] for level in _HOLDERS), self.row):
             start, end = tree.start[holder], tree.end[holder]
             stock, linked, pictures = (sums[end] - sums[start]).T
             yield from (

@@ -23,6 +23,9 @@ class Landmark(IntEnum):
     FIRST_OF_THIRD_HOLDER = 7
     # The likeliest name of the page.
     TITLE = 8
+    # The leaf before the first of the like rows that the leaf is in, which is often their heading.
+    BEFORE_ROWS = 9
+    FIRST_OF_ROW = 10
 
 
 class Position(IntEnum):
@@ -45,6 +48,8 @@ class Group(IntEnum):
     PLACE = 0
     SLOT = 1
     TEXT = 2
+    # All the leaves of like rows.
+    ROWS = 3
 
 
 # The widths of the bags of words: the text's, and those of the nearest, the near and all class names, the link's and

@@ -49,7 +49,7 @@ def _at_separators(leaf: Leaf) -> list[Leaf]:
         return [leaf]
     weak = list(_WEAK_SEPARATOR.finditer(leaf.text))
     found = list(_SEPARATOR.finditer(leaf.text)) or weak * (len(weak) > 1)
-    gaps = [gap.span() for gap in found if gap.start() and gap.end() < len(leaf.text)]
+    gaps = [gap.span() for gap in found if gap.start()]
     return _parted(leaf, gaps) if gaps else [leaf]
 
 

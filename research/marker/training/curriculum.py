@@ -10,8 +10,11 @@ from research.marker.training.lessons import Lesson, lessons_of
 from research.marker.training.made.sites import made_up_site
 from research.marker.training.made.topics import material_of
 from research.marker.training.truth import KnownPage
-from research.marker.training.variation import Site, varied
+from research.marker.training.variation import Site, is_listing, transplanted, varied
 from research.publishers import weight_of
+
+# The shares whose content moves into the pages of another site.
+_MOVED_VARIATIONS, _MOVED_MADE_UP = 0.4, 0.15
 
 
 class Mix(NamedTuple):
@@ -24,25 +27,27 @@ class Mix(NamedTuple):
 
 class Curriculum:
     def __init__(self, sites: Sequence[tuple[str, Sequence[KnownPage]]], mix: Mix, seed: int = 0) -> None:
-        rng = Random(seed)
+        rng, real = Random(seed), [pages for _, pages in sites]
         weights = [weight_of(name) * min(1, len(pages) / 4) ** 0.5 for name, pages in sites]
-        blocks = [Site.of(pages) for _, pages in sites]
-        materials = [material_of(own) for (_, own), weight in zip(sites, weights, strict=True) if rng.random() < weight]
+        # Few of the labelled sites are listings.
+        weights = [weight * (2 if is_listing(pages) else 1) for weight, pages in zip(weights, real, strict=True)]
+        blocks = list(map(Site.of, real))
+        materials = [material_of(own) for own, weight in zip(real, weights, strict=True) if rng.random() < weight]
+
+        def lessons(sample: Sequence[KnownPage], chance: float, pages: int) -> list[Lesson]:
+            moved = transplanted(sample, rng.choices(real, weights)[0]) if rng.random() < chance else []
+            return list(lessons_of(moved or sample, rng, pages))
 
         def variations(site: Site, weight: float) -> list[Lesson]:
-            samples = (
-                varied(site, lambda: rng.choices(blocks, weights)[0], rng)
-                for _ in range(round(weight * mix.variations))
-            )
-            return [lesson for sample in samples for lesson in lessons_of(sample, rng, 2)]
+            times = range(round(weight * mix.variations))
+            samples = (varied(site, lambda: rng.choices(blocks, weights)[0], rng) for _ in times)
+            return [lesson for sample in samples for lesson in lessons(sample, _MOVED_VARIATIONS, 2)]
 
+        made = [lessons(made_up_site(materials, rng), _MOVED_MADE_UP, 3) for _ in range(mix.made_up_sites)]
         sorts = [
-            ([list(lessons_of(pages, rng)) for _, pages in sites], weights),
+            ([lessons(pages, 0, len(pages)) for pages in real], weights),
             (list(map(variations, blocks, weights)), weights),
-            (
-                [list(lessons_of(made_up_site(materials, rng), rng, 3)) for _ in range(mix.made_up_sites)],
-                [1.0] * mix.made_up_sites,
-            ),
+            (made, [1.0] * len(made)),
         ]
         self._lessons: list[Lesson] = []
         chances = []

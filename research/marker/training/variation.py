@@ -97,6 +97,31 @@ def varied(site: Site, donor: Callable[[], Site], rng: Random) -> list[KnownPage
     ]
 
 
+def transplanted(pages: Sequence[KnownPage], hosts: Sequence[KnownPage]) -> list[KnownPage]:
+    """Each page's content, between the header and the footer of another site's page."""
+    moved = []
+    for page, host in zip(pages, hosts, strict=False):
+        if (own := _content(page)) and (other := _content(host)):
+            (start, end, root), (before, after, parent) = own, other
+            content = _copied(page.leaves[start:end], {root.parent: parent}, {})
+            moved.append(page._replace(leaves=[*host.leaves[:before], *content, *host.leaves[after:]]))
+    return moved
+
+
+def _content(page: KnownPage) -> tuple[int, int, Branch] | None:
+    """The leaves from the first marked one to the last in whole children of the branch that holds them."""
+    if not (marked := [n for n, leaf in enumerate(page.leaves) if leaf.truth.run]):
+        return None
+    first, last = (list(page.leaves[n].branch.lineage()) for n in (marked[0], marked[-1]))
+    root = next(branch for branch in first if branch in last)
+    opening, closing = (own[max(own.index(root) - 1, 0)] for own in (first, last))
+    return _span(page.leaves, opening)[0], _span(page.leaves, closing)[1], root
+
+
+def is_listing(pages: Sequence[KnownPage]) -> bool:
+    return any(Role.ITEM_NAME in leaf.truth.roles for leaf in pages[0].leaves if leaf.truth.run)
+
+
 def _graft(pages: dict[int, list[KnownLeaf]], site: Site, donor: Site, rng: Random) -> None:
     """Facts go beside facts. Boilerplate that varies is worth most, since it is what passes for facts."""
     blocks = [block for block in donor.blocks if block.size <= _LARGEST_GRAFT]
@@ -104,8 +129,7 @@ def _graft(pages: dict[int, list[KnownLeaf]], site: Site, donor: Site, rng: Rand
         return
     [block] = rng.choices(blocks, [3 if own.has_facts else 2 if own.varies else 0.3 for own in blocks])
     beside = [own for own in site.blocks if own.has_facts == block.has_facts]
-    is_listing = any(Role.ITEM_NAME in leaf.truth.roles for leaf in site.pages[0].leaves if leaf.truth.run)
-    if not beside or (is_listing and block.has_facts):
+    if not beside or (is_listing(site.pages) and block.has_facts):
         return
     [host], is_after = rng.choices(beside, [own.size**0.5 for own in beside]), rng.random() < 0.6
     for (number, leaves), given in zip(pages.items(), rng.sample(range(len(donor.pages)), len(pages)), strict=True):

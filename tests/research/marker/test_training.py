@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -13,7 +14,7 @@ from research.marker.training.curriculum import Curriculum, Mix
 from research.marker.training.gold import known_pages
 from research.marker.training.made.sites import made_up_site
 from research.marker.training.made.topics import material_of
-from research.marker.training.variation import Site, varied
+from research.marker.training.variation import Site, transplanted, varied
 from tests.support.full_method import NAMES, basics, html, maker, parse, table
 
 SMALL = Shape(state=32, message=8, hidden=32, rounds=2, word=8, pair=16)
@@ -77,6 +78,13 @@ def test_a_variation_keeps_each_value_with_its_label(labelled):
     pages = [page for _ in range(30) for page in varied(site, lambda: site, rng)]
     assert set().union(*map(stated, pages)) == set().union(*map(stated, labelled))
     assert len({tuple(leaf.branch.tag for leaf in page.leaves) for page in pages}) > 10
+
+
+def test_transplanted_content_keeps_its_facts_and_takes_the_hosts_menus(labelled):
+    hosts = [page._replace(leaves=[replace(leaf, text="host") for leaf in page.leaves]) for page in labelled]
+    page = transplanted(labelled, hosts)[1]
+    assert stated(page) == stated(labelled[1])
+    assert {leaf.text for leaf in page.leaves if not leaf.truth.run} == {"host"}
 
 
 def test_made_up_sites_have_every_role_and_only_the_facts_of_their_material(labelled):

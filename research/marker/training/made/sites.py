@@ -69,6 +69,10 @@ def _topics(materials: Sequence[Material], rng: Random) -> list[Topic]:
     own, other = rng.choices([one.topics for one in materials if len({topic.name for topic in one.topics}) > 5], k=2)
     words, style = rng.choice((1, 2, 3, 99, 99, 99)), Style(rng, own, materials)
     if style.maybe(0.3):
+        # A label whose value never varies still states a fact.
+        fixed = dict(list(other[0].facts.items())[-1:])
+        other = [one._replace(facts=one.facts | fixed) for one in other]
+    if style.maybe(0.3):
         label, features = style.phrase("feature_heading"), style.phrases("feature", 5, 9)
         other = [
             one._replace(facts={label: [text for text in features if rng.random() < 0.6] or features[:1]} | one.facts)
