@@ -29,11 +29,11 @@ class Benchmark(NamedTuple):
     scripts: Path
     pages: Path
 
-    def module(self, name: str) -> ModuleType:
+    def module(self, name: str, folder: str = "") -> ModuleType:
         if not (self.scripts / "bench.py").is_file():
             raise InputError(f"{self.scripts} has no bench.py. Give the benchmark's folder as --benchmark.")
-        if str(self.scripts) not in sys.path:
-            sys.path.append(str(self.scripts))
+        if str(self.scripts / folder) not in sys.path:
+            sys.path.append(str(self.scripts / folder))
         return importlib.import_module(name)
 
     def unpack(self) -> None:

@@ -10,11 +10,12 @@ from openceres.page.fields import BLOCK_TAGS
 from openceres.page.origins import origin
 from openceres.page.text import COLONS, shown_key
 from research.marker.model.inputs import BAGS, Inputs
-from research.marker.model.landmarks import earlier_alike, landmarks_of, rows_of_leaves
+from research.marker.model.landmarks import earlier_alike, landmarks_of
 from research.marker.model.looks import TAGS, code, gap_code, link_look, text_look
 from research.marker.model.words import rows_of
 from research.marker.sample.outline import Origin, Outline
 from research.marker.sample.recurrence import Recurrence, recurrences
+from research.marker.sample.repeats import Rows, rows_of_pages
 from research.marker.sample.tree import Indexes, Numbering, Tree
 
 Column = NDArray[np.generic]
@@ -27,16 +28,17 @@ def describe(outlines: Sequence[Outline]) -> Iterator[Inputs]:
     """Each outline has a leaf."""
     trees = [Tree(outline) for outline in outlines]
     titles = [shown_key(outline.title) for outline in outlines]
-    for n, (tree, recurrence) in enumerate(zip(trees, recurrences(trees), strict=True)):
-        yield _Page(tree, recurrence, titles[n], " ".join(titles[:n] + titles[n + 1 :])).inputs()
+    recurring = recurrences(trees)
+    for n, rows in enumerate(rows_of_pages(trees, [own.branch_place for own in recurring])):
+        yield _Page(trees[n], recurring[n], rows, titles[n], " ".join(titles[:n] + titles[n + 1 :])).inputs()
 
 
 class _Page:
-    def __init__(self, tree: Tree, recurrence: Recurrence, title: str, other_titles: str) -> None:
+    def __init__(self, tree: Tree, recurrence: Recurrence, rows: Rows, title: str, other_titles: str) -> None:
         self.tree, self.recurrence, self.leaves = tree, recurrence, tree.outline.leaves
         self.index = np.arange(len(self.leaves))
         self.holders = tree.holders(max(_HOLDERS) + 1)
-        self.row, self.first_row = rows_of_leaves(tree, recurrence.branch_place)
+        self.row, self.first_row = rows
         self.origin = np.array([leaf.origin for leaf in self.leaves])
         self.texts = ["" if leaf.origin == Origin.PICTURE else leaf.text for leaf in self.leaves]
         self.line = np.cumsum([leaf.opens_line for leaf in self.leaves])
@@ -63,6 +65,7 @@ class _Page:
             *self._of_leaf(),
             *self._of_place(),
             *self._of_holders(),
+            *self._of_rows(),
             *(landmarks[:, :3] != self.index[:, None]).T,
         ]
         lines = np.stack([np.searchsorted(self.line, self.line, side) for side in ("left", "right")], 1)
@@ -79,7 +82,7 @@ class _Page:
             self._words(),
             landmarks.astype(np.int32),
             np.stack(spans, 1).astype(np.int32),
-            np.column_stack([*positions, self.link, recurrence.path]).astype(np.int32),
+            np.column_stack([*positions, self.link, recurrence.path, self.row]).astype(np.int32),
             np.column_stack([recurrence.place, recurrence.slot, recurrence.text, rows]).astype(np.int32),
         )
 
@@ -137,7 +140,6 @@ class _Page:
         yield from (own[tree.fork[tree.own]] for own in (like_siblings, has_earlier, has_later))
         measures = [recurrence.text_share, self.link > 0, self.origin == Origin.PICTURE]
         sums = np.pad(np.cumsum(np.column_stack(measures), 0), ((1, 0), (0, 0)))
-        yield from (self.row > 0, _crowd(self.first_row) * (self.row > 0))
         for holder in (*(self.holders[level] for level in _HOLDERS), self.row):
             start, end = tree.start[holder], tree.end[holder]
             stock, linked, pictures = (sums[end] - sums[start]).T
@@ -149,6 +151,30 @@ class _Page:
             )
             yield from (own[holder] for own in (like_siblings, like_anywhere, has_earlier, recurrence.branch_share))
             yield from (start == self.index, end == self.index + 1, (start <= self.title) & (self.title < end))
+
+    def _of_rows(self) -> Iterator[Column]:
+        """How much of the page's own text a leaf's like rows hold, and how the leaf stands out in its row."""
+        recurrence, row, is_in_row = self.recurrence, self.row, self.row > 0
+        like = recurrence.branch_place[row]
+        length = np.sqrt([min(len(text), 300) for text in self.texts]) + 0.1
+        own = length * (1.02 - recurrence.text_share)
+        share = _sums(own, like) / own.sum() * is_in_row
+        count = _sums(1 / _sums(np.ones(len(row)), row), like)
+        main = np.flatnonzero(share == share.max())
+        yield from (np.full(len(row), measure) for measure in (share.max(), np.log(count[main[0]]) / 3))
+        yield from (self.index < main[0], self.index > main[-1], np.full(len(row), own[: main[0]].sum() / own.sum()))
+        is_linked = (self.link > 0) & (self.origin != Origin.PICTURE)
+        of_row = length / _sums(length, row)
+        in_column = Numbering().of_all(zip(like.tolist(), recurrence.place.tolist(), strict=True))
+        has_place = earlier_alike(in_column * len(self.tags) + row) == self.index
+        measures = [
+            *(1, np.sqrt(share), share == share.max(), np.log(count.clip(max=60)) / 2, row == self.first_row),
+            *(_sums(own, like) / _sums(length, like), _sums(has_place, in_column) / count, has_place, of_row),
+            *(_sums(own, in_column) / _sums(own, like), is_linked & (earlier_alike(2 * row + is_linked) == self.index)),
+            (self.link > 0) * _sums(np.ones(len(row)), self.link * len(self.tags) + row).clip(max=4) / 2,
+            _sums(self.origin == Origin.PICTURE, like).clip(max=count) / count,
+        ]
+        yield from (measure * is_in_row for measure in measures)
 
     def _ordinals(self) -> Indexes:
         """How many leaves of its nearest holder come before a leaf."""
@@ -187,6 +213,12 @@ def _crowd(things: Indexes) -> NDArray[np.float64]:
     """The logarithm of how many are like each. Beyond a few dozen it makes no difference."""
     _, groups, counts = np.unique(things, return_inverse=True, return_counts=True)
     return np.asarray(np.log(counts[groups].clip(max=40)) / 2)
+
+
+def _sums(measures: Column, groups: Indexes) -> NDArray[np.float64]:
+    """For each, the sum over its group."""
+    numbers = np.unique(groups, return_inverse=True)[1]
+    return np.asarray(np.bincount(numbers, measures.astype(float))[numbers])
 
 
 @lru_cache(maxsize=16)

@@ -40,6 +40,8 @@ class Position(IntEnum):
     ORDINAL = 4
     LINK = 5
     PATH = 6
+    # The branch of its row, or 0.
+    ROW = 7
 
 
 class Group(IntEnum):

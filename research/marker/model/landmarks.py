@@ -64,23 +64,3 @@ def _openers(tree: Tree) -> Indexes:
         if branch.id in openers and 2 * tree.size[n] < len(leaves) + 40:
             found[tree.start[n] : tree.end[n]] = openers[branch.id]
     return found
-
-
-def rows_of_leaves(tree: Tree, places: Indexes) -> tuple[Indexes, Indexes]:
-    """Each leaf's row, and the first of that row's like siblings. Both are 0 for a leaf that is in none.
-
-    A row is the nearest branch that holds several leaves and has a sibling at the same place with like children.
-    """
-    first_child = np.minimum(np.arange(len(places)) + 1, len(places) - 1)
-    _, first, kind, counts = np.unique(
-        np.column_stack([tree.parent, places, places[first_child]]),
-        axis=0,
-        return_index=True,
-        return_inverse=True,
-        return_counts=True,
-    )
-    is_row, rows = ((counts[kind] > 1) & (tree.size > 1)).tolist(), [0] * len(places)
-    for n, parent in enumerate(tree.parent.tolist()):
-        rows[n] = n if is_row[n] else rows[parent]
-    own = np.array(rows)[tree.own]
-    return own, first[kind[own]]

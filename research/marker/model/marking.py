@@ -12,13 +12,14 @@ from scipy.special import expit, softmax
 from research.marker.model.inputs import Group, Inputs, joined
 from research.marker.model.network import Network
 from research.marker.model.pairs import FARTHEST_TIE, label_candidates
-from research.marker.model.roles import FAMILIES, IN_ROWS, KINDS, VALUES, Role
+from research.marker.model.roles import IN_ROWS, KINDS, MARKED, VALUES, Role
 from research.marker.model.settling import Settled, voted
 from research.marker.sample.tree import Indexes
 
 # The least chances at which each is believed. They were chosen on one fold of the open sites.
 _VALUE, _SAME_VALUE, _SAME_ROW, _KIND = 0.5, 0.3, 0.7, 0.4
-_SUBJECT, _LABEL, _ITEM_NAME = 0.1, 0.02, 0.003
+_SUBJECT, _LABEL, _ITEM_NAME = 0.1, 0.02, 0.03
+_NAME = KINDS.index("name")
 
 
 @dataclass(eq=False)
@@ -51,10 +52,8 @@ class _Marker:
         self._settled = settled
         self._bounds = np.append(np.unique(settled.page_start), len(settled.roles))
         self._sureness = settled.roles[:, VALUES].sum(1)
-        pooled = settled.roles.copy()
-        pooled[:, Role.ITEM_VALUE] += pooled[:, Role.ITEM_NAME]
         may_be = np.isin(np.arange(len(Role)), VALUES) == (self._sureness > _VALUE)[:, None]
-        self._roles = np.where(may_be, pooled, -1).argmax(1)
+        self._roles = np.where(may_be, settled.roles, -1).argmax(1)
 
     def marks(self) -> list[PageMarks]:
         labels, subjects = self._labels(), list(self._subjects())
@@ -62,13 +61,14 @@ class _Marker:
         self._roles[[n for n in subjects if n is not None and self._roles[n] != Role.VALUE]] = Role.SUBJECT
         run_of = self._runs(labels)
         runs = sorted(set(run_of.values()), key=lambda run: run.leaves[0])
-        self._name_items(runs)
+        names = self._item_names(runs)
         marks = [PageMarks(None if n is None else run_of[n], []) for n in subjects]
         for run in runs:
             first, kinds = run.leaves[0], self._settled.kinds[run.leaves].mean(0)
             run.label = run_of[labels[first]] if first in labels else None
             run.confidence, run.kind_confidence = float(self._sureness[run.leaves].mean()), float(kinds.max())
-            run.kind = KINDS[kinds.argmax()] if run.kind_confidence > _KIND else "other"
+            is_known = run.kind_confidence > _KIND and kinds.argmax() != _NAME
+            run.kind = "name" if run in names else KINDS[kinds.argmax()] if is_known else "other"
             run.place = int(self._settled.inputs.groups[first, Group.PLACE])
             page = np.searchsorted(self._bounds, first, "right") - 1
             run.leaves = [int(leaf - self._bounds[page]) for leaf in run.leaves]
@@ -109,12 +109,11 @@ class _Marker:
     def _runs(self, labels: Mapping[int, int]) -> dict[int, Run]:
         run_of: dict[int, Run] = {}
         row, kinds = 0, self._settled.kinds.argmax(1)
-        for family in FAMILIES:
-            for leaf, last, in_value, in_row in self._joints(np.flatnonzero(np.isin(self._roles, family))):
-                role = Role(self._roles[leaf])
+        for role in MARKED:
+            for leaf, last, in_value, in_row in self._joints(np.flatnonzero(self._roles == role)):
                 opens_row = role in IN_ROWS and in_row < _SAME_ROW
                 row += opens_row
-                is_like = self._roles[last] == role and labels.get(leaf) == labels.get(last)
+                is_like = labels.get(leaf) == labels.get(last)
                 is_like &= role != Role.BARE or kinds[leaf] == kinds[last]
                 if in_value > _SAME_VALUE and is_like and not opens_row:
                     run_of[leaf] = run_of[last]
@@ -131,12 +130,11 @@ class _Marker:
         ties = voted(expit(settled.ties(leaves, before)[:, 1:]), alike) * is_near[:, None]
         return zip(leaves.tolist(), before.tolist(), ties[:, 0].tolist(), ties[:, 1].tolist(), strict=True)
 
-    def _name_items(self, runs: Sequence[Run]) -> None:
+    def _item_names(self, runs: Sequence[Run]) -> set[Run]:
         """An item's name is the likeliest of its texts."""
         names: dict[int, tuple[float, Run]] = {}
         for run in runs:
-            chance = self._settled.roles[run.leaves, Role.ITEM_NAME].mean()
-            if run.role == Role.ITEM_VALUE and chance > names.get(run.row, (_ITEM_NAME,))[0]:
+            chance = self._settled.kinds[run.leaves, _NAME].mean()
+            if run.role == Role.ITEM and chance > names.get(run.row, (_ITEM_NAME,))[0]:
                 names[run.row] = chance, run
-        for _, run in names.values():
-            run.role = Role.ITEM_NAME
+        return {run for _, run in names.values()}

@@ -11,7 +11,7 @@ from research.marker.sample.tree import Indexes
 # A label is looked for this far before and after its value. A longer list hands it on from member to member.
 _BEFORE, _AFTER = 18, 3
 _FAR = (Landmark.HEADING, Landmark.COLUMN_HEAD, Landmark.OPENER, Landmark.EARLIER, Landmark.FIRST_OF_THIRD_HOLDER)
-_SIZES = (24, 36, 4, *(2,) * (6 + len(_FAR)))
+_SIZES = (24, 36, 4, *(2,) * (8 + len(_FAR)))
 WAY_CODES = sum(_SIZES)
 # Leaves that are further apart share no value and no row.
 FARTHEST_TIE = 60
@@ -46,8 +46,8 @@ def pairs_of(inputs: Inputs, leaf: Indexes, other: Indexes, is_label: NDArray[np
     labels = np.cumsum(is_label)
     alike = [
         *((own == others)[:, [Position.LINE, Position.ORDINAL, Position.PATH]]).T,
-        *(((own == others) & (own > 0))[:, [Position.COLUMN, Position.LINK]]).T,
-        inputs.groups[leaf, Group.PLACE] == inputs.groups[other, Group.PLACE],
+        *(((own == others) & (own > 0))[:, [Position.COLUMN, Position.LINK, Position.ROW]]).T,
+        *(inputs.groups[leaf] == inputs.groups[other])[:, [Group.PLACE, Group.ROWS]].T,
         *(inputs.landmarks[leaf][:, _FAR] == other[:, None]).T,
     ]
     codes = np.column_stack([far, 6 * up + down, (labels[high - 1] - labels[low]).clip(0, 3), *alike])

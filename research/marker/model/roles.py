@@ -11,20 +11,23 @@ class Role(IntEnum):
     VALUE = 2
     BARE = 3
     CELL = 4
-    ITEM_NAME = 5
-    ITEM_VALUE = 6
-    SUBJECT = 7
-    HEADING = 8
+    ITEM = 5
+    SUBJECT = 6
+    HEADING = 7
 
 
-IN_ROWS = (Role.CELL, Role.ITEM_NAME, Role.ITEM_VALUE)
+IN_ROWS = (Role.CELL, Role.ITEM)
 VALUES = (Role.VALUE, Role.BARE, *IN_ROWS)
-# The leaves of one text or one row have roles of one family.
-FAMILIES = (*((role,) for role in Role if role not in (Role.BOILERPLATE, *IN_ROWS[1:])), IN_ROWS[1:])
+MARKED = tuple(role for role in Role if role != Role.BOILERPLATE)
+
+# The rows of a listing are its items, and it has no topic. Cards on a topic's page are about other things. So a leaf
+# may look the same on both sorts of page, and the verdict on the page moves it to its role.
+ON_A_LISTING = {Role.CELL: Role.ITEM, Role.BARE: Role.BOILERPLATE, Role.SUBJECT: Role.BOILERPLATE}
+ON_A_TOPIC = {Role.ITEM: Role.BOILERPLATE}
 
 # What a bare value or an item's value is. But for the last two, these are relations.
 KINDS = (
     *("price", "listPrice", "availability", "description", "ratingValue", "ratingCount", "address", "telephone"),
     *("author", "brand", "category", "image", "sku", "memberPrice", "netPrice", "unitPrice", "installment"),
-    *("datePublished", "dateModified", "date", "other"),
+    *("name", "datePublished", "dateModified", "date", "other"),
 )

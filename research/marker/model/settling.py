@@ -9,19 +9,13 @@ from scipy.special import softmax
 from research.marker.model.inputs import Group, Inputs
 from research.marker.model.network import LIKELY_LABEL, Network, group_means
 from research.marker.model.pairs import pairs_of
-from research.marker.model.roles import Role
+from research.marker.model.roles import ON_A_LISTING, ON_A_TOPIC, Role
 from research.marker.sample.tree import Indexes
 
 Chances = NDArray[np.float32]
 
-# On sites that it has not seen, the network takes listings for topics far more often than the reverse.
-_LISTING_ODDS = -2.5
+_LISTING_ODDS = 0
 _IDLE, _ONE_TEXT_ODDS = 0.7, 2
-_ON_A_LISTING = {
-    **dict.fromkeys((Role.CELL, Role.VALUE), Role.ITEM_VALUE),
-    **dict.fromkeys((Role.BARE, Role.SUBJECT), Role.BOILERPLATE),
-}
-_ON_A_TOPIC = dict.fromkeys((Role.ITEM_NAME, Role.ITEM_VALUE), Role.BOILERPLATE)
 
 
 class Settled:
@@ -49,8 +43,8 @@ class Settled:
         return _means(of_pages, self.page_start)[:, 0] > _LISTING_ODDS
 
     def _by_owner(self, chances: Chances) -> Chances:
-        """The rows of a listing are its items, and it has no topic. Cards on a topic's page are about other things."""
-        for leaves, moves in ((self.is_listed, _ON_A_LISTING), (~self.is_listed, _ON_A_TOPIC)):
+        on_a_listing = ON_A_LISTING | {Role.VALUE: Role.ITEM}
+        for leaves, moves in ((self.is_listed, on_a_listing), (~self.is_listed, ON_A_TOPIC)):
             for old, new in moves.items():
                 chances[leaves, new] += chances[leaves, old]
                 chances[leaves, old] = 0

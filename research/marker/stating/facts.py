@@ -68,7 +68,7 @@ class _Writer:
         facts = [self._fact(run, topic, names) for run in self._without_copies(rows.pop((False, 0), []))]
         for number, cells in enumerate((runs for (is_record, _), runs in rows.items() if is_record), 1):
             facts += [self._fact(cell, replace(topic, record=number), names) for cell in cells]
-        items = [runs for runs in rows.values() if any(run.role == Role.ITEM_NAME for run in runs)]
+        items = [runs for runs in rows.values() if any(run.kind == "name" for run in runs)]
         links = list(map(self._link, items))
         counting = position_parameters(list(filter(None, links)))
         for number, (runs, link) in enumerate(zip(items, links, strict=True), 1):
@@ -81,6 +81,8 @@ class _Writer:
         run.leaves = [n for n in run.leaves if not self._outline.leaves[n].branch.style] or run.leaves
         leaves = self.leaves(run)
         text, is_picture = text_of(leaves), leaves[0].origin == Origin.PICTURE
+        if run.kind == "name" and not is_picture:
+            return text
         if is_picture or run.kind == "image":
             run.kind = "image" if is_picture else "other"
         if run.kind in PRICES and len(pieces := pieces_of(leaves)) > 1 and len(leaves) == len(pieces):
@@ -98,7 +100,7 @@ class _Writer:
     def _keep_single_kinds(self) -> None:
         """The surest stays. A record keeps the others as plain cells."""
         surest: dict[tuple[int, str], Run] = {}
-        single = [run for run in self.texts if run.kind in _SINGLE and not run.label and run.role != Role.ITEM_NAME]
+        single = [run for run in self.texts if run.kind in _SINGLE and not run.label]
         for run in sorted(single, key=lambda run: -run.confidence * run.kind_confidence):
             if surest.setdefault((run.row, run.kind), run) is not run:
                 run.kind = "other"
@@ -110,7 +112,7 @@ class _Writer:
         fields: dict[Run, Field] = {}
         earlier: Counter[object] = Counter()
         for run in self.texts:
-            if not run.label and run.role != Role.ITEM_NAME:
+            if not run.label and run.kind != "name":
                 branch = self.leaves(run)[0].branch
                 is_part = run.kind == "other"
                 fields[run] = Field(run.kind, run.place if run.kind in _NO_RELATIONS else 0, earlier[branch] * is_part)
@@ -129,7 +131,7 @@ class _Writer:
                 yield run
 
     def _item(self, runs: Sequence[Run], number: int, link: str, names: Mapping[Field, str]) -> Iterator[Fact]:
-        named = next(run for run in runs if run.role == Role.ITEM_NAME)
+        named = next(run for run in runs if run.kind == "name")
         owner = Fact(self.texts[named], "", "", 0, "", item=number, subject_xpath=self._xpath(named))
         name = replace(self._fact(named, owner, names), relation="name", object_url=None)
         yield name
@@ -140,7 +142,7 @@ class _Writer:
 
     def _link(self, runs: Sequence[Run]) -> str:
         """That of the item's name, or else the commonest on its card."""
-        named = next(run for run in runs if run.role == Role.ITEM_NAME)
+        named = next(run for run in runs if run.kind == "name")
         for leaves in (self.leaves(named), self._outline.leaves[runs[0].leaves[0] : runs[-1].leaves[-1] + 2]):
             if links := Counter(filter(None, (self._page.link_target(leaf.branch.link or "#") for leaf in leaves))):
                 return links.most_common(1)[0][0]
@@ -149,7 +151,7 @@ class _Writer:
     def _fact(self, run: Run, owner: Fact, names: Mapping[Field, str]) -> Fact:
         text, pieces = self.texts[run], pieces_of(self.leaves(run))
         name = names[self._fields[run]] if run in self._fields else "name"
-        is_priced = run.role == Role.ITEM_VALUE and run.kind in PRICE_OR_FORMER
+        is_priced = run.role == Role.ITEM and run.kind in PRICE_OR_FORMER
         relation = None if run.kind in _NO_RELATIONS or (run.label and not is_priced) else run.kind
         return replace(
             owner,

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from research.marker.model.network import Arithmetic
 
-_FAST = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+_HAS_16_BITS = torch.cpu._is_avx512_bf16_supported()
 _FEW_COLUMNS = 20
 
 
@@ -34,7 +34,7 @@ class _Product(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, rows: Tensor, weight: Tensor) -> Tensor:
-        context.factors = _padded(rows), weight.to(_FAST)
+        context.factors = _padded(rows), weight.bfloat16()
         return torch.mm(*context.factors)[: len(rows)].float()
 
     @staticmethod
@@ -46,7 +46,7 @@ class _Product(torch.autograd.Function):
 
 def _padded(rows: Tensor) -> Tensor:
     step = max(256, 2 ** len(rows).bit_length() // 16)
-    padded = torch.empty(-(-len(rows) // step) * step, rows.shape[1], dtype=_FAST)
+    padded = torch.empty(-(-len(rows) // step) * step, rows.shape[1], dtype=torch.bfloat16)
     padded[: len(rows)], padded[len(rows) :] = rows, 0
     return padded
 
@@ -65,7 +65,7 @@ class Differentiable(Arithmetic):
         if name not in self.weights:
             self.weights[name] = (torch.randn(rows.shape[1], size) * 0.6 / rows.shape[1] ** 0.5).requires_grad_()
             self.weights[f"{name}.bias"] = torch.zeros(size, requires_grad=True)
-        if size < _FEW_COLUMNS:
+        if size < _FEW_COLUMNS or not _HAS_16_BITS:
             return torch.addmm(self.weights[f"{name}.bias"], rows, self.weights[name])
         product: Tensor = _Product.apply(rows, self.weights[name])  # type: ignore[no-untyped-call]
         return product + self.weights[f"{name}.bias"]

@@ -5,6 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from research.marker.training.lessons import Lesson, lessons_of
 from research.marker.training.made.sites import made_up_site
@@ -30,7 +31,7 @@ class Curriculum:
         rng, real = Random(seed), [pages for _, pages in sites]
         weights = [weight_of(name) * min(1, len(pages) / 4) ** 0.5 for name, pages in sites]
         # Few of the labelled sites are listings.
-        weights = [weight * (2 if is_listing(pages) else 1) for weight, pages in zip(weights, real, strict=True)]
+        weights = [weight * (1.4 if is_listing(pages) else 1) for weight, pages in zip(weights, real, strict=True)]
         blocks = list(map(Site.of, real))
         materials = [material_of(own) for own, weight in zip(real, weights, strict=True) if rng.random() < weight]
 
@@ -49,13 +50,20 @@ class Curriculum:
             (list(map(variations, blocks, weights)), weights),
             (made, [1.0] * len(made)),
         ]
-        self._lessons: list[Lesson] = []
-        chances = []
-        for (pools, own_weights), share in zip(sorts, mix.shares, strict=True):
-            for pool, weight in zip(pools, own_weights, strict=True):
-                self._lessons += pool
-                chances += [share * weight / sum(own_weights) / len(pool) for _ in pool]
-        self._bounds = np.cumsum(chances)
+        self.shares, self._sorts = mix.shares, [_Sort.of(*sort) for sort in sorts]
 
     def draw(self, rng: np.random.Generator) -> Lesson:
-        return self._lessons[int(np.searchsorted(self._bounds, rng.random() * self._bounds[-1]))]
+        lessons, bounds = self._sorts[rng.choice(len(self._sorts), p=self.shares)]
+        return lessons[int(np.searchsorted(bounds, rng.random() * bounds[-1]))]
+
+
+class _Sort(NamedTuple):
+    """`bounds` are the running sums of the lessons' chances."""
+
+    lessons: list[Lesson]
+    bounds: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, pools: Sequence[Sequence[Lesson]], weights: Sequence[float]) -> "_Sort":
+        chances = [weight / len(pool) for pool, weight in zip(pools, weights, strict=True) for _ in pool]
+        return cls([lesson for pool in pools for lesson in pool], np.cumsum(chances))

@@ -16,6 +16,7 @@ from research.marker.model.weights import Weights
 from research.marker.training.arithmetic import Differentiable
 from research.marker.training.lessons import Answers, Lesson
 from research.marker.training.loss import losses
+from research.marker.training.muon import Muon
 
 _REPORTS = 8
 _INNER = (".in", ".out", ".message", ".sides", "measures")
@@ -72,7 +73,7 @@ def _optimizers(weights: Mapping[str, torch.Tensor], recipe: Recipe) -> list[tor
     others = [own for name, own in weights.items() if name not in inner]
     return [
         torch.optim.AdamW(others, recipe.rate, (0.9, 0.98), weight_decay=recipe.decay, fused=True),
-        torch.optim.Muon(list(inner.values()), recipe.matrix_rate, recipe.decay, adjust_lr_fn="match_rms_adamw"),
+        Muon(list(inner.values()), recipe.matrix_rate, recipe.decay),
     ]
 
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 from research.marker.model.inputs import Inputs
 from research.marker.model.network import Network, is_label
 from research.marker.model.pairs import FARTHEST_TIE, label_candidates, pairs_of
-from research.marker.model.roles import FAMILIES, Role
+from research.marker.model.roles import MARKED, Role
 from research.marker.training.lessons import Answers
 
 _EARLY_ROUNDS = 0.25
@@ -25,7 +25,7 @@ def losses(network: Network, inputs: Inputs, answers: Answers) -> dict[str, Tens
         "early": _EARLY_ROUNDS * sum(early, torch.tensor(0.0)),
         "kinds": 0.5 * _surprise(verdicts.kinds, answers.kinds, weight),
         "subject": 0.05 * _subject_loss(verdicts.subject, inputs, answers),
-        "listing": 0.1 * _listing_loss(verdicts.listing, inputs, answers),
+        "listing": 0.1 * _listing_loss(verdicts.listing, answers),
         **_tie_losses(network, verdicts.states, inputs, answers, weight, is_label(verdicts.roles[-1].detach().numpy())),
     }
 
@@ -41,16 +41,14 @@ def _subject_loss(scores: Tensor, inputs: Inputs, answers: Answers) -> Tensor:
     is_own = page == np.arange(len(starts))[:, None]
     padded = functional.pad(scores.expand(len(starts), -1).masked_fill(torch.from_numpy(~is_own), _IMPOSSIBLE), (0, 1))
     is_right = is_own & answers.is_subject
-    weight = np.full(len(starts), 1 / len(starts), np.float32)
+    weight = (~answers.is_listed[starts] / len(starts)).astype(np.float32)
     return _surprise(padded, np.column_stack([is_right, ~is_right.any(1)]), weight)
 
 
-def _listing_loss(scores: Tensor, inputs: Inputs, answers: Answers) -> Tensor:
-    page = inputs.spans[:, -1, 0]
-    is_listing = np.isin(page, page[(answers.run > 0) & answers.roles[:, Role.ITEM_NAME]])
+def _listing_loss(scores: Tensor, answers: Answers) -> Tensor:
     weight = torch.from_numpy(answers.weight / answers.weight.sum())
     return functional.binary_cross_entropy_with_logits(
-        scores, torch.from_numpy(is_listing).float(), weight, reduction="sum"
+        scores, torch.from_numpy(answers.is_listed).float(), weight, reduction="sum"
     )
 
 
@@ -67,14 +65,13 @@ def _tie_losses(
     wanted = answers.label[values, None]
     is_earlier = (answers.label[others] == wanted) & (others < values[:, None])
     is_right = is_earlier | np.where(wanted == 0, others == values[:, None], answers.run[others] == wanted)
-    families = [np.flatnonzero((answers.run > 0) & answers.roles[:, family].any(1)) for family in FAMILIES]
-    leaf, before = np.concatenate([own[1:] for own in families]), np.concatenate([own[:-1] for own in families])
+    alike = [np.flatnonzero((answers.run > 0) & (answers.role == role)) for role in MARKED]
+    leaf, before = np.concatenate([own[1:] for own in alike]), np.concatenate([own[:-1] for own in alike])
     # Neighbours of which only one is marked show where a text ends.
-    is_plain = (answers.run == 0) & (answers.roles.sum(1) == 1)
+    is_plain = (answers.run == 0) & ~answers.roles[:, Role.VALUE]
     edges = 1 + np.flatnonzero((is_plain[1:] & (answers.run[:-1] > 0)) | (is_plain[:-1] & (answers.run[1:] > 0)))
-    kinds = answers.roles.argmax(1)
     edges = np.append(
-        edges, 1 + np.flatnonzero((answers.run[1:] > 0) & (answers.run[:-1] > 0) & (kinds[1:] != kinds[:-1]))
+        edges, 1 + np.flatnonzero((answers.run[1:] > 0) & (answers.run[:-1] > 0) & (answers.role[1:] != answers.role[:-1]))
     )
     leaf, before = np.append(leaf, edges), np.append(before, edges - 1)
     is_near = before >= np.maximum(inputs.spans[leaf, -1, 0], leaf - FARTHEST_TIE)

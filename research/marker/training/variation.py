@@ -62,7 +62,7 @@ class Site(NamedTuple):
 def _ties(leaf: KnownLeaf) -> set[int]:
     """The numbers of what must stay together with the leaf. -1 ties it to its page."""
     truth = leaf.truth
-    is_fixed = truth.is_subject or (Role.ITEM_NAME in truth.roles and truth.run)
+    is_fixed = truth.is_subject or "name" in truth.kinds
     return {truth.run, truth.label or 0, truth.row, -1 if is_fixed else 0} - {0}
 
 
@@ -119,7 +119,7 @@ def _content(page: KnownPage) -> tuple[int, int, Branch] | None:
 
 
 def is_listing(pages: Sequence[KnownPage]) -> bool:
-    return any(Role.ITEM_NAME in leaf.truth.roles for leaf in pages[0].leaves if leaf.truth.run)
+    return any("name" in leaf.truth.kinds for leaf in pages[0].leaves)
 
 
 def _graft(pages: dict[int, list[KnownLeaf]], site: Site, donor: Site, rng: Random) -> None:

@@ -45,7 +45,7 @@ def _topics(page: KnownPage) -> list[Topic]:
     """Each item of a listing is one."""
     items: dict[int, list[KnownLeaf]] = defaultdict(list)
     for leaf in page.leaves:
-        if leaf.truth.run and leaf.truth.roles & {Role.ITEM_NAME, Role.ITEM_VALUE}:
+        if leaf.truth.run and Role.ITEM in leaf.truth.roles:
             items[leaf.truth.row].append(leaf)
     return list(map(_topic, items.values() or [page.leaves]))
 
@@ -63,11 +63,11 @@ def _topic(leaves: Sequence[KnownLeaf]) -> Topic:
     for number, run in runs.items():
         truth, text = run[0].truth, texts[number]
         label = strip_colon(texts.get(truth.label or 0, ""))
-        if truth.is_subject or Role.ITEM_NAME in truth.roles:
+        if truth.is_subject or "name" in truth.kinds:
             name = text
         elif Role.VALUE in truth.roles and label:
             facts[label].append(text)
-        elif truth.roles & {Role.BARE, Role.ITEM_VALUE}:
+        elif truth.roles & {Role.BARE, Role.ITEM}:
             bare["other" if "other" in truth.kinds else min(truth.kinds, key=len)].append(text)
         elif Role.CELL in truth.roles:
             rows[truth.row].append((label, text))
