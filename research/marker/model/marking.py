@@ -12,7 +12,7 @@ from scipy.special import expit, softmax
 from research.marker.model.inputs import Group, Inputs, joined
 from research.marker.model.network import Network
 from research.marker.model.pairs import FARTHEST_TIE, label_candidates
-from research.marker.model.roles import IN_ROWS, KINDS, MARKED, VALUES, Role
+from research.marker.model.roles import KINDS, MARKED, VALUES, Role
 from research.marker.model.settling import Settled, voted
 from research.marker.sample.tree import Indexes
 
@@ -39,6 +39,7 @@ class Run:
 class PageMarks(NamedTuple):
     subject: Run | None
     runs: list[Run]
+    is_listing: bool = False
 
 
 def mark_pages(networks: Sequence[Network], pages: Sequence[Inputs]) -> list[PageMarks]:
@@ -59,10 +60,14 @@ class _Marker:
         labels, subjects = self._labels(), list(self._subjects())
         self._roles[list(labels.values())] = Role.LABEL
         self._roles[[n for n in subjects if n is not None and self._roles[n] != Role.VALUE]] = Role.SUBJECT
+        self._sureness *= np.where(self._roles == Role.CELL, self._settled.owned, 1).clip(_VALUE / self._sureness.clip(_VALUE))
         run_of = self._runs(labels)
         runs = sorted(set(run_of.values()), key=lambda run: run.leaves[0])
         names = self._item_names(runs)
-        marks = [PageMarks(None if n is None else run_of[n], []) for n in subjects]
+        marks = [
+            PageMarks(None if n is None else run_of[n], [], bool(self._settled.is_listed[start]))
+            for n, start in zip(subjects, self._bounds, strict=False)
+        ]
         for run in runs:
             first, kinds = run.leaves[0], self._settled.kinds[run.leaves].mean(0)
             run.label = run_of[labels[first]] if first in labels else None
@@ -89,7 +94,7 @@ class _Marker:
     def _labels(self) -> dict[int, int]:
         """A vote for an earlier value is one for its label."""
         roles, settled = self._roles, self._settled
-        leaves = np.flatnonzero(np.isin(roles, (Role.VALUE, *IN_ROWS)))
+        leaves = np.flatnonzero(np.isin(roles, (Role.VALUE, Role.CELL)))
         others = label_candidates(settled.inputs, leaves)
         scores = settled.ties(np.repeat(leaves, others.shape[1]), others.ravel())[:, 0].reshape(others.shape)
         is_earlier = (roles[others] == roles[leaves, None]) & (others < leaves[:, None])
@@ -111,7 +116,7 @@ class _Marker:
         row, kinds = 0, self._settled.kinds.argmax(1)
         for role in MARKED:
             for leaf, last, in_value, in_row in self._joints(np.flatnonzero(self._roles == role)):
-                opens_row = role in IN_ROWS and in_row < _SAME_ROW
+                opens_row = role == Role.CELL and in_row < _SAME_ROW
                 row += opens_row
                 is_like = labels.get(leaf) == labels.get(last)
                 is_like &= role != Role.BARE or kinds[leaf] == kinds[last]
@@ -119,7 +124,7 @@ class _Marker:
                     run_of[leaf] = run_of[last]
                     run_of[leaf].leaves.append(leaf)
                 else:
-                    run_of[leaf] = Run(role, [leaf], row * (role in IN_ROWS))
+                    run_of[leaf] = Run(role, [leaf], row * (role == Role.CELL))
         return run_of
 
     def _joints(self, leaves: Indexes) -> Iterator[tuple[int, int, float, float]]:
@@ -135,6 +140,6 @@ class _Marker:
         names: dict[int, tuple[float, Run]] = {}
         for run in runs:
             chance = self._settled.kinds[run.leaves, _NAME].mean()
-            if run.role == Role.ITEM and chance > names.get(run.row, (_ITEM_NAME,))[0]:
+            if run.row and self._settled.is_listed[run.leaves[0]] and chance > names.get(run.row, (_ITEM_NAME,))[0]:
                 names[run.row] = chance, run
         return {run for _, run in names.values()}

@@ -33,12 +33,17 @@ class Shape(NamedTuple):
 
 
 class Verdicts(NamedTuple):
-    """Scores for each leaf, before any softmax. `roles` has those of every round, and `listing` is about its page."""
+    """Scores for each leaf, before any softmax. `roles` has those of every round.
+
+    `owned` has two: that its row is a record if the page has a topic, and that it is an item if the page is a listing.
+    `listing` has two about its page. The second rests on the measures alone, and so cannot know a site by heart.
+    """
 
     states: Array
     roles: list[Array]
     kinds: Array
     subject: Array
+    owned: Array
     listing: Array
 
 
@@ -100,8 +105,9 @@ class Network:
             states = states + do.linear(f"{number}.out", hidden, shape.state)
             roles.append(do.linear("roles", do.normal(states), len(Role)))
         states = do.normal(states)
-        page = do.linear("page", states, 2)
-        return Verdicts(states, roles, do.linear("kinds", states, len(KINDS)), page[:, 0], page[:, 1])
+        page = do.linear("page", states, 4)
+        listing = do.joined([page[:, 3:], do.linear("page.plain", do.given(inputs.numbers), 1)])
+        return Verdicts(states, roles, do.linear("kinds", states, len(KINDS)), page[:, 0], page[:, 1:3], listing)
 
     def ties(self, states: Array, pairs: Pairs) -> Array:
         """For each pair, the scores that the other leaf is the label, is in the same value, and is in the same row."""

@@ -4,26 +4,21 @@ from enum import IntEnum
 
 
 class Role(IntEnum):
-    """A `VALUE` has a label and a `BARE` one has none. Both are about the page's topic, as a `CELL`'s record is."""
+    """A `VALUE` has a label and a `BARE` one has none. A `CELL` is in a topic's record or in a listing's item."""
 
     BOILERPLATE = 0
     LABEL = 1
     VALUE = 2
     BARE = 3
     CELL = 4
-    ITEM = 5
-    SUBJECT = 6
-    HEADING = 7
+    SUBJECT = 5
+    HEADING = 6
 
 
-IN_ROWS = (Role.CELL, Role.ITEM)
-VALUES = (Role.VALUE, Role.BARE, *IN_ROWS)
+VALUES = (Role.VALUE, Role.BARE, Role.CELL)
 MARKED = tuple(role for role in Role if role != Role.BOILERPLATE)
-
-# The rows of a listing are its items, and it has no topic. Cards on a topic's page are about other things. So a leaf
-# may look the same on both sorts of page, and the verdict on the page moves it to its role.
-ON_A_LISTING = {Role.CELL: Role.ITEM, Role.BARE: Role.BOILERPLATE, Role.SUBJECT: Role.BOILERPLATE}
-ON_A_TOPIC = {Role.ITEM: Role.BOILERPLATE}
+# A listing has no topic, so the verdict on the page makes boilerplate of what looks like these.
+OF_A_TOPIC = (Role.BARE, Role.SUBJECT)
 
 # What a bare value or an item's value is. But for the last two, these are relations.
 KINDS = (

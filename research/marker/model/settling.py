@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from research.marker.model.inputs import Group, Inputs
+from research.marker.model.inputs import Group, Inputs, Landmark, Position
 from research.marker.model.network import LIKELY_LABEL, Network, group_means
 from research.marker.model.pairs import pairs_of
-from research.marker.model.roles import ON_A_LISTING, ON_A_TOPIC, Role
+from research.marker.model.roles import OF_A_TOPIC, Role
 from research.marker.sample.tree import Indexes
 
 Chances = NDArray[np.float32]
 
-_LISTING_ODDS = 0
+_LISTING_SHARES, _LISTING_ODDS, _OWNED_ODDS = (0.3, 0.7), 0, 0
 _IDLE, _ONE_TEXT_ODDS = 0.7, 2
 
 
@@ -29,7 +29,11 @@ class Settled:
         self.kinds = voted(np.mean([softmax(own.kinds, 1) for own in verdicts], 0), self.slots)
         self.subject = np.mean([own.subject for own in verdicts], 0)
         self.is_listed = self._listings(np.mean([own.listing for own in verdicts], 0))
-        self.roles: Chances = self._by_owner(np.mean([softmax(own.roles[-1], 1) for own in verdicts], 0))
+        self.roles: Chances = np.mean([softmax(own.roles[-1], 1) for own in verdicts], 0)
+        self._move(self.is_listed[:, None] * self.roles * np.isin(np.arange(len(Role)), OF_A_TOPIC), Role.BOILERPLATE)
+        self._move(self.is_listed[:, None] * self.roles * (np.arange(len(Role)) == Role.VALUE), Role.CELL)
+        self.owned = self._owners(np.mean([own.owned for own in verdicts], 0))
+        self._move((self.owned < 0.5)[:, None] * self.roles * (np.arange(len(Role)) == Role.CELL), Role.BOILERPLATE)
         self.roles = voted(_means(self.roles, self._texts()), 2 * self.slots + self.is_listed)
 
     def ties(self, leaf: Indexes, other: Indexes) -> Chances:
@@ -39,16 +43,20 @@ class Settled:
 
     def _listings(self, scores: Chances) -> NDArray[np.bool_]:
         """Pages with the same places tend to agree."""
-        of_pages = voted(_means(scores[:, None], self.page_start), self.inputs.groups[:, Group.PLACE])
-        return _means(of_pages, self.page_start)[:, 0] > _LISTING_ODDS
+        of_pages = voted(_means(scores, self.page_start), self.inputs.groups[:, Group.PLACE])
+        return np.asarray(_means(of_pages, self.page_start) @ _LISTING_SHARES > _LISTING_ODDS)
 
-    def _by_owner(self, chances: Chances) -> Chances:
-        on_a_listing = ON_A_LISTING | {Role.VALUE: Role.ITEM}
-        for leaves, moves in ((self.is_listed, on_a_listing), (~self.is_listed, ON_A_TOPIC)):
-            for old, new in moves.items():
-                chances[leaves, new] += chances[leaves, old]
-                chances[leaves, old] = 0
-        return chances
+    def _owners(self, scores: Chances) -> Chances:
+        """Like rows are all the page's own or none is, so their cells decide together."""
+        cells = self.roles[:, Role.CELL] + 1e-3
+        votes = np.column_stack([cells * np.where(self.is_listed, scores[:, 1], scores[:, 0]), cells])
+        rows = self.inputs.landmarks[:, Landmark.BEFORE_ROWS] * 2 + (self.inputs.positions[:, Position.ROW] > 0)
+        odds, weight = voted(_means(votes, rows), 2 * self.inputs.groups[:, Group.ROWS] + self.is_listed).T
+        return np.asarray(expit(odds / weight - _OWNED_ODDS))
+
+    def _move(self, chances: Chances, role: Role) -> None:
+        self.roles -= chances
+        self.roles[:, role] += chances.sum(1)
 
     def _texts(self) -> Indexes:
         """Numbers the runs of neighbours that are one text, whatever its role."""

@@ -52,9 +52,7 @@ class _Writer:
 
     def unlabelled(self) -> Iterator[Unlabelled]:
         for run, field in self._fields.items():
-            yield Unlabelled(
-                field, (self._page.name, run.role == Role.CELL, run.row), self.leaves(run)[0], self.texts[run]
-            )
+            yield Unlabelled(field, (self._page.name, run.row), self.leaves(run)[0], self.texts[run])
 
     def leaves(self, run: Run) -> list[Leaf]:
         return [self._outline.leaves[n] for n in run.leaves]
@@ -62,11 +60,11 @@ class _Writer:
     def stated(self, names: Mapping[Field, str]) -> PageResult:
         at = self._xpath(self.marks.subject) if self.marks.subject else None
         topic = Fact(self.subject, "", "", 0, "", subject_xpath=at)
-        rows: dict[tuple[bool, int], list[Run]] = defaultdict(list)
+        rows: dict[int, list[Run]] = defaultdict(list)
         for run in self.texts:
-            rows[run.role == Role.CELL, run.row].append(run)
-        facts = [self._fact(run, topic, names) for run in self._without_copies(rows.pop((False, 0), []))]
-        for number, cells in enumerate((runs for (is_record, _), runs in rows.items() if is_record), 1):
+            rows[run.row].append(run)
+        facts = [self._fact(run, topic, names) for run in self._without_copies(rows.pop(0, []))]
+        for number, cells in enumerate(() if self.marks.is_listing else rows.values(), 1):
             facts += [self._fact(cell, replace(topic, record=number), names) for cell in cells]
         items = [runs for runs in rows.values() if any(run.kind == "name" for run in runs)]
         links = list(map(self._link, items))
@@ -87,7 +85,7 @@ class _Writer:
             run.kind = "image" if is_picture else "other"
         if run.kind in PRICES and len(pieces := pieces_of(leaves)) > 1 and len(leaves) == len(pieces):
             text = with_cents(pieces)
-        if run.role == Role.CELL and run.kind not in _OF_RECORDS:
+        if self._is_in_record(run) and run.kind not in _OF_RECORDS:
             run.kind = "other"
         if run.label:
             label = self._label(run.label)
@@ -104,7 +102,7 @@ class _Writer:
         for run in sorted(single, key=lambda run: -run.confidence * run.kind_confidence):
             if surest.setdefault((run.row, run.kind), run) is not run:
                 run.kind = "other"
-                if run.role != Role.CELL:
+                if not self._is_in_record(run):
                     del self.texts[run]
 
     def _unlabelled_fields(self) -> dict[Run, Field]:
@@ -151,7 +149,7 @@ class _Writer:
     def _fact(self, run: Run, owner: Fact, names: Mapping[Field, str]) -> Fact:
         text, pieces = self.texts[run], pieces_of(self.leaves(run))
         name = names[self._fields[run]] if run in self._fields else "name"
-        is_priced = run.role == Role.ITEM and run.kind in PRICE_OR_FORMER
+        is_priced = self.marks.is_listing and run.kind in PRICE_OR_FORMER
         relation = None if run.kind in _NO_RELATIONS or (run.label and not is_priced) else run.kind
         return replace(
             owner,
@@ -167,11 +165,14 @@ class _Writer:
             stated=Stated(relation, text) if run.role == Role.BARE else None,
         )
 
+    def _is_in_record(self, run: Run) -> bool:
+        return run.role == Role.CELL and not self.marks.is_listing
+
     def _label(self, run: Run) -> str:
         return label_text(text_of(self.leaves(run)))
 
     def _section(self, run: Run) -> tuple[str, ...]:
-        if run.role == Role.CELL or (run.role == Role.VALUE and run.label):
+        if self._is_in_record(run) or (run.role == Role.VALUE and run.label):
             return self._sections.at((run.label if run.label and run.role == Role.VALUE else run).leaves[0])
         return ()
 

@@ -11,11 +11,12 @@ from research.marker.training.lessons import Lesson, lessons_of
 from research.marker.training.made.sites import made_up_site
 from research.marker.training.made.topics import material_of
 from research.marker.training.truth import KnownPage
-from research.marker.training.variation import Site, is_listing, transplanted, varied
+from research.marker.training.variation import Site, suggesting, transplanted, varied
 from research.publishers import weight_of
 
 # The shares whose content moves into the pages of another site.
 _MOVED_VARIATIONS, _MOVED_MADE_UP = 0.4, 0.15
+_ENOUGH_PAGES = 3
 
 
 class Mix(NamedTuple):
@@ -31,13 +32,17 @@ class Curriculum:
         rng, real = Random(seed), [pages for _, pages in sites]
         weights = [weight_of(name) * min(1, len(pages) / 4) ** 0.5 for name, pages in sites]
         # Few of the labelled sites are listings.
-        weights = [weight * (1.4 if is_listing(pages) else 1) for weight, pages in zip(weights, real, strict=True)]
+        weights = [weight * (1.4 if pages[0].is_listing else 1) for weight, pages in zip(weights, real, strict=True)]
         blocks = list(map(Site.of, real))
         materials = [material_of(own) for own, weight in zip(real, weights, strict=True) if rng.random() < weight]
 
         def lessons(sample: Sequence[KnownPage], chance: float, pages: int) -> list[Lesson]:
-            moved = transplanted(sample, rng.choices(real, weights)[0]) if rng.random() < chance else []
-            return list(lessons_of(moved or sample, rng, pages))
+            # A host with fewer pages would make its varying texts look constant.
+            hosts = rng.choices(real, weights, k=20) if sample and rng.random() < chance else ()
+            if host := next((own for own in hosts if len(own) >= min(len(sample), _ENOUGH_PAGES)), None):
+                is_demoted = host[0].is_listing and not any(page.is_listing for page in sample) and rng.random() < 0.7
+                sample = (suggesting(sample, host, rng) if is_demoted else transplanted(sample, host)) or sample
+            return list(lessons_of(sample, rng, pages))
 
         def variations(site: Site, weight: float) -> list[Lesson]:
             times = range(round(weight * mix.variations))

@@ -109,15 +109,15 @@ class _Finder:
 
     def _item(self, item: Json) -> None:
         row = next(self._numbers)
-        self._put(self._find(item["name"], "cell"), Role.ITEM, kinds=frozenset({"name"}), row=row)
+        self._put(self._find(item["name"], "cell"), Role.CELL, kinds=frozenset({"name"}), row=row)
         for kind, value in [
             ("price", item["price"]),
             ("listPrice", item["old_price"]),
             *((None, v) for v in item["values"]),
         ]:
-            self._put(self._find(value, "cell"), Role.ITEM, kinds=_kinds(kind or "value", value["text"]), row=row)
+            self._put(self._find(value, "cell"), Role.CELL, kinds=_kinds(kind or "value", value["text"]), row=row)
         pictures = [n for n in self._within(item["row"]) if self._leaves[n].origin == Origin.PICTURE]
-        self._put(pictures[:1], Role.ITEM, kinds=frozenset({"image"}), label=0, row=row)
+        self._put(pictures[:1], Role.CELL, kinds=frozenset({"image"}), label=0, row=row)
 
     def _subject(self, spot: Json) -> None:
         found = self._find(spot, "subject")

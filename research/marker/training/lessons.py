@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from research.marker.model.features import describe
 from research.marker.model.inputs import Group, Inputs, Position
-from research.marker.model.roles import KINDS, ON_A_LISTING, ON_A_TOPIC, Role
+from research.marker.model.roles import KINDS, OF_A_TOPIC, Role
 from research.marker.sample.outline import Branch
 from research.marker.training.truth import KnownLeaf, KnownPage
 
@@ -20,11 +20,12 @@ _MOST_LEAVES = 700
 
 
 class Answers(NamedTuple):
-    """As in `Truth`, for each leaf. `role` is that of a leaf in a run, and a `label` that is not known is -1."""
+    """As in `Truth`, for each leaf. `role` is that of a leaf in a run. `owned` and `label` are -1 where not known."""
 
     roles: NDArray[np.bool_]
     role: NDArray[np.int64]
     is_listed: NDArray[np.bool_]
+    owned: NDArray[np.int64]
     kinds: NDArray[np.bool_]
     run: NDArray[np.int64]
     label: NDArray[np.int64]
@@ -52,9 +53,12 @@ def _answers(leaves: Sequence[KnownLeaf], inputs: Inputs) -> Answers:
     truths = [leaf.truth for leaf in leaves]
     roles = np.array([_flags(own.roles, tuple(Role)) for own in truths])
     role, run = roles.argmax(1), np.array([own.run for own in truths])
-    is_listing = (role[run > 0] == Role.ITEM).any()
-    for seeming, meant in (ON_A_LISTING if is_listing else ON_A_TOPIC).items():
-        roles[:, seeming] |= roles[:, meant] & (is_listing | (inputs.positions[:, Position.ROW] > 0))
+    is_listing, rows = any("name" in own.kinds for own in truths), inputs.positions[:, Position.ROW]
+    is_foreign = (run == 0) & ~roles[:, Role.CELL] & ~np.isin(rows, rows[(run > 0) & (rows > 0)])
+    owned = np.select([is_foreign, (run > 0) & (role == Role.CELL)], [0, 1], -1)
+    # Whose a row is, and whether the page has a topic, are verdicts of their own. The roles need not repeat them.
+    roles[:, Role.CELL] |= is_foreign & (rows > 0)
+    roles[:, OF_A_TOPIC] |= is_listing & roles[:, [Role.BOILERPLATE]]
     _, slots, counts = np.unique(inputs.groups[:, Group.SLOT], return_inverse=True, return_counts=True)
     # A long menu or table counts for less than its size.
     weight = counts[slots] ** -0.5
@@ -62,6 +66,7 @@ def _answers(leaves: Sequence[KnownLeaf], inputs: Inputs) -> Answers:
         roles,
         role,
         np.full(len(run), is_listing),
+        owned,
         np.array([_flags(own.kinds, KINDS) for own in truths]),
         run,
         np.array([-1 if own.label is None else own.label for own in truths]),

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from research.marker.model.inputs import Inputs
-from research.marker.model.network import Network, is_label
+from research.marker.model.network import Network, group_means, is_label
 from research.marker.model.pairs import FARTHEST_TIE, label_candidates, pairs_of
 from research.marker.model.roles import MARKED, Role
 from research.marker.training.lessons import Answers
@@ -20,12 +20,14 @@ def losses(network: Network, inputs: Inputs, answers: Answers) -> dict[str, Tens
     verdicts = network.verdicts(inputs)
     weight = answers.weight / answers.weight.sum() * np.where(answers.run > 0, 2, 1).astype(np.float32)
     *early, last = (_surprise(scores, answers.roles, weight) for scores in verdicts.roles)
+    owned = torch.where(torch.from_numpy(answers.is_listed), verdicts.owned[:, 1], verdicts.owned[:, 0])
     return {
         "roles": last,
         "early": _EARLY_ROUNDS * sum(early, torch.tensor(0.0)),
         "kinds": 0.5 * _surprise(verdicts.kinds, answers.kinds, weight),
         "subject": 0.05 * _subject_loss(verdicts.subject, inputs, answers),
-        "listing": 0.1 * _listing_loss(verdicts.listing, answers),
+        "listing": 0.1 * _listing_loss(verdicts.listing, inputs, answers),
+        "owned": 0.5 * _doubt(owned, answers.owned > 0, weight * (answers.owned >= 0)),
         **_tie_losses(network, verdicts.states, inputs, answers, weight, is_label(verdicts.roles[-1].detach().numpy())),
     }
 
@@ -45,10 +47,17 @@ def _subject_loss(scores: Tensor, inputs: Inputs, answers: Answers) -> Tensor:
     return _surprise(padded, np.column_stack([is_right, ~is_right.any(1)]), weight)
 
 
-def _listing_loss(scores: Tensor, answers: Answers) -> Tensor:
-    weight = torch.from_numpy(answers.weight / answers.weight.sum())
+def _listing_loss(scores: Tensor, inputs: Inputs, answers: Answers) -> Tensor:
+    """The network's score counts on every leaf, and the plain one as its page's mean."""
+    means, page = group_means(inputs.spans[:, -1, 0])
+    plain = (torch.from_numpy(means.toarray()) @ scores[:, 1])[page]
+    weight = answers.weight / answers.weight.sum()
+    return _doubt(scores[:, 0], answers.is_listed, weight) + _doubt(plain, answers.is_listed, weight)
+
+
+def _doubt(scores: Tensor, is_so: NDArray[np.bool_], weight: NDArray[np.floating]) -> Tensor:
     return functional.binary_cross_entropy_with_logits(
-        scores, torch.from_numpy(answers.is_listed).float(), weight, reduction="sum"
+        scores, torch.from_numpy(is_so).float(), torch.from_numpy(weight).float(), reduction="sum"
     )
 
 
@@ -68,7 +77,7 @@ def _tie_losses(
     alike = [np.flatnonzero((answers.run > 0) & (answers.role == role)) for role in MARKED]
     leaf, before = np.concatenate([own[1:] for own in alike]), np.concatenate([own[:-1] for own in alike])
     # Neighbours of which only one is marked show where a text ends.
-    is_plain = (answers.run == 0) & ~answers.roles[:, Role.VALUE]
+    is_plain = (answers.run == 0) & ~answers.roles[:, Role.VALUE] & ~answers.roles[:, Role.CELL]
     edges = 1 + np.flatnonzero((is_plain[1:] & (answers.run[:-1] > 0)) | (is_plain[:-1] & (answers.run[1:] > 0)))
     edges = np.append(
         edges, 1 + np.flatnonzero((answers.run[1:] > 0) & (answers.run[:-1] > 0) & (answers.role[1:] != answers.role[:-1]))
@@ -84,7 +93,5 @@ def _tie_losses(
     )
     return {
         "labels": _surprise(pointing[:, 0].reshape(others.shape), is_right, weight[values]),
-        "ties": functional.binary_cross_entropy_with_logits(
-            tying[:, 1:], torch.from_numpy(same).float(), torch.from_numpy(counts).float(), reduction="sum"
-        ),
+        "ties": _doubt(tying[:, 1:], same, counts),
     }

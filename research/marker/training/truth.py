@@ -34,6 +34,10 @@ class KnownPage(NamedTuple):
     address: str
     leaves: list[KnownLeaf]
 
+    @property
+    def is_listing(self) -> bool:
+        return any("name" in leaf.truth.kinds for leaf in self.leaves)
+
     def outline(self) -> Outline:
         return Outline(self.title, self.address, list(self.leaves))
 

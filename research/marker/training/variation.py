@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from openceres.page.text import COLONS
 from research.marker.model.roles import Role
 from research.marker.sample.outline import Branch, Origin
 from research.marker.sample.tree import Tree, places_of
-from research.marker.training.truth import KnownLeaf, KnownPage
+from research.marker.training.truth import KnownLeaf, KnownPage, Truth
 
 _BOXES = frozenset({"div", "section", "aside", "table", "ul", "ol", "dl", "p", "nav", "form", "footer", "article"})
 _LARGEST_GRAFT = 80
@@ -100,7 +101,7 @@ def varied(site: Site, donor: Callable[[], Site], rng: Random) -> list[KnownPage
 def transplanted(pages: Sequence[KnownPage], hosts: Sequence[KnownPage]) -> list[KnownPage]:
     """Each page's content, between the header and the footer of another site's page."""
     moved = []
-    for page, host in zip(pages, hosts, strict=False):
+    for page, host in zip(pages, cycle(hosts)):
         if (own := _content(page)) and (other := _content(host)):
             (start, end, root), (before, after, parent) = own, other
             content = _copied(page.leaves[start:end], {root.parent: parent}, {})
@@ -118,8 +119,19 @@ def _content(page: KnownPage) -> tuple[int, int, Branch] | None:
     return _span(page.leaves, opening)[0], _span(page.leaves, closing)[1], root
 
 
-def is_listing(pages: Sequence[KnownPage]) -> bool:
-    return any("name" in leaf.truth.kinds for leaf in pages[0].leaves)
+def suggesting(pages: Sequence[KnownPage], listings: Sequence[KnownPage], rng: Random) -> list[KnownPage]:
+    """Each topic on a page of another site's listing, whose first few items then only suggest other things."""
+    moved, count = [], rng.choice((3, 4, 6, 8, 12))
+    for page, host in zip(pages, cycle(listings)):
+        if (own := _content(page)) and (other := _content(host)):
+            (start, end, root), (before, after, parent) = own, other
+            shown = list(dict.fromkeys(leaf.truth.row for leaf in host.leaves[before:after] if leaf.truth.row))[:count]
+            last = max(n for n in range(before, after) if host.leaves[n].truth.row in shown)
+            cards = [replace(leaf, truth=Truth()) for leaf in host.leaves[before : last + 1]]
+            content = _copied(page.leaves[start:end], {root.parent: parent.parent or parent}, {})
+            at = _span(host.leaves, parent)[0] if parent.parent else before
+            moved.append(page._replace(leaves=[*host.leaves[:at], *content, *cards, *host.leaves[after:]]))
+    return moved
 
 
 def _graft(pages: dict[int, list[KnownLeaf]], site: Site, donor: Site, rng: Random) -> None:
@@ -129,7 +141,7 @@ def _graft(pages: dict[int, list[KnownLeaf]], site: Site, donor: Site, rng: Rand
         return
     [block] = rng.choices(blocks, [3 if own.has_facts else 2 if own.varies else 0.3 for own in blocks])
     beside = [own for own in site.blocks if own.has_facts == block.has_facts]
-    if not beside or (is_listing(site.pages) and block.has_facts):
+    if not beside or (site.pages[0].is_listing and block.has_facts):
         return
     [host], is_after = rng.choices(beside, [own.size**0.5 for own in beside]), rng.random() < 0.6
     for (number, leaves), given in zip(pages.items(), rng.sample(range(len(donor.pages)), len(pages)), strict=True):

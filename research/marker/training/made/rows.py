@@ -168,7 +168,7 @@ def cards(style: Style, labels: Sequence[str], is_shop: bool, may_be_table: bool
             row, address = sheet.number(), style.address(topic)
 
             def mark(html: str, kind: str = "other", label: int = 0, row: int = row) -> str:
-                return sheet.marked(html, Role.ITEM, kind, label, row) if are_items and html else html
+                return sheet.marked(html, Role.CELL, kind, label, row) if are_items and html else html
 
             name = mark(topic.name if is_all_link and not table else link(topic.name, address), "name", headers[1][1])
             texts = [topic.facts.get(label, [""])[0][:60] for label in labels]
@@ -192,7 +192,7 @@ def cards(style: Style, labels: Sequence[str], is_shop: bool, may_be_table: bool
                 html, number = sheet.label(caption) if are_items else (caption, 0)
                 prices += f"<div><b>{mark(str(sheet.rng.randint(0, 9)), label=number)}</b> <span>{html}</span></div>"
             parts = title.format(name), "".join([*lines, *more]), prices
-            html = sheet.picture(Role.ITEM if are_items else None, row, topic.name * is_ranked) * has_picture
+            html = sheet.picture(Role.CELL if are_items else None, row, topic.name * is_ranked) * has_picture
             html = (html if is_all_link else link(html, address)) + "".join(parts[n] for n in order)
             rows.append([(link(html, address) if is_all_link else html) + button])
         if table:

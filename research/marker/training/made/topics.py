@@ -44,8 +44,8 @@ def material_of(pages: Sequence[KnownPage]) -> Material:
 def _topics(page: KnownPage) -> list[Topic]:
     """Each item of a listing is one."""
     items: dict[int, list[KnownLeaf]] = defaultdict(list)
-    for leaf in page.leaves:
-        if leaf.truth.run and Role.ITEM in leaf.truth.roles:
+    for leaf in page.leaves if page.is_listing else ():
+        if leaf.truth.row:
             items[leaf.truth.row].append(leaf)
     return list(map(_topic, items.values() or [page.leaves]))
 
@@ -67,7 +67,7 @@ def _topic(leaves: Sequence[KnownLeaf]) -> Topic:
             name = text
         elif Role.VALUE in truth.roles and label:
             facts[label].append(text)
-        elif truth.roles & {Role.BARE, Role.ITEM}:
+        elif truth.kinds:
             bare["other" if "other" in truth.kinds else min(truth.kinds, key=len)].append(text)
         elif Role.CELL in truth.roles:
             rows[truth.row].append((label, text))
