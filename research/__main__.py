@@ -1,4 +1,4 @@
-"""`python -m research`: scores the corpus, and trains the shipped weights and those of the folds."""
+"""`python -m research`: scores the corpus, and trains the model."""
 
 import argparse
 import os
@@ -11,19 +11,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from openceres.errors import InputError
-from openceres.extract.weights import SHIPPED
+from openceres.extract.model.network import Shape
+from openceres.extract.model.weights import SHIPPED, save_networks
 from research.accuracy import report
 from research.accuracy.corpus import Benchmark
-from research.accuracy.folds import train_fold
 from research.accuracy.induction import score_induction
 from research.accuracy.redesigns import REDESIGNS
 from research.accuracy.relearning import UNCHANGED, print_outcomes, relearn
 from research.accuracy.running import score, start_worker
-from research.marker.model.network import Shape
-from research.marker.model.weights import save_networks
-from research.marker.scoring import score_marker
+from research.labels.building import further_sites
+from research.model.scoring import score_marks
 from research.publishers import FOLDS, fold_of
-from research.weights import MODELS, train
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -55,17 +53,13 @@ def main() -> None:
     relearning.add_argument("--every", type=int, default=1, metavar="N", help="try only every Nth site")
     trials = [UNCHANGED, *REDESIGNS]
     relearning.add_argument("--trials", nargs="+", choices=trials, default=trials)
-    command(_train, "train").add_argument("models", nargs="+", choices=MODELS)
-    command(_folds, "folds")
-    command(_marker_words, "marker-words")
-    training, scoring = command(_train_marker, "train-marker"), command(_score_marker, "score-marker")
+    command(_words, "words")
+    training, scoring = command(_train, "train"), command(_marks, "marks")
     for own in (training, scoring):
-        own.add_argument("--fold", type=int, choices=range(FOLDS), default=0, help="the fold that is left out")
-        own.add_argument("--weights", type=Path, help="their file (default: beside the pages, named for the fold)")
-    training.add_argument("--steps", type=int, default=6400)
-    training.add_argument("--members", type=int, default=2, help="how many networks are averaged")
+        own.add_argument("--weights", type=Path, default=SHIPPED, help="their file (default: the shipped one)")
+        own.add_argument("--folds", type=int, default=FOLDS, choices=range(1, FOLDS + 1), help="only the first so many")
+    training.add_argument("--steps", type=int, default=3000)
     scoring.add_argument("--sealed", action="store_true", help="also score the sealed sites")
-    scoring.add_argument("--wrapper", action="store_true", help="score the wrapper that is induced from the marks")
     options = parser.parse_args()
     benchmark = Benchmark(options.benchmark.resolve(), options.pages.resolve())
     try:
@@ -106,48 +100,32 @@ def _relearning(benchmark: Benchmark, options: argparse.Namespace) -> None:
     print_outcomes([outcome for own in outcomes for outcome in own])
 
 
-def _train(benchmark: Benchmark, options: argparse.Namespace) -> None:
-    """Train shipped weights anew."""
-    for model in (model for model in MODELS if model in options.models):
-        train(model, benchmark.pages, SHIPPED)
-
-
-def _folds(benchmark: Benchmark, options: argparse.Namespace) -> None:
-    """Train the folds' weights anew, as any change to features or training requires."""
-    _on_every_core(partial(train_fold, benchmark), range(FOLDS))
-
-
-def _marker_words(benchmark: Benchmark, options: argparse.Namespace) -> None:
-    """Distil the single network's word vectors anew."""
+def _words(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Distil the model's word vectors anew. The networks must then be trained again."""
     # Only training needs torch, which is an extra.
-    from research.marker.training.word_vectors import distil_vectors
+    from research.model.word_vectors import distil_vectors
 
     distil_vectors(site.folder for site in benchmark.sites() if not site.is_sealed)
 
 
-def _train_marker(benchmark: Benchmark, options: argparse.Namespace) -> None:
-    """Train the single network on the open sites, less one fold."""
-    from research.marker.training.members import train_member
+def _train(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Train a network for each fold of the open sites, on the other folds."""
+    from research.model.members import train_member
 
-    sites = [site.folder for site in benchmark.sites() if not site.is_sealed and fold_of(site.name) != options.fold]
-    networks = _on_every_core(partial(train_member, sites, options.steps), range(options.members))
-    save_networks(networks, Shape(), _marker_weights(benchmark, options))
+    sites = [site.folder for site in (*benchmark.sites(), *further_sites(benchmark)) if not site.is_sealed]
+    networks = _on_every_core(partial(train_member, sites, options.steps), range(options.folds))
+    save_networks(networks, Shape(), options.weights)
 
 
-def _score_marker(benchmark: Benchmark, options: argparse.Namespace) -> None:
-    """Score the single network on the fold that it has not seen."""
+def _marks(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Score the model's marks alone, which takes a fraction of the time that `accuracy` does."""
     sites = [
-        own for own in benchmark.sites() if (options.sealed if own.is_sealed else fold_of(own.name) == options.fold)
+        own for own in benchmark.sites() if (options.sealed if own.is_sealed else fold_of(own.name) < options.folds)
     ]
-    weights = _marker_weights(benchmark, options)
-    results = _on_every_core(partial(score_marker, benchmark, weights, options.wrapper), sites)
+    results = _on_every_core(partial(score_marks, benchmark, options.weights), sites)
     report.print_errors(results)
     print()
     report.print_scores(results)
-
-
-def _marker_weights(benchmark: Benchmark, options: argparse.Namespace) -> Path:
-    return options.weights or benchmark.pages / f"marker-without-fold-{options.fold}.npz"
 
 
 def _floor(text: str) -> tuple[str, float]:

@@ -24,8 +24,3 @@ def fold_of(site: str) -> int:
 def weight_of(site: str) -> float:
     """How much it counts in training."""
     return 0.4 if site.endswith(_ONE_FAMILY) else 1.0
-
-
-def is_by(name: str, publishers: frozenset[str]) -> bool:
-    """For the name of a site, or the host of a loose page."""
-    return not publishers.isdisjoint(re.split(r"\W+|_", name))

@@ -10,7 +10,7 @@ import msgspec
 from openceres.errors import InputError
 from openceres.extract.declared.agreement import figures
 from openceres.extract.declared.reader import Declared, declared_facts
-from openceres.extract.template.labels import labels_at
+from openceres.extract.template.labels import colon_labels
 from openceres.extract.template.wording import is_placeholder
 from openceres.extract.wrapper.language import Node, Wrapper
 from openceres.extract.wrapper.reading import PageResult, read_page, view_of
@@ -86,8 +86,7 @@ class WrapperExtractor:
         facts = self.read(page).facts
         values = "\n".join(text for fact in facts for text in (fact.subject, fact.object))
         pieces = read_text(page.root, self.learned.wrapper.hidden_classes).pieces
-        labels = (label for piece in pieces if piece.opens_line for label in labels_at(pieces, piece) if label.colon)
-        unread = {label.text for label in labels if label.text not in values} - {fact.predicate for fact in facts}
+        unread = {label for label in colon_labels(pieces) if label not in values} - {fact.predicate for fact in facts}
         guessed = {fact.predicate for fact in facts if fact.basis == "label" and fact.item is fact.record is None}
         return (unread | guessed) - self._known_labels
 

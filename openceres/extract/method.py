@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from openceres.extract.seed_index import SeedIndex
-from openceres.extract.template.regions import Side
 from openceres.page.box import Box
 from openceres.page.document import Page
-from openceres.page.fact import Fact
+from openceres.page.fact import Basis, Fact
 
 
 class Published(NamedTuple):
@@ -51,12 +50,9 @@ class CandidateSlot(NamedTuple):
 
     id: int
     label: str
-    place: str
-    side: Side
+    basis: Basis
     pages: int
     score: float
-    features: Sequence[float]
-    details: Mapping[str, Any]
 
 
 @dataclass(frozen=True)

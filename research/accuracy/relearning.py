@@ -9,14 +9,14 @@ from typing import NamedTuple
 from openceres.cli.terminal import print_table
 from openceres.errors import HeldBackError
 from openceres.evaluation.systems.product import ScratchHome
-from openceres.extract.weights import using_weights
+from openceres.extract.model.weights import using_networks
 from openceres.pipeline.runner import run_site
 from openceres.site.file import make_site
 from openceres.site.home import Home
 from openceres.store.database import connect
 from openceres.store.runs import RunOptions
 from research.accuracy.corpus import CorpusSite
-from research.accuracy.folds import weights_for
+from research.accuracy.folds import networks_for
 from research.accuracy.redesigns import REDESIGNS, redesigned
 
 UNCHANGED = "unchanged"
@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
 
 def relearn(trials: Sequence[str], site: CorpusSite) -> list[Outcome]:
     """Nothing for a site whose first run is held."""
-    with tempfile.TemporaryDirectory(prefix="openceres-relearning-") as folder, using_weights(weights_for(site)):
+    with tempfile.TemporaryDirectory(prefix="openceres-relearning-") as folder, using_networks(networks_for(site)):
         home, pages = ScratchHome(Path(folder, "home")), shutil.copytree(site.folder / "pages", Path(folder, "pages"))
         try:
             before = _ids(home, pages, RunOptions(), publish=True)

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from openceres.errors import HeldBackError
 from openceres.evaluation.systems.product import ScratchHome
-from openceres.extract.weights import using_weights
+from openceres.extract.model.weights import using_networks
 from openceres.pipeline.gates.loading import load_validator
 from openceres.pipeline.runner import run_site
 from openceres.site.file import make_site
 from openceres.store.database import connect, dicts
 from research.accuracy.corpus import Benchmark, CorpusSite
 from research.accuracy.errors import Error, errors_in
-from research.accuracy.folds import weights_for
+from research.accuracy.folds import networks_for
 
 _COLUMNS = "page, item, record, subject, predicate, section, object, relation, basis, confidence"
 
@@ -57,7 +57,7 @@ def judged(benchmark: Benchmark, site: CorpusSite, facts: list[dict[str, Any]] |
 def extracted_facts(site: CorpusSite) -> list[dict[str, Any]] | None:
     """None where a gate holds the run. The pages have no style sheets, so no browser is started."""
     settings = make_site("bench", {"source": str(site.folder / "pages"), "render": False})
-    with tempfile.TemporaryDirectory(prefix="openceres-accuracy-") as folder, using_weights(weights_for(site)):
+    with tempfile.TemporaryDirectory(prefix="openceres-accuracy-") as folder, using_networks(networks_for(site)):
         home = ScratchHome(Path(folder))
         try:
             record = run_site(home, settings, publish=False)

@@ -3,10 +3,8 @@ CREATE TABLE pairs (
     features DOUBLE[]
 );
 
--- The full method's slots, each with its first `score`. `details` and `template` are JSON.
-CREATE TABLE slots (
-    id BIGINT, label VARCHAR, place VARCHAR, side VARCHAR, pages INTEGER, score DOUBLE, features FLOAT[], details VARCHAR
-);
+-- The full method's slots, each with its first `score`. `template` is JSON, and has the model's marks.
+CREATE TABLE slots (id BIGINT, label VARCHAR, basis VARCHAR, pages INTEGER, score DOUBLE);
 CREATE TABLE template (data VARCHAR);
 
 -- Learning is `optional` on a site that has list pages to publish.

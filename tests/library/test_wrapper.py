@@ -159,7 +159,7 @@ def test_other_misuse_is_explained(wrapper, tmp_path):
     ("making", "also_unwanted"),
     [
         ("learn(Path('pages').iterdir())", []),
-        ("load('books.json')", ["numpy", "pydantic", "openceres.extract.learn", "openceres.extract.weights"]),
+        ("load('books.json')", ["numpy", "pydantic", "openceres.extract.learn", "openceres.extract.model"]),
     ],
 )
 def test_it_needs_no_home_and_imports_nothing_heavy(saved, tmp_path, making, also_unwanted):

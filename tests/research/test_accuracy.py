@@ -1,15 +1,15 @@
+from types import SimpleNamespace
+
 import pytest
 
 from openceres.errors import InputError
-from openceres.extract.learn.prior import PRIOR_FILE
-from research.accuracy import folds, report
+from research.accuracy import report
 from research.accuracy.corpus import Benchmark, CorpusSite
 from research.accuracy.errors import Error
+from research.accuracy.folds import networks_for
 from research.accuracy.running import SiteResult, extracted_facts
-from research.publishers import fold_of, is_by
-from research.training import prior_training
+from research.publishers import FOLDS, fold_of
 from tests.support import library
-from tests.support.films import write_labelled_site
 
 
 @pytest.mark.parametrize(
@@ -23,36 +23,27 @@ def test_sites_of_one_publisher_or_family_share_a_fold(sites):
     assert len(set(map(fold_of, sites))) == 1
 
 
-def test_a_loose_page_is_known_by_its_host():
-    assert [is_by(host, frozenset({"tern"})) for host in ("shop.tern.example", "lantern.example")] == [True, False]
+@pytest.mark.torch
+def test_a_network_learns_from_no_publisher_of_its_fold(tmp_path, monkeypatch):
+    pytest.importorskip("torch", reason="training needs torch")
+    from research.model import members
+
+    names = ["film-gull", "film-tern", "tern-en-2020", "film-wren", "film-heron"]
+    monkeypatch.setattr(members, "known_pages", lambda site: [site])
+    monkeypatch.setattr(members, "Curriculum", lambda sites, *_: SimpleNamespace(draw=dict(sites)))
+    monkeypatch.setattr(members, "fit", lambda draw, *_: draw)
+    trained_on = set(members.train_member([tmp_path / name for name in names], 1, fold_of("film-tern")))
+    assert trained_on and trained_on == {name for name in names if fold_of(name) != fold_of("film-tern")}
 
 
 @pytest.mark.slow
-def test_a_fold_learns_from_none_of_its_publishers(tmp_path, monkeypatch):
-    names = ["film-gull", "film-tern", "film-wren", "film-heron"]
-    for name in names:
-        write_labelled_site(tmp_path / "detail" / name, range(4), ("Directed by:", "Camera:", "Studio", "Running time"))
-    (tmp_path / "corpus/open/listings/tern-en-2020/pages").mkdir(parents=True)
-    trained_on, samples_of = [], prior_training.site_samples
-    monkeypatch.setattr(prior_training, "site_samples", lambda site: trained_on.append(site.name) or samples_of(site))
-    monkeypatch.setattr(prior_training, "_MADE_UP_SITES", 12)
-    monkeypatch.setattr(folds, "MODELS", ["prior"])
-    monkeypatch.setattr(folds, "_WEIGHTS", tmp_path / "weights")
-    benchmark = Benchmark(tmp_path, tmp_path)
-    [site] = benchmark.sites()
-    folds.train_fold(benchmark, fold_of(site.name))
-    assert set(trained_on) == set(names) - {"film-tern"}
-    assert (folds.weights_for(site) / PRIOR_FILE).is_file()
-
-
-@pytest.mark.slow
-def test_an_open_site_is_read_with_its_folds_weights_and_a_sealed_one_with_the_shipped(tmp_path, home):
+def test_an_open_site_is_read_by_its_folds_network_and_a_sealed_one_by_all(tmp_path, home):
     library.write_pages(tmp_path / "stacks-en-2020/pages", range(6))
     site = CorpusSite(tmp_path / "stacks-en-2020", "detail", is_sealed=False)
-    found = [extracted_facts(own) for own in (site, site._replace(is_sealed=True))]
-    for facts in found:
+    sealed = site._replace(is_sealed=True)
+    assert len(networks_for(sealed)) == FOLDS and networks_for(site) == [networks_for(sealed)[fold_of(site.name)]]
+    for facts in map(extracted_facts, (site, sealed)):
         assert {(f["subject"], f["predicate"], f["object"]) for f in facts} == library.expected_facts(range(6))
-    assert found[0] != found[1]
 
 
 def test_the_report_weighs_sites_alike_and_names_no_sealed_one(tmp_path, capsys):

@@ -10,11 +10,10 @@ from openceres.extract.evidence.sample import marks_with_evidence
 from openceres.extract.induce.fitting import fit_wrapper
 from openceres.extract.induce.marks import SampleView
 from openceres.extract.learn.candidates import find_candidates
-from openceres.extract.learn.cuts import BLANKS
-from openceres.extract.learn.judging import judge_slots
-from openceres.extract.learn.marking import mark_sample, settled_names
-from openceres.extract.learn.prior import shipped_prior
+from openceres.extract.learn.judging import judge_slots, judged_marks
 from openceres.extract.learn.review import find_left_out, review_trial
+from openceres.extract.learn.seed_columns import SeedColumns
+from openceres.extract.learn.seeded_values import add_seeded_values
 from openceres.extract.learn.seeds import align_seeds
 from openceres.extract.learned import FORMAT, Learned, WrapperExtractor
 from openceres.extract.method import (
@@ -27,9 +26,12 @@ from openceres.extract.method import (
     Trained,
 )
 from openceres.extract.seed_index import SeedIndex
+from openceres.extract.stating.facts import BLANKS
+from openceres.extract.template.labels import colon_labels
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.wrapper.language import ACCEPTED
 from openceres.extract.wrapper.reading import PageResult, read_page
+from openceres.page.fact import Fact
 
 
 class FullMethod:
@@ -44,13 +46,13 @@ class FullMethod:
         return self._aligned[1]
 
     def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
-        return find_candidates(self._align_pages(sample), shipped_prior())
+        return find_candidates(self._align_pages(sample))
 
     def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         return align_seeds(candidates, seeds, self._options.lexicon)
 
     def propagate(self, sample: Sequence[SamplePage], candidates: Candidates, alignment: Alignment) -> list[Example]:
-        return judge_slots(candidates, alignment.labels, shipped_prior())
+        return judge_slots(candidates, alignment.labels)
 
     def train(
         self,
@@ -61,7 +63,7 @@ class FullMethod:
         seeds: SeedIndex,
     ) -> Trained:
         aligned = self._align_pages(sample)
-        results = mark_sample(aligned, candidates, labels, seeds, self._options.expects_listings)
+        results = self._marks(aligned, candidates, labels, seeds)
         floor = min(self._options.threshold, ACCEPTED)
         sure = [own._replace(facts=[fact for fact in own.facts if fact.confidence >= floor]) for own in results]
         views = [SampleView(page, aligned.hidden_classes, BLANKS, text) for page, text in aligned.read_pages()]
@@ -73,10 +75,10 @@ class FullMethod:
             # The published facts came from this very lesson, and would only repeat it with more weight.
             fitted = fitted._replace(wrapper=earlier.wrapper)
         read = [read_page(fitted.wrapper, view, ACCEPTED) for view in views]
-        declared = learn_declared(aligned.pages, [own.subject for own in read], seeds, settled_names(results))
+        declared = learn_declared(aligned.pages, [own.subject for own in read], seeds, _settled_names(results))
         extractor = WrapperExtractor(Learned(FORMAT, fitted.wrapper, declared))
         facts = list(map(extractor.facts, aligned.pages, read))
-        known = {slot.label for slot in candidates.slots if slot.details["colon"]}
+        known = {label for _, text in aligned.read_pages() for label in colon_labels(text.pieces)}
         known.update(fact.predicate for own in (*results, *read) for fact in own.facts if fact.basis == "label")
         left_out = find_left_out(aligned, facts)
         learned = Learned(
@@ -97,12 +99,37 @@ class FullMethod:
     def mark(self, sample: Sequence[SamplePage], seeds: SeedIndex) -> dict[str, PageResult]:
         """What the model alone finds on each page, by the page's name."""
         aligned = self._align_pages(sample)
-        results = mark_sample(aligned, *self._judged(sample, seeds), seeds, self._options.expects_listings)
+        results = self._marks(aligned, *self._judged(sample, seeds), seeds)
         return {page.name: result for page, result in zip(aligned.pages, results, strict=True)}
+
+    def _marks(
+        self, sample: AlignedSample, candidates: Candidates, labels: Sequence[Example], seeds: SeedIndex
+    ) -> Sequence[PageResult]:
+        results = judged_marks(candidates, labels)
+        if seeds:
+            subjects = [result.subject for result in results]
+            add_seeded_values(sample, results, SeedColumns(sample.pages, subjects, seeds, _settled_names(results)))
+        if self._options.expects_listings:
+            return results
+        return [own._replace(facts=[fact for fact in own.facts if not fact.item]) for own in results]
 
     def _judged(self, sample: Sequence[SamplePage], seeds: SeedIndex) -> tuple[Candidates, list[Example]]:
         candidates = self.candidates(sample)
         return candidates, self.propagate(sample, candidates, self.align(sample, candidates, seeds))
+
+
+def _settled_names(results: Sequence[PageResult]) -> set[str]:
+    """The names of the facts that the pages show, which the seeds cannot give to declared values."""
+    facts = (fact for result in results for fact in result.facts if fact.confidence >= ACCEPTED)
+    named = (
+        fact for fact in facts if fact.basis == "label" or fact.item or fact.record or fact.predicate != _kind(fact)
+    )
+    return {name for fact in named for name in (fact.predicate, fact.relation) if name}
+
+
+def _kind(fact: Fact) -> str | None:
+    """That of a bare value which no seed has named."""
+    return fact.stated.relation if fact.stated and fact.relation else fact.predicate
 
 
 def _digest(sample: AlignedSample, floor: float) -> str:

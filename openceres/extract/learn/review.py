@@ -7,10 +7,8 @@ from itertools import pairwise
 from lxml.etree import _Element
 
 from openceres.extract.induce.marks import SampleView
-from openceres.extract.learn.hints import nearness_to_roles
 from openceres.extract.learned import LeftOut
 from openceres.extract.method import Trial
-from openceres.extract.template.lines import is_control
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.wrapper.language import ACCEPTED, Rule
 from openceres.extract.wrapper.paths import whole_page
@@ -64,7 +62,7 @@ def _is_marked(view: SampleView, label: _Element) -> bool:
 def _fixed_texts(sample: AlignedSample, page: int) -> Iterator[Piece]:
     """The links and headings that every page has at the same place."""
     for piece in sample.texts[page].pieces:
-        is_furniture = is_control(piece) or piece.block.tag in HEADING_TAGS
+        is_furniture = piece.part.link is not None or piece.block.tag in (*HEADING_TAGS, "button")
         if is_furniture and sample.texts_at[piece.part.place][piece.text] == len(sample.pages):
             yield piece
 
@@ -85,9 +83,11 @@ def find_left_out(sample: AlignedSample, found: Sequence[Sequence[Fact]]) -> lis
     for place, members in missed.items():
         pages, (page, first) = len({page for page, _ in members}), members[0]
         pieces = sample.texts[page].pieces
-        roles = nearness_to_roles(first.part, len(pieces))
-        if balance[place] > 0 and 2 * pages >= len(sample.pages) and not roles["chrome"] + roles["others"]:
-            before = (p.text for p in pieces[max(first.index - 8, 0) : first.index][::-1] if p.text in sample.constants)
+        is_aside = any(part.tag in ("nav", "header", "footer", "aside") for part in first.part.lineage())
+        if balance[place] > 0 and 2 * pages >= len(sample.pages) and not is_aside:
+            before = (
+                p.text for p in pieces[max(first.index - 8, 0) : first.index][::-1] if sample.share(p.text) >= 0.5
+            )
             label = trim(next(filter(may_be_label, before), ""))
             samples = dict.fromkeys(piece.text[:_LONGEST_SAMPLE] for _, piece in members)
             parts.append(LeftOut(place, label, pages, tuple(samples)[:_SAMPLES]))

@@ -6,13 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from openceres.extract.declared.statement import RELATIONS
-from openceres.extract.learn.naming_places import Subject
 from openceres.extract.method import Alignment, Candidates, Example, Topic
 from openceres.extract.seed_index import Seed, SeedIndex
 from openceres.extract.wrapper.language import ACCEPTED
 from openceres.page.document import Page
 from openceres.page.markup import read_entities
-from openceres.page.reader import PageText
 from openceres.page.text import match_key
 from openceres.page.values import read_typed
 
@@ -24,17 +22,16 @@ _TRAILING_NOTE = re.compile(r"\s*(?:[(\[（][^()\[\]（）]*[)\]）]|#\d.*)$")
 _LIST_BREAK = re.compile(r"\s*[,;、，،|/]\s*")
 
 
-def describe_topic(page: Page, text: PageText, subject: Subject) -> dict[str, Any]:
+def describe_topic(page: Page, subject: str) -> dict[str, Any]:
     """All that aligning needs of a page: its topic's names, and what its own markup says of the topic."""
-    start = subject.part.start if subject.part else None
-    names = list(dict.fromkeys([*aliases(subject.text), *([] if start is None else [text.pieces[start].text])]))
+    names = list(aliases(subject))
     keys = {match_key(name) for name in names}
     declared = []
     for entity in read_entities(page):
         own = match_key(entity.name or entity.text("headline") or "")
         if own and any(key in own or own in key for key in keys):
             declared += [(RELATIONS.get(name, name), value) for name, value in entity.facts() if name not in _NOT_FACTS]
-    return {"page": page.name, "names": names, "start": start, "language": page.language, "declared": declared}
+    return {"page": page.name, "names": names, "language": page.language, "declared": declared}
 
 
 def aliases(name: str) -> Iterator[str]:
@@ -66,7 +63,7 @@ def align_seeds(candidates: Candidates, seeds: SeedIndex, lexicon: Mapping[str, 
             examples.append(Example(pair.id, min(agreeing), 1.0, relation))
         elif (score := candidates.slots[int(pair.slot)].score) >= cutoff:
             examples.append(Example(pair.id, "layout", score, relation))
-    return Alignment([Topic(page, topic["names"][0], topic["start"]) for page, topic in topics.items()], examples)
+    return Alignment([Topic(page, topic["names"][0], None) for page, topic in topics.items()], examples)
 
 
 def _known_facts(topic: Mapping[str, Any], seeds: SeedIndex) -> list[Seed]:

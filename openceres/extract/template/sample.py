@@ -5,21 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from openceres.extract.method import SamplePage
 from openceres.extract.template.alignment import align_pages
-from openceres.extract.template.labels import TITLE_TAGS
 from openceres.page.document import Page
 from openceres.page.reader import PageText, Piece, read_text
-from openceres.page.strings import may_be_label
 
 
 class AlignedSample:
-    """`constants` are the texts that can end a label's region: recurring labels and headings, and stock phrases."""
-
     def __init__(self, sample: Sequence[SamplePage]) -> None:
         entries = sorted(sample, key=lambda entry: entry.page.name)
         self.pages = [entry.page for entry in entries]
         self.hidden_classes = _hidden_classes(entries)
         self.texts = [read_text(page.root, self.hidden_classes) for page in self.pages]
-        self.places = align_pages(self.texts)
+        align_pages(self.texts)
         self.pages_with_text: Counter[str] = Counter()
         self.pages_with_place: Counter[str] = Counter()
         # For each place, how many pages have each text there.
@@ -29,8 +25,6 @@ class AlignedSample:
             self.pages_with_place.update({part.place for part in parts})
             for place, text in {(piece.part.place, piece.text) for piece in pieces}:
                 self.texts_at[place][text] += 1
-        self.places_with_text = Counter(text for texts in self.texts_at.values() for text in texts)
-        self.constants = frozenset(self._constants())
 
     def read_pages(self) -> Iterator[tuple[Page, PageText]]:
         return zip(self.pages, self.texts, strict=True)
@@ -43,20 +37,6 @@ class AlignedSample:
         """Of the other pages that have the piece's place, the share with the same text there."""
         place = piece.part.place
         return (self.texts_at[place][piece.text] - 1) / max(self.pages_with_place[place] - 1, 1)
-
-    def _constants(self) -> Iterator[str]:
-        needed = min(2, len(self.pages))
-        for pieces, _ in self.texts:
-            for piece in pieces:
-                if self.texts_at[piece.part.place][piece.text] >= needed and may_be_label(piece.text):
-                    marked = piece.block.tag in TITLE_TAGS or (piece.has_colon and _is_set_off(piece))
-                    if marked or self.share(piece.text) >= 0.5:
-                        yield piece.text
-
-
-def _is_set_off(piece: Piece) -> bool:
-    """A colon in the middle of a value, as in a film's title, makes no label."""
-    return piece.opens_line or piece.continued or piece.part.end == piece.index + 1
 
 
 def _hidden_classes(sample: Sequence[SamplePage]) -> frozenset[str]:

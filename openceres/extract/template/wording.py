@@ -20,10 +20,8 @@ class Wording(NamedTuple):
     """The share of a text's words that are in each list."""
 
     attribute: float
-    furniture: float
     absence: float
-    prose: float
-    grouping: float
+    layout: float
 
 
 @cache
@@ -69,7 +67,7 @@ def is_placeholder(label: str, text: str) -> bool:
 def _matchers(role: str) -> tuple[frozenset[str], re.Pattern[str]]:
     words = [word for listed in word_lists()[role].values() for word in listed]
     unspaced = (word for word in words if word >= _FIRST_UNSPACED_SCRIPT)
-    return frozenset(map(_stem, words)), re.compile("|".join(unspaced))
+    return frozenset(map(_stem, words)), re.compile("|".join(unspaced) or "(?!)")
 
 
 @lru_cache(maxsize=16384)

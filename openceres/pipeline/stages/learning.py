@@ -40,7 +40,7 @@ def candidates(run: Run) -> StageOutcome:
     with _output(run, "candidates", len(pairs) < len(_sample(run)) and _has_unlabelled_facts(run, found)) as db:
         rows = ((p.id, p.page, p.label, p.value, p.label_field, p.value_field, p.slot, p.features) for p in pairs)
         insert(db, "pairs", rows)
-        insert(db, "slots", ((*slot[:-1], json.dumps(slot.details)) for slot in found.slots))
+        insert(db, "slots", found.slots)
         insert(db, "template", [(json.dumps(found.template),)])
     run.keep("candidates", lambda: found)
     return StageOutcome(summary=count(len(pairs), "candidate pair"), counts={"candidates": len(pairs)})
@@ -197,10 +197,10 @@ def _candidates(run: Run) -> Candidates:
     def load() -> Candidates:
         with run.read("candidates") as db:
             rows = db.execute("FROM pairs ORDER BY id").fetchall()
-            slots = [row | {"details": json.loads(row["details"])} for row in dicts(db, "FROM slots ORDER BY id")]
+            slots = db.execute("FROM slots ORDER BY id").fetchall()
             template = json.loads(scalar(db, "FROM template"))
         pairs = [Pair(*row[:-1], features=tuple(row[-1])) for row in rows]  # type: ignore[misc]
-        return Candidates(pairs, [CandidateSlot(**slot) for slot in slots], template)
+        return Candidates(pairs, list(map(CandidateSlot._make, slots)), template)
 
     return run.keep("candidates", load)
 

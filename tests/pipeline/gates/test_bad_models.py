@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from openceres.errors import HeldBackError
-from openceres.extract.learn import method
-from openceres.extract.learn.network import Network
-from openceres.extract.learn.prior import shipped_prior
+from openceres.extract.model.network import Arithmetic, Network, Shape
+from openceres.extract.model.roles import Role
+from openceres.extract.model.weights import using_networks
 from tests.support import library
 
 MENUS = "".join(
@@ -16,12 +16,22 @@ MENUS = "".join(
 )
 
 
-class Guesser(Network):
+class Guesser(Arithmetic):
+    """It takes any text for a bare value, with odds that are drawn at random."""
+
     def __init__(self, centre, spread):
+        super().__init__({})
         self._draw = lambda size: np.random.default_rng(size).normal(centre, spread, size)
 
-    def log_odds(self, table):
-        return self._draw(len(table.rows))
+    def linear(self, name, rows, size):
+        scores = np.zeros((len(rows), size), np.float32)
+        if name == "roles":
+            scores -= 20
+            scores[:, Role.BOILERPLATE], scores[:, Role.BARE] = 0, self._draw(len(rows))
+        return scores - 5 * name.startswith(("page", "pair"))
+
+    def table(self, name, length, size):
+        return np.zeros((length, size), np.float32)
 
 
 @pytest.fixture
@@ -33,19 +43,13 @@ def pages(folder):
     return folder
 
 
-def judge_with(monkeypatch, network):
-    prior = shipped_prior()._replace(slot=network, tied_slot=network)
-    monkeypatch.setattr(method, "shipped_prior", lambda: prior)
-
-
 def test_the_shipped_model_passes_and_the_summary_names_what_it_leaves_out(home, pages):
     summary = library.run(home, pages).stages["train"].summary
     assert "finds 30 of 30 known facts on withheld pages; it leaves out" in summary
     assert "“Reserve 0-0”" in summary
 
 
-@pytest.mark.parametrize("network", [Guesser(0, 3), Guesser(5, 0)], ids=["at random", "everything"])
-def test_a_model_that_guesses_is_held(home, pages, monkeypatch, network):
-    judge_with(monkeypatch, network)
-    with pytest.raises(HeldBackError, match="train gate"):
+@pytest.mark.parametrize("guesser", [Guesser(0, 3), Guesser(5, 0)], ids=["at random", "everything"])
+def test_a_model_that_guesses_is_held(home, pages, guesser):
+    with using_networks([Network(guesser, Shape())]), pytest.raises(HeldBackError, match="train gate"):
         library.run(home, pages)

@@ -1,0 +1,147 @@
+"""Turns the leaves' chances into the marks of each page: its subject, and its values with their labels and rows."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from openceres.extract.model.inputs import Group, Inputs
+from openceres.extract.model.network import Network
+from openceres.extract.model.pairs import FARTHEST_TIE, label_candidates
+from openceres.extract.model.roles import KINDS, MARKED, VALUES, Role
+from openceres.extract.model.settling import Settled, voted
+from openceres.extract.sample.tree import Indexes
+
+# The least chances at which each is believed. They were chosen on one fold of the open sites.
+_VALUE, _SAME_VALUE, _SAME_ROW, _KIND = 0.5, 0.3, 0.7, 0.4
+_SUBJECT, _LABEL, _ITEM_NAME = 0.1, 0.02, 0.03
+_NAME = KINDS.index("name")
+
+
+@dataclass(eq=False)
+class Run:
+    """Leaves, by their position on the page, that make one text. Runs of one record or item have the same `row`."""
+
+    role: Role
+    leaves: list[int]
+    row: int = 0
+    label: "Run | None" = None
+    confidence: float = 0
+    kind: str = "other"
+    kind_confidence: float = 0
+    place: int = 0
+
+
+class PageMarks(NamedTuple):
+    subject: Run | None
+    runs: list[Run]
+    is_listing: bool = False
+
+
+def mark_pages(networks: Sequence[Network], pages: Sequence[Inputs]) -> list[PageMarks]:
+    return _Marker(Settled(networks, pages)).marks()
+
+
+class _Marker:
+    """Leaves go by their position in the whole sample until their runs are finished."""
+
+    def __init__(self, settled: Settled) -> None:
+        self._settled = settled
+        self._bounds = np.append(np.unique(settled.page_start), len(settled.roles))
+        self._sureness = settled.roles[:, VALUES].sum(1)
+        may_be = np.isin(np.arange(len(Role)), VALUES) == (self._sureness > _VALUE)[:, None]
+        self._roles = np.where(may_be, settled.roles, -1).argmax(1)
+
+    def marks(self) -> list[PageMarks]:
+        labels, subjects = self._labels(), list(self._subjects())
+        self._roles[list(labels.values())] = Role.LABEL
+        self._roles[[n for n in subjects if n is not None and self._roles[n] != Role.VALUE]] = Role.SUBJECT
+        self._sureness *= np.where(self._roles == Role.CELL, self._settled.owned, 1).clip(
+            _VALUE / self._sureness.clip(_VALUE)
+        )
+        run_of = self._runs(labels)
+        runs = sorted(set(run_of.values()), key=lambda run: run.leaves[0])
+        names = self._item_names(runs)
+        marks = [
+            PageMarks(None if n is None else run_of[n], [], bool(self._settled.is_listed[start]))
+            for n, start in zip(subjects, self._bounds, strict=False)
+        ]
+        for run in runs:
+            first, kinds = run.leaves[0], self._settled.kinds[run.leaves].mean(0)
+            run.label = run_of[labels[first]] if first in labels else None
+            run.confidence, run.kind_confidence = float(self._sureness[run.leaves].mean()), float(kinds.max())
+            is_known = run.kind_confidence > _KIND and kinds.argmax() != _NAME
+            run.kind = "name" if run in names else KINDS[kinds.argmax()] if is_known else "other"
+            run.place = int(self._settled.inputs.groups[first, Group.PLACE])
+            page = np.searchsorted(self._bounds, first, "right") - 1
+            run.leaves = [int(leaf - self._bounds[page]) for leaf in run.leaves]
+            if run.role != Role.VALUE or run.label:
+                marks[page].runs.append(run)
+        return marks
+
+    def _subjects(self) -> Iterator[int | None]:
+        """A score of 0 stands for a page without one. The pages agree on its place where they can."""
+        settled = self._settled
+        pages = np.split(settled.subject, self._bounds[1:-1])
+        chances = np.concatenate([softmax(np.append(own, 0))[:-1] for own in pages])
+        agreed = voted(chances[:, None], settled.inputs.groups[:, Group.PLACE])[:, 0]
+        for start, end in pairwise(self._bounds):
+            has_one = chances[start:end].sum() > _SUBJECT and not settled.is_listed[start]
+            yield int(start + agreed[start:end].argmax()) if has_one else None
+
+    def _labels(self) -> dict[int, int]:
+        """A vote for an earlier value is one for its label."""
+        roles, settled = self._roles, self._settled
+        leaves = np.flatnonzero(np.isin(roles, (Role.VALUE, Role.CELL)))
+        others = label_candidates(settled.inputs, leaves)
+        scores = settled.ties(np.repeat(leaves, others.shape[1]), others.ravel())[:, 0].reshape(others.shape)
+        is_earlier = (roles[others] == roles[leaves, None]) & (others < leaves[:, None])
+        may_be_label = np.sqrt(settled.roles[others, Role.LABEL]) * ~np.isin(roles[others], VALUES)
+        may_have_none = roles[leaves, None] != Role.VALUE
+        allowed = np.where(others == leaves[:, None], may_have_none, np.maximum(is_earlier, may_be_label))
+        chances = softmax(scores, 1) * allowed
+        labels: dict[int, int] = {}
+        for leaf, candidates, own in zip(leaves.tolist(), others.tolist(), chances.tolist(), strict=True):
+            votes: dict[int, float] = defaultdict(float)
+            for other, chance in zip(candidates, own, strict=True):
+                votes[-1 if other == leaf else labels.get(other, other)] += chance
+            best = max(votes, key=votes.__getitem__)
+            labels[leaf] = best if votes[best] > _LABEL else -1
+        return {leaf: label for leaf, label in labels.items() if label >= 0}
+
+    def _runs(self, labels: Mapping[int, int]) -> dict[int, Run]:
+        run_of: dict[int, Run] = {}
+        row, kinds = 0, self._settled.kinds.argmax(1)
+        for role in MARKED:
+            for leaf, last, in_value, in_row in self._joints(np.flatnonzero(self._roles == role)):
+                opens_row = role == Role.CELL and in_row < _SAME_ROW
+                row += opens_row
+                is_like = labels.get(leaf) == labels.get(last)
+                is_like &= role != Role.BARE or kinds[leaf] == kinds[last]
+                if in_value > _SAME_VALUE and is_like and not opens_row:
+                    run_of[leaf] = run_of[last]
+                    run_of[leaf].leaves.append(leaf)
+                else:
+                    run_of[leaf] = Run(role, [leaf], row * (role == Role.CELL))
+        return run_of
+
+    def _joints(self, leaves: Indexes) -> Iterator[tuple[int, int, float, float]]:
+        """Each leaf, the one before it, and the chances that they share a value and a row."""
+        settled, before = self._settled, np.minimum(np.roll(leaves, 1), leaves)
+        is_near = (before < leaves) & (before >= np.maximum(settled.page_start[leaves], leaves - FARTHEST_TIE))
+        alike = settled.slots[leaves] * (settled.slots.max() + 1) + settled.slots[before]
+        ties = voted(expit(settled.ties(leaves, before)[:, 1:]), alike) * is_near[:, None]
+        return zip(leaves.tolist(), before.tolist(), ties[:, 0].tolist(), ties[:, 1].tolist(), strict=True)
+
+    def _item_names(self, runs: Sequence[Run]) -> set[Run]:
+        """An item's name is the likeliest of its texts."""
+        names: dict[int, tuple[float, Run]] = {}
+        for run in runs:
+            chance = self._settled.kinds[run.leaves, _NAME].mean()
+            if run.row and self._settled.is_listed[run.leaves[0]] and chance > names.get(run.row, (_ITEM_NAME,))[0]:
+                names[run.row] = chance, run
+        return {run for _, run in names.values()}

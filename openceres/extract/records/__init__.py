@@ -1,1 +1,0 @@
-"""Tables and repeated rows about a page's topic."""

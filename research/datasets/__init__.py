@@ -1,1 +1,0 @@
-"""The benchmark as the trainers read it."""

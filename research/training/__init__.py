@@ -1,1 +1,0 @@
-"""Examples and recipes for each shipped network."""

@@ -1,1 +1,0 @@
-"""Internal. Made-up sites with known facts, which teach the prior the layouts that labelled sites lack."""
