@@ -58,7 +58,7 @@ def main() -> None:
     for own in (training, scoring):
         own.add_argument("--weights", type=Path, default=SHIPPED, help="their file (default: the shipped one)")
         own.add_argument("--folds", type=int, default=FOLDS, choices=range(1, FOLDS + 1), help="only the first so many")
-    training.add_argument("--steps", type=int, default=3000)
+    training.add_argument("--steps", type=int, default=2600)
     scoring.add_argument("--sealed", action="store_true", help="also score the sealed sites")
     options = parser.parse_args()
     benchmark = Benchmark(options.benchmark.resolve(), options.pages.resolve())

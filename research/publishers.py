@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-FOLDS = 5
+FOLDS = 4
 _DATED = re.compile(r".*-\d{4}")
 # Forty British shops of that year are much alike.
 _ONE_FAMILY = "-en-2014"

@@ -23,8 +23,8 @@ class Mix(NamedTuple):
     """How many `variations` each labelled site has, and the shares of the three sorts of lesson."""
 
     variations: int = 10
-    made_up_sites: int = 2400
-    shares: tuple[float, float, float] = (0.2, 0.45, 0.35)
+    made_up_sites: int = 2800
+    shares: tuple[float, float, float] = (0.17, 0.38, 0.45)
 
 
 class Curriculum:

@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
 
     steps: int
     seed: int = 0
-    pages: int = 12
+    pages: int = 14
     rate: float = 3e-3
     matrix_rate: float = 4e-3
     decay: float = 0.1

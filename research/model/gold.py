@@ -5,7 +5,7 @@ import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,8 @@ from openceres.extract.sample.reading import read_outlines
 from openceres.page.document import Page, parse_page
 from openceres.page.fact import Fact
 from openceres.page.reader import Piece, read_text
-from openceres.page.strings import has_letter
-from openceres.page.text import shown_key
+from openceres.page.strings import has_letter, width
+from openceres.page.text import COLONS, shown_key
 from openceres.page.values import day_in
 from research.accuracy.induction import holder_of
 from research.model.truth import ANY_ROLE, KnownLeaf, KnownPage, Truth, known
@@ -36,6 +36,7 @@ _KINDS = {
 # A label makes it plain what a doubtful region's value is. Without one, the value is better left out.
 _IN_A_DOUBTFUL_REGION = frozenset({Role.LABEL, Role.VALUE, Role.HEADING, Role.SUBJECT})
 _QUALIFIED_AMOUNTS = frozenset({"memberPrice", "netPrice", "unitPrice", "installment"})
+_LONGEST_LABEL = 30
 
 
 def known_pages(folder: Path) -> list[KnownPage]:
@@ -118,6 +119,18 @@ class _Finder:
             self._put(self._find(value, "cell"), Role.CELL, kinds=_kinds(kind or "value", value["text"]), row=row)
         pictures = [n for n in self._within(item["row"]) if self._leaves[n].origin == Origin.PICTURE]
         self._put(pictures[:1], Role.CELL, kinds=frozenset({"image"}), label=0, row=row)
+        self._name_values([n for n in self._within(item["row"]) if self._truths[n].row == row])
+
+    def _name_values(self, leaves: Sequence[int]) -> None:
+        """The corpus counts a card's labels among its values. A short text before a colon is a label all the same."""
+        for n, following in pairwise(leaves):
+            leaf, truth = self._leaves[n], self._truths[following]
+            has_colon = leaf.opens_line and (leaf.trail.strip()[:1] or leaf.text[-1]) in COLONS
+            is_value = "name" not in truth.kinds | self._truths[n].kinds and following == n + 1
+            if has_colon and is_value and width(leaf.text) < _LONGEST_LABEL and not self._truths[n].label:
+                self._truths[n] = Truth(frozenset({Role.LABEL}), run=next(self._numbers))
+                for own in (own for own in leaves if own > n and self._truths[own].run == truth.run):
+                    self._truths[own] = truth._replace(label=self._truths[n].run)
 
     def _subject(self, spot: Json) -> None:
         found = self._find(spot, "subject")

@@ -14,7 +14,7 @@ from openceres.extract.sample.tree import Indexes
 
 Chances = NDArray[np.float32]
 
-_LISTING_SHARES, _LISTING_ODDS, _OWNED_ODDS = (0.3, 0.7), 0, 0
+_LISTING_SHARES, _LISTING_ODDS, _OWNED_ODDS = (0.7, 0.3), -1.2, -4
 _LEAVES_AT_ONCE = 8000
 _IDLE, _ONE_TEXT_ODDS = 0.7, 2
 

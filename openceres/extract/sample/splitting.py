@@ -35,7 +35,8 @@ def split_leaves(outlines: Sequence[Outline]) -> None:
     for outline in outlines:
         leaves = []
         for leaf in outline.leaves:
-            found = [(usual[own], len(own[2]), at) for own, at in _wordings(leaf) if own in usual]
+            is_name = leaf.text in outline.title or leaf.branch.tag in ("h1", "h2")
+            found = [(usual[own], len(own[2]), at) for own, at in _wordings(leaf) if own in usual and not is_name]
             leaves += _parted(leaf, [(max(found)[2], max(found)[2] + 1)]) if found else [leaf]
         outline.leaves = leaves
 

@@ -78,12 +78,16 @@ def line(style: Style) -> Block:
         style.pick("min", "kg", "min read", "pages"),
         style.pick(" · ", " | ", " / ", " – ", "•"),
     )
-    frame, order = style.element("p div", "info", "meta", "subtitle"), style.rng.sample(range(4), 3)
+    frame, order = (
+        style.element("p div", "info", "meta", "subtitle", "date"),
+        style.rng.sample(range(5), style.pick(1, 2, 3, 3)),
+    )
+    tail, form = style.pick("", "", "", joint + style.phrase("share")), style.rng.randrange(4)
 
     def block(sheet: Sheet) -> str:
         rng, year = sheet.rng, sheet.rng.randint(1950, 2020)
-        texts = str(year), rng.choice(sorts), f"{rng.randint(2, 140)} {unit}", f"{year}–{year + 5}"
-        return frame.format(joint.join(sheet.bare(texts[n], "other") for n in order))
+        texts = str(year), rng.choice(sorts), f"{rng.randint(2, 140)} {unit}", f"{year} – {year + 5}", day(rng, form)
+        return frame.format(joint.join(sheet.bare(texts[n], "date" if n == 4 else "other") for n in order) + tail)
 
     return block
 
@@ -92,6 +96,7 @@ def dates(style: Style) -> Block:
     uses = style.pick([""], [""], ["published"], ["modified"], ["published", "modified"])
     wordings, form = [style.phrase(use) if use else "{}" for use in uses], style.rng.randrange(4)
     frame, time = style.element("p div", "date", "meta", "byline"), style.pick("{}", "<time>{}</time>")
+    time += style.pick("", "", "", "", " | 14:05", " · 9:30", ", 18:40")
     return lambda sheet: "".join(
         frame.format(sheet.bare(wording.format(time.format(day(sheet.rng, form))), f"date{use.title()}"))
         for use, wording in zip(uses, wordings, strict=True)

@@ -15,6 +15,7 @@ _LONG = 90
 # Markup for a value, or for its start and its end. What stands before a caret is no part of it.
 _DRESSES = (
     *("{1}<b>{2}</b>", "<b>{1}</b>{2}", "<span>{1}</span><span>{2}</span>", "{1}<i>{2}</i> <b>each</b>wise"),
+    *("<ruby>{1}<rt>yomi</rt></ruby>{2}", "<ruby>{1}<rp>(</rp><rt>a</rt><rp>)</rp></ruby> <ruby>{2}<rt>b</rt></ruby>"),
     *("<ruby>{1}<rt>yomi</rt></ruby>{2}", '<img src="/s.svg" alt="{0}">', '<span aria-label="{0}"><i></i></span>'),
     *('<input readonly value="{0}">', '<input disabled value="{0}">', "<time>{0}</time>", "<code>{0}</code>"),
     *("<span hidden>{1}</span>^{0}", "<s>{1}</s> ^<b>{0}</b>", '<span style="display:none">{0}</span>^{0}'),
@@ -33,6 +34,7 @@ def layout(style: Style, colon: bool | None = None) -> Layout:
         *[("table", f"<tr><th>{{}}{mark}</th><td>{{}}</td></tr>")] * 3,
         ("table", f"<tr><td{key}>{{}}{mark}</td><td{value}>{{}}</td></tr>"),
         ("table", f"<tr><td>{{}}{mark}</td><td>{{}}</td></tr>"),
+        ("table", "<tr><td>{}</td><td>{}</td></tr>"),
         ("table", "<tr><td>{}</td><td>:</td><td>{}</td></tr>"),
         *[("dl", f"<dt>{{}}{mark}</dt><dd>{{}}</dd>")] * 2,
         ("dl", f"<div{row}><dt>{{}}{mark}</dt><dd>{{}}</dd></div>"),
@@ -41,14 +43,15 @@ def layout(style: Style, colon: bool | None = None) -> Layout:
         ("ul", f"<li><{bold}{key}>{{}}{mark}</{bold}> <span{value}>{{}}</span></li>"),
         ("div", f"<p><{bold}>{{}}:</{bold}> {{}}</p>"),
         ("div", f"<{bold}>{{}}:</{bold}> {{}}<br>"),
-        ("div", style.pick("{}: {}<br>", "{}: {} | ", "<span>{}: {}</span> ")),
+        ("div", style.pick("{}: {}<br>", "<span>{}: {}</span> ")),
+        ("p", style.pick("{}: {} | ", "{}: {} · ", "{}: {}<br>")),
         ("div", f"<div{row}><{bold}{key}>{{}}{mark}</{bold}> {{}}</div>"),
         ("div", f"<div{row}><span{key}>{{}}{mark}</span><span{value}>{{}}</span></div>"),
         *[("div", f"<div{row}><div{key}>{{}}{mark}</div><div{value}>{{}}</div></div>")] * 2,
         ("div", f"<div{key}>{{}}{mark}</div><div{value}>{{}}</div>"),
         ("div", style.pick("<h4>{}</h4><div>{}</div>", "<h5>{}</h5><p>{}</p>", "<div><h3>{}</h3><div>{}</div></div>")),
     )
-    outer, is_double = style.element(frame, "specs", "details", "info", "attributes", "meta"), style.maybe(0.1)
+    outer, is_double = style.element(frame, "specs", "details", "info", "attributes", "meta"), style.maybe(0.2)
 
     def write(rows: Sequence[tuple[str, str]]) -> str:
         lines = [pattern.format(*own) for own in rows]
@@ -64,16 +67,17 @@ def values(style: Style, label: str, may_be_block: bool = True) -> Values:
     samples = [topic.facts[label] for topic in style.topics if label in topic.facts]
     is_list, is_long = any(len(own) > 1 for own in samples), any(len(own[0]) > _LONG for own in samples)
     is_linked = not is_long and style.maybe(0.6 if is_list else 0.12)
-    joints = [", ", ", ", " ", " / ", " and ", "<br>"] if is_linked else ["<br>", "span"]
+    joints = [", ", ", ", " ", " / ", " and ", "<br>"] if is_linked else ["<br>", "<br>", "span"]
     joint = style.pick(*joints, *(("li", "li", "div") if may_be_block else ()))
     chip, tail = style.element("span", "tag", "chip", "badge"), style.control() if style.maybe(0.1) else ""
-    is_counted, has_unit = is_linked and is_list and style.maybe(0.15), style.maybe(0.15)
-    dress, is_noted = style.pick(*_DRESSES) if style.maybe(0.3) else "{0}", is_linked and style.maybe(0.15)
+    is_counted, has_unit = is_linked and is_list and style.maybe(0.15), style.maybe(0.3)
+    dress, is_noted = style.pick(*_DRESSES) if style.maybe(0.35) else "{0}", is_linked and style.maybe(0.15)
+    measure = style.pick("<span>{}</span> <span>{}</span>", "<span><span>{}</span> <i>{}</i></span>", "<b>{}</b> {}")
 
     def write(sheet: Sheet, texts: Sequence[str], number: int) -> str:
         if not is_list:
             figure, _, unit = texts[0].partition(" ")
-            text = f"<span>{figure}</span> <span>{unit}</span>" if has_unit and figure[:1].isdigit() else texts[0]
+            text = measure.format(figure, unit) if has_unit and figure[:1].isdigit() else texts[0]
             text = prose(sheet, texts[0], may_be_block) if is_long else text
             if is_linked or is_long or dress == "{0}":
                 return f"{sheet.value(link(text, f'/find/{len(text)}') if is_linked else text, number)} {tail}"
@@ -117,7 +121,7 @@ def prose(sheet: Sheet, text: str, may_be_block: bool = True) -> str:
 
 def pairs(style: Style, labels: Sequence[str]) -> Block:
     write, writers = layout(style), {label: values(style, label, style.maybe(0.3)) for label in labels}
-    absent = style.pick("", "", "", style.phrase("absent"), style.phrase("absent"), "-")
+    absent = style.pick("", "", style.phrase("absent"), style.phrase("absent"), "-")
     icons = {label for label in labels if style.maybe(0.4)} if style.maybe(0.08) else set()
     icon = style.pick('<i class="icon" title="{}"></i>', '<img src="/i.svg" alt="{}">', '<span aria-label="{}"></span>')
     heading = style.heading().replace("{}", "{0}") if style.maybe(0.35) else ""
@@ -171,9 +175,9 @@ def headed(style: Style, labels: Sequence[str]) -> Block:
     return block
 
 
-def header_row(style: Style, labels: Sequence[str]) -> Block:
+def header_row(style: Style, labels: Sequence[str], is_comparison: bool) -> Block:
     """Labels over one row of values. In a comparison, the other rows or columns are about other things."""
-    is_comparison, is_turned, cell = style.maybe(0.5), style.maybe(0.5), style.pick("th", "th", "td")
+    is_turned, cell = style.maybe(0.6), style.pick("th", "th", "td")
     is_linked = style.maybe(0.5)
     heading, corner = style.heading().format(style.phrase("compare")), style.pick("", style.phrase("name"))
 

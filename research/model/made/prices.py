@@ -22,7 +22,7 @@ _CURRENCIES = (
     "{},{} zł",
     "CHF {}.{}",
 )
-_WHOLE_CURRENCIES = ("{}0円", "¥{}0", "{}0 ₽", "{} kr", "₹{}", "${}")
+_WHOLE_CURRENCIES = ("{}0円", "¥{}0", "{}0 ₽", "{} kr", "₹{}", "${}", "<span>{}80</span>円(税込)", "<b>{}</b><i>元</i>")
 _SHARES = {"netPrice": 0.83, "memberPrice": 0.9, "installment": 0.08, "unitPrice": 2.5, "saving": 0.2, "delivery": 0.05}
 
 

@@ -34,28 +34,31 @@ def grid(style: Style) -> Callable[[Sequence[str], Sequence[Sequence[str]]], str
 def records(style: Style) -> Block:
     """Those of another site's pages, or else a few columns of figures."""
     known = [[topic.rows for topic in own.topics if topic.rows] for own in style.materials]
-    tables = style.rng.choice([own for own in known if len(own) > 3] or [[]]) if style.maybe(0.7) else []
+    tables = style.rng.choice([own for own in known if len(own) > 3] or [[]]) if style.maybe(0.55) else []
     captions, shown, most = (
         [style.phrase("name"), *style.phrases("caption", 1, 2), style.phrase("price")],
         money(style),
-        style.pick(4, 6, 14),
+        style.pick(4, 4, 6, 14, 30),
     )
     write, heading, title = grid(style), style.heading(), style.phrase("table")
     entry, cells = style.element("li div"), [style.element("span div p") for _ in range(6)]
-    is_linked, names = style.maybe(0.3), style.phrases("menu", 8, 20)
+    is_linked, names = style.maybe(0.4), style.pick(style.phrases("menu", 8, 20), _people(style))
+    if is_yearly := style.maybe(0.3):
+        captions = [style.phrase("period"), *style.phrases("caption", 2, 4)]
 
-    def figures(sheet: Sheet) -> Row:
-        counts = [str(sheet.rng.randint(1, 300)) for _ in captions[2:]]
-        return list(zip(captions, [sheet.rng.choice(names), *counts, shown(sheet.rng.uniform(3, 99))], strict=True))
+    def figures(sheet: Sheet, number: int) -> Row:
+        name, *counts, last = (str(sheet.rng.randint(1, 10 * most)) for _ in captions)
+        name, last = (str(2010 + number), last) if is_yearly else (sheet.rng.choice(names), shown(int(last)))
+        return list(zip(captions, [name, *counts, last], strict=True))
 
     def block(sheet: Sheet) -> str:
-        rows = sheet.rng.choice(tables) if tables else [figures(sheet) for _ in range(sheet.rng.randint(2, most))]
+        rows = sheet.rng.choice(tables) if tables else [figures(sheet, n) for n in range(sheet.rng.randint(2, most))]
         headers = [sheet.label(label) if label else ("", 0) for label, _ in rows[0]]
         lines = []
         for row in rows:
             number, texts = (
                 sheet.number(),
-                [link(text) if is_linked and not n else text for n, (_, text) in enumerate(row)],
+                [link(text, f"/who/{len(text)}") if is_linked and not n else text for n, (_, text) in enumerate(row)],
             )
             lines.append(
                 [
@@ -70,6 +73,12 @@ def records(style: Style) -> Block:
         return heading.format(sheet.marked(title, Role.HEADING)) + html
 
     return block
+
+
+def _people(style: Style) -> list[str]:
+    return [name for own in style.materials for one in own.topics[:3] for name in one.bare.get("author", ())] or [
+        "Kim Lee"
+    ]
 
 
 def entries(style: Style) -> Block:
@@ -88,7 +97,7 @@ def entries(style: Style) -> Block:
         for topic in material.topics[:2]
         for own in topic.bare.get("description", ())
     ]
-    people = [own for material in style.materials for topic in material.topics for own in topic.bare.get("author", ())]
+    people = _people(style)
     control, captions = style.control("reaction") * style.maybe(0.5), style.pick((), (), (), ("Posted by", "Date"))
     most, lead = style.pick(1, 2, 4), style.pick("Edit {}", "Note {} by {}", "Revision {}", "")
 
@@ -99,7 +108,7 @@ def entries(style: Style) -> Block:
             html, number = sheet.label(label) if label else ("", 0)
             return html, sheet.marked(text, Role.CELL, label=number, row=row)
 
-        who, when = sheet.rng.choice(people or ["Kim Lee"]), day(sheet.rng, form)
+        who, when = sheet.rng.choice(people), day(sheet.rng, form)
         html = (
             write(list(map(cell, (who, when), captions)))
             if captions
@@ -204,8 +213,8 @@ def cards(style: Style, labels: Sequence[str], is_shop: bool, may_be_table: bool
 
 def suggestions(style: Style, write: Cards) -> Block:
     """Other things on a topic's page. Some shops suggest one only in place of what is sold out."""
-    heading = style.heading().format(style.phrase("related")) * style.maybe(0.7)
-    count, is_alternative = style.pick(1, 2, 3, 3, 4, 6, 9, 11), style.maybe(0.2)
+    heading = style.heading().format(style.phrase("related")) * style.maybe(0.6)
+    count, is_alternative = style.pick(1, 2, 3, 3, 4, 6, 8, 9, 11), style.maybe(0.2)
     frame = style.element("div section aside", "related", "recommended", "similar", "upsell", "more")
     return lambda sheet: (
         frame.format(heading + write(sheet, sheet.others[: 1 if is_alternative else count], False))

@@ -49,7 +49,7 @@ def made_up_site(materials: Sequence[Material], rng: Random) -> list[KnownPage]:
     header = style.boxed([lambda _: link(logo, "/"), *_some(style, _ABOVE, 0, 2)], "header", "top", tags="header div")
     footer = style.boxed(_some(style, _BELOW, 0, 3), "footer", "bottom", tags="footer div")
     title = style.pick("{0} | {1}", "{0} | {1}", "{0} - {1}", "{1}: {0}", "{0}", "{1}")
-    listed, has_address = style.pick(0, 0, 0, 0, 0, 0.3, 1, 1), style.maybe(0.5)
+    listed, has_address = style.pick(0, 0, 0, 0, 0, 0, 0.3, 0.3, 1, 1), style.maybe(0.5)
     sheets = []
     for topic in rng.sample(topics, min(len(topics), style.pick(1, 2, 3, 5, 6, 6, 8, 8))):
         others = [own for own in rng.sample(topics, len(topics)) if own is not topic]
@@ -109,7 +109,7 @@ def _detail(
         ),
         *_some(style, _AMID, 0, 2),
     ]
-    others += [rows.suggestions(style, cards)] * style.maybe(0.5)
+    others += [rows.suggestions(style, cards)] * style.maybe(0.55)
     # Facts tend to come first, but not always.
     ranks = [style.rng.random() + 0.5 * (n >= len(stated)) for n in range(len(stated + others))]
     is_flat = style.maybe(0.4)
@@ -133,10 +133,11 @@ def _stated(style: Style, labels: Sequence[str], short: Sequence[str]) -> list[B
     cut = style.rng.randint(0, len(rest)) if rest and style.maybe(0.5) else len(rest)
     blocks = [facts.pairs(style, rest[:cut]), facts.headed(style, headed)]
     in_row = [label for label in rest[cut:] if label in short]
-    return [
-        *blocks,
-        facts.header_row(style, in_row) if len(in_row) > 1 and style.maybe(0.5) else facts.pairs(style, rest[cut:]),
-    ]
+    if len(short) > 1 and style.maybe(0.06):
+        return [facts.header_row(style, short, False)]
+    is_row = len(in_row) > 1 and style.maybe(0.3)
+    blocks.append(facts.header_row(style, in_row, False) if is_row else facts.pairs(style, rest[cut:]))
+    return blocks + [facts.header_row(style, short, True)] * style.maybe(0.12)
 
 
 def _listing(style: Style, cards: rows.Cards) -> Block:
