@@ -7,7 +7,7 @@ from statistics import fmean
 
 import msgspec
 
-from openceres.extract.learn.marking import mark_sample
+from openceres.extract.learn.marking import ON_A_SITE_OF_TOPICS, mark_sample
 from openceres.extract.learn.seeds import describe_topic
 from openceres.extract.method import Candidates, CandidateSlot, Pair
 from openceres.extract.template.sample import AlignedSample
@@ -17,9 +17,9 @@ from openceres.page.fact import Fact
 _POSITION = re.compile(r"\[\d+\]")
 
 
-def find_candidates(sample: AlignedSample) -> Candidates:
+def find_candidates(sample: AlignedSample, expects_listings: bool) -> Candidates:
     """The facts of records and items are in the `template` only, since no seed is about them."""
-    results = mark_sample(sample.read_pages())
+    results = mark_sample(sample.read_pages(), 0 if expects_listings else ON_A_SITE_OF_TOPICS)
     slots: dict[tuple[str, str, str], list[tuple[str, int, Fact]]] = defaultdict(list)
     for page, result in zip(sample.pages, results, strict=True):
         for position, fact in enumerate(result.facts):

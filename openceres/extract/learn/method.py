@@ -46,7 +46,7 @@ class FullMethod:
         return self._aligned[1]
 
     def candidates(self, sample: Sequence[SamplePage]) -> Candidates:
-        return find_candidates(self._align_pages(sample))
+        return find_candidates(self._align_pages(sample), self._options.expects_listings)
 
     def align(self, sample: Sequence[SamplePage], candidates: Candidates, seeds: SeedIndex) -> Alignment:
         return align_seeds(candidates, seeds, self._options.lexicon)
@@ -109,9 +109,7 @@ class FullMethod:
         if seeds:
             subjects = [result.subject for result in results]
             add_seeded_values(sample, results, SeedColumns(sample.pages, subjects, seeds, _settled_names(results)))
-        if self._options.expects_listings:
-            return results
-        return [own._replace(facts=[fact for fact in own.facts if not fact.item]) for own in results]
+        return results
 
     def _judged(self, sample: Sequence[SamplePage], seeds: SeedIndex) -> tuple[Candidates, list[Example]]:
         candidates = self.candidates(sample)

@@ -42,8 +42,9 @@ class PageMarks(NamedTuple):
     is_listing: bool = False
 
 
-def mark_pages(networks: Sequence[Network], pages: Sequence[Inputs]) -> list[PageMarks]:
-    return _Marker(Settled(networks, pages)).marks()
+def mark_pages(networks: Sequence[Network], pages: Sequence[Inputs], listing_odds: float = 0) -> list[PageMarks]:
+    """`listing_odds` are added to the log odds that a page is a listing."""
+    return _Marker(Settled(networks, pages, listing_odds)).marks()
 
 
 class _Marker:

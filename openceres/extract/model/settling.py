@@ -22,14 +22,14 @@ _IDLE, _ONE_TEXT_ODDS = 0.7, 2
 class Settled:
     """The networks' mean verdicts, with a row for each leaf. `is_listed` says whether its page is a listing."""
 
-    def __init__(self, networks: Sequence[Network], pages: Sequence[Inputs]) -> None:
+    def __init__(self, networks: Sequence[Network], pages: Sequence[Inputs], listing_odds: float = 0) -> None:
         self.inputs = inputs = joined(pages)
         self.page_start, self.slots = inputs.spans[:, -1, 0], inputs.groups[:, Group.SLOT].astype(np.int64)
         verdicts = [_verdicts(network, pages) for network in networks]
         self._states = [(network, own.states) for network, own in zip(networks, verdicts, strict=True)]
         self.kinds = voted(np.mean([softmax(own.kinds, 1) for own in verdicts], 0), self.slots)
         self.subject = np.mean([own.subject for own in verdicts], 0)
-        self.is_listed = self._listings(np.mean([own.listing for own in verdicts], 0))
+        self.is_listed = self._listings(np.mean([own.listing for own in verdicts], 0) + listing_odds)
         self.roles: Chances = np.mean([softmax(own.roles, 1) for own in verdicts], 0)
         self._move(self.is_listed[:, None] * self.roles * np.isin(np.arange(len(Role)), OF_A_TOPIC), Role.BOILERPLATE)
         self._move(self.is_listed[:, None] * self.roles * (np.arange(len(Role)) == Role.VALUE), Role.CELL)

@@ -13,7 +13,7 @@ from openceres.extract.sample.outline import Leaf, Origin, Outline
 from openceres.extract.sample.reading import pieces_of, text_of
 from openceres.extract.stating.figures import price_in
 from openceres.extract.stating.links import position_parameters, without_parameters
-from openceres.extract.stating.naming import Field, Unlabelled, name_fields
+from openceres.extract.stating.naming import Field, Unlabelled, form_of, name_fields
 from openceres.extract.stating.sections import Sections
 from openceres.extract.stating.subjects import bare_names
 from openceres.extract.template.wording import is_placeholder
@@ -34,13 +34,26 @@ _NO_RELATIONS = ("date", "other")
 
 
 def state_marks(pages: Sequence[Page], outlines: Sequence[Outline], marks: Sequence[PageMarks]) -> list[PageResult]:
-    writers = list(map(_Writer, pages, outlines, marks))
+    writers = list(map(_Writer, pages, outlines, _without_shared_subjects(outlines, marks)))
     names = name_fields(value for writer in writers for value in writer.unlabelled())
     for has_subject in (True, False):
         alike = [writer for writer in writers if bool(writer.marks.subject) == has_subject]
         for writer, name in zip(alike, bare_names([writer.subject for writer in alike]), strict=True):
             writer.subject = name
     return [writer.stated(names) for writer in writers]
+
+
+def _without_shared_subjects(outlines: Sequence[Outline], marks: Sequence[PageMarks]) -> list[PageMarks]:
+    """A text that most pages have under different titles is the template's. Their titles then name them."""
+    texts = [
+        outline.leaves[own.subject.leaves[0]].text if own.subject and len(own.subject.leaves) == 1 else ""
+        for outline, own in zip(outlines, marks, strict=True)
+    ]
+    titles = Counter(text for text, _ in {(text, own.title) for text, own in zip(texts, outlines, strict=True)})
+    return [
+        own._replace(subject=None) if text and titles[text] > max(2, 0.8 * len(marks)) else own
+        for own, text in zip(marks, texts, strict=True)
+    ]
 
 
 class _Writer:
@@ -108,14 +121,16 @@ class _Writer:
 
     def _unlabelled_fields(self) -> dict[Run, Field]:
         """The values that one text is split into are as many fields, unless they have a known kind."""
+        runs = [run for run in self.texts if not run.label and run.kind != "name"]
+        sharing = Counter(self.leaves(run)[0].branch for run in runs)
         fields: dict[Run, Field] = {}
         earlier: Counter[object] = Counter()
-        for run in self.texts:
-            if not run.label and run.kind != "name":
-                branch = self.leaves(run)[0].branch
-                is_part = run.kind == "other"
-                fields[run] = Field(run.kind, run.place if run.kind in _NO_RELATIONS else 0, earlier[branch] * is_part)
-                earlier[branch] += is_part
+        for run in runs:
+            fields[run] = Field(run.kind, run.place if run.kind in _NO_RELATIONS else 0)
+            if run.kind == "other" and sharing[branch := self.leaves(run)[0].branch] > 1:
+                form = form_of(self.texts[run])
+                fields[run] = fields[run]._replace(form=form, position=earlier[branch, form])
+                earlier[branch, form] += 1
         return fields
 
     def _without_copies(self, runs: Sequence[Run]) -> Iterator[Run]:

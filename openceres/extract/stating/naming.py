@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count, islice
 from typing import NamedTuple
 
+from openceres.extract.model.roles import KINDS
 from openceres.extract.model.words import words_in
 from openceres.extract.sample.outline import Leaf
 from openceres.extract.template.wording import wording
@@ -29,19 +30,20 @@ _UNITS = {
     "size": "kb mb gb tb",
 }
 _QUANTITY_OF = {unit: name for name, units in _UNITS.items() for unit in units.split()}
-# These name an attribute in a text, but looks or layout in a class name.
-_OF_LOOKS = frozenset(
-    words_in("area class code color content details format height label position size style type width")
+# In a class name these words are about looks. A kind is no name for a value that the model found to be of none.
+_NO_NAMES = frozenset(
+    [*words_in("area class code color content details format height label position size style type width"), *KINDS]
 )
 _LONGEST_NOTE = 60
 
 
 class Field(NamedTuple):
-    """`position` counts the values of no known kind before it in its element."""
+    """The parts of one text differ in `form`, or else in their `position` among the parts of that form."""
 
     kind: str
     place: int
-    position: int
+    form: str = ""
+    position: int = 0
 
 
 class Unlabelled(NamedTuple):
@@ -70,8 +72,8 @@ def name_fields(values: Iterable[Unlabelled]) -> dict[Field, str]:
 
 def _name(values: Sequence[Unlabelled]) -> str:
     """The page's own word goes before one for the texts' form."""
-    words = Counter(word for value in values for word in _attribute_words(value.leaf))
-    forms = Counter(_form(value.text) for value in values)
+    words = Counter(word for value in values if not value.field.form for word in _attribute_words(value.leaf))
+    forms = Counter(form_of(value.text) for value in values)
     # A state such as `open` is on fewer of the elements than their name.
     usual = (word for word, uses in words.items() if uses == len(values))
     return next(usual, None) or forms.most_common(1)[0][0]
@@ -82,10 +84,10 @@ def _attribute_words(leaf: Leaf) -> Iterator[str]:
     near = islice(leaf.branch.lineage(), _NEAREST_ELEMENTS)
     names = (name for branch in near for name in f"{branch.names} {branch.classes}".split() if name.isascii())
     last_words = (word for name in names for word in words_in(name)[-1:])
-    return iter(dict.fromkeys(word for word in last_words if wording(word).attribute and word not in _OF_LOOKS))
+    return iter(dict.fromkeys(word for word in last_words if wording(word).attribute and word not in _NO_NAMES))
 
 
-def _form(text: str) -> str:
+def form_of(text: str) -> str:
     if day_in(text):
         return "date"
     if name := next((name for name, pattern in _FORMS.items() if re.fullmatch(pattern, text)), None):

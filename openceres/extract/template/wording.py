@@ -21,7 +21,6 @@ class Wording(NamedTuple):
 
     attribute: float
     absence: float
-    layout: float
 
 
 @cache
