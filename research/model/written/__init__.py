@@ -1,0 +1,1 @@
+"""Invented sites that a language model wrote out in full, in the manner of real ones."""
