@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntFlag
 from functools import lru_cache
 
-from lxml.etree import _Element
+from lxml.etree import XPath, _Element
 
 
 class Style(IntFlag):
@@ -42,6 +42,7 @@ _YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _DESCRIBING = frozenset({"alt", "aria-label", "title"})
 _FILE_NAME = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
+_BASE_TEXTS = XPath(".//text()[not(ancestor::rt or ancestor::rp)]")
 _LIGATURE = re.compile(r"[a-z]+(?:_[a-z0-9]+)*")
 
 
@@ -104,7 +105,17 @@ def stated_text(element: _Element) -> str | None:
         )
     if element.tag == "textarea":
         return "" if element.get("readonly") is None else element.text or ""
+    if element.tag == "select":
+        return "" if element.get("disabled") is None else chosen_option(element)
+    if element.tag == "ruby" and element.find(".//a") is None:
+        # Its readings would otherwise cut a word into pieces.
+        return "".join(map(str, _BASE_TEXTS(element)))  # type: ignore[arg-type]
     return None
+
+
+def chosen_option(select: _Element) -> str:
+    chosen = next((option for option in select.iter("option") if option.get("selected") is not None), None)
+    return "" if chosen is None else whole_text(chosen)
 
 
 def is_filled_by_script(element: _Element) -> bool:

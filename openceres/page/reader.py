@@ -13,16 +13,17 @@ from msgspec import Struct
 from openceres.page import appearance
 from openceres.page.appearance import Style
 from openceres.page.fields import BLOCK_TAGS, UNREAD_TAGS
+from openceres.page.hiding import conditions_of
 from openceres.page.strings import PUNCTUATION, split_at_colons
 from openceres.page.text import COLONS
 
 _HIDDEN, _SPOKEN, _STRUCK, _ICON, _RAISED = map(int, Style)
-_UNREAD = UNREAD_TAGS - {"svg", "textarea"} | {"rt", "rp", "annotation", "annotation-xml"}
+_UNREAD = UNREAD_TAGS - {"svg", "textarea", "select"} | {"rt", "rp", "annotation", "annotation-xml"}
 _TAG_STYLES = {"del": _STRUCK, "s": _STRUCK, "strike": _STRUCK, "sup": _RAISED}
 _CONTROLS = frozenset({"input", "select", "textarea", "button"})
 _PLAIN_ATTRIBUTES = frozenset({"class", "href", "style"})
 # An element with none of these, no style and no icon shows just its content.
-_SPECIAL_TAGS = _UNREAD | _CONTROLS | {"img", "svg"}
+_SPECIAL_TAGS = _UNREAD | _CONTROLS | {"img", "svg", "ruby"}
 _TELLING_ATTRIBUTES = frozenset({"aria-hidden", "datetime", "data-cfemail"})
 _NOTABLE_ATTRIBUTES = _TELLING_ATTRIBUTES | {"id", "style", "hidden"}
 _INERT_TAGS = ("noscript", "template")
@@ -127,7 +128,7 @@ class Reading(Struct, gc=False):
 
 
 def read_text(root: _Element, hidden_classes: Collection[str] = ()) -> PageText:
-    """`hidden_classes` are the class attributes that the site's style sheets hide."""
+    """`hidden_classes` are the rules of `hiding_rules`."""
     return Reader(hidden_classes).read_whole(root)
 
 
@@ -152,10 +153,10 @@ def join_pieces(pieces: Sequence[Piece]) -> str:
 class Reader:
     """It reads one page, or any number of its elements."""
 
-    __slots__ = ("_controls", "_frames", "_gap", "_hidden_classes", "_images", "_last", "_line", "_parts", "_pieces")
+    __slots__ = ("_controls", "_frames", "_gap", "_hiding", "_images", "_last", "_line", "_parts", "_pieces")
 
     def __init__(self, hidden_classes: Collection[str]) -> None:
-        self._hidden_classes = frozenset(hidden_classes)
+        self._hiding = conditions_of(frozenset(hidden_classes))
         self._frames: dict[_Element | None, Part | None] = {}
         self._begin()
 
@@ -238,7 +239,7 @@ class Reader:
                     self._line += 1
                     self._last, self._gap = None, ""
                 style, is_special = _usual_look(tag, classes)
-                if names and (classes in self._hidden_classes or not _NOTABLE_ATTRIBUTES.isdisjoint(names)):
+                if names and (classes in self._hiding or not _NOTABLE_ATTRIBUTES.isdisjoint(names)):
                     style |= self._own_style(element, classes, names)
                     is_special = is_special or _has_stand_in(element, names)
                 shown = self._special(inner, style) if style or is_special else None
@@ -254,9 +255,13 @@ class Reader:
                 return
             raw, element = element.tail, element.getnext()
 
+    def is_hidden(self, element: _Element, classes: str) -> bool:
+        """By the site's style sheets."""
+        return classes in self._hiding and self._hiding[classes].hides(element)
+
     def _own_style(self, element: _Element, classes: str, names: Sequence[str]) -> int:
         style = appearance.inline_style(element.get(b"style", "")) if "style" in names else 0
-        return style | _HIDDEN if "hidden" in names or classes in self._hidden_classes else style
+        return style | _HIDDEN if "hidden" in names or self.is_hidden(element, classes) else style
 
     def _special(self, part: Part, style: int) -> str | None:
         """Counts and styles a special element, and gives what is `_shown` of it."""
@@ -272,7 +277,11 @@ class Reader:
             return ""
         part.style = (part.style | style) & ~_RAISED
         is_plain = not style and _PLAIN_ATTRIBUTES.issuperset(element.keys()) and "icon" not in part.classes
-        return None if is_plain and tag not in ("svg", "textarea", "mat-icon") else self._shown(element, style)
+        return (
+            None
+            if is_plain and tag not in ("svg", "textarea", "select", "ruby", "mat-icon")
+            else self._shown(element, style)
+        )
 
     def _shown(self, element: _Element, style: int) -> str | None:
         """What a reader sees in place of the element's content, or None where that is the content itself."""

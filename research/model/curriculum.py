@@ -1,4 +1,4 @@
-"""The lessons of one training: labelled sites as they are, variations of them, and made-up sites."""
+"""The lessons of one training: labelled sites as they are, variations of them, written sites and made-up ones."""
 
 from collections.abc import Sequence
 from random import Random
@@ -12,19 +12,22 @@ from research.model.made.sites import made_up_site
 from research.model.made.topics import material_of
 from research.model.truth import KnownPage
 from research.model.variation import Site, suggesting, transplanted, varied
+from research.model.written.reading import SITES, WrittenSite
 from research.publishers import weight_of
 
 # The shares whose content moves into the pages of another site.
 _MOVED_VARIATIONS, _MOVED_MADE_UP = 0.4, 0.15
+_WRITTEN_GRAFTS = 0.3
 _ENOUGH_PAGES = 3
 
 
 class Mix(NamedTuple):
-    """How many `variations` each labelled site has, and the shares of the three sorts of lesson."""
+    """How many `variations` each labelled or written site has, and the shares of the four sorts of lesson."""
 
     variations: int = 10
-    made_up_sites: int = 2800
-    shares: tuple[float, float, float] = (0.17, 0.38, 0.45)
+    written_sites: int | None = None
+    made_up_sites: int = 1600
+    shares: tuple[float, float, float, float] = (0.16, 0.37, 0.23, 0.24)
 
 
 class Curriculum:
@@ -34,7 +37,9 @@ class Curriculum:
         # Few of the labelled sites are listings.
         weights = [weight * (1.4 if pages[0].is_listing else 1) for weight, pages in zip(weights, real, strict=True)]
         blocks = list(map(Site.of, real))
+        written = [Site.of(WrittenSite(path).pages(rng)) for path in sorted(SITES.iterdir())[: mix.written_sites]]
         materials = [material_of(own) for own, weight in zip(real, weights, strict=True) if rng.random() < weight]
+        materials += [material_of(site.pages) for site in written]
 
         def lessons(sample: Sequence[KnownPage], chance: float, pages: int) -> list[Lesson]:
             # A host with fewer pages would make its varying texts look constant.
@@ -44,15 +49,18 @@ class Curriculum:
                 sample = (suggesting(sample, host, rng) if is_demoted else transplanted(sample, host)) or sample
             return list(lessons_of(sample, rng, pages))
 
+        def donor() -> Site:
+            return rng.choice(written) if rng.random() < _WRITTEN_GRAFTS else rng.choices(blocks, weights)[0]
+
         def variations(site: Site, weight: float) -> list[Lesson]:
             times = range(round(weight * mix.variations))
-            samples = (varied(site, lambda: rng.choices(blocks, weights)[0], rng) for _ in times)
-            return [lesson for sample in samples for lesson in lessons(sample, _MOVED_VARIATIONS, 3)]
+            return [lesson for _ in times for lesson in lessons(varied(site, donor, rng), _MOVED_VARIATIONS, 3)]
 
         made = [lessons(made_up_site(materials, rng), _MOVED_MADE_UP, 3) for _ in range(mix.made_up_sites)]
         sorts = [
             ([lessons(pages, 0, len(pages)) for pages in real], weights),
             (list(map(variations, blocks, weights)), weights),
+            ([lessons(site.pages, 0, 3) + variations(site, 0.7) for site in written], [1.0] * len(written)),
             (made, [1.0] * len(made)),
         ]
         self.shares = np.divide(mix.shares, sum(mix.shares))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,7 +18,9 @@ from openceres.page.text import match_key
 _ASSIGNMENT = re.compile(r"""\s*(?:window\.|window\[["']|var |let |const )([\w$.]+)["'\]]*\s*=\s*(?=\{\s*")""")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\da-zA-Z_]+")
 _NAME_KEYS = ("name", "title", "productName", "displayName", "headline")
+_KEY_AND_TEXT = re.compile(r'"(\w{1,20})"\s*:\s*$')
 _LABEL_KEYS = ("label", "name", "key", "title")
+_VALUE_KEYS = frozenset({"value", "valor", "valeur", "valore", "wert", "waarde", "wartosc", "hodnota"})
 _SHEETS = re.compile(r"spec(?:ification)?s|attributes|properties|details|facts|features|characteristics", re.IGNORECASE)
 _INTERNAL = frozenset(
     """id ids uuid guid key slug handle url urls uri href link path type typename template layout theme variant index
@@ -42,7 +44,7 @@ def embedded_statements(page: Page, subject: str) -> Iterator[Statement]:
         text = script.text or ""
         if any(map(text.lower().__contains__, spellings)):
             with suppress(ValueError, RecursionError):
-                things = _named(text, start, key)
+                things = _named(text, start, key, _NAME_KEYS) or _named(text, start, key, _keys_of(subject, text))
                 yield from max((list(_statements(thing, script)) for thing in things), key=len, default=[])
 
 
@@ -55,12 +57,18 @@ def _scripts(page: Page) -> Iterator[tuple[_Element, int]]:
             yield script, assignment.end()
 
 
-def _named(text: str, start: int, key: str) -> list[dict[str, Any]]:
+def _keys_of(subject: str, text: str) -> list[str]:
+    """The key under which the text first has the subject, in whatever language."""
+    places = (text.find(json.dumps(subject, ensure_ascii=is_escaped)) for is_escaped in (True, False))
+    return [found[1] for at in places if at > 0 and (found := _KEY_AND_TEXT.search(text, max(at - 30, 0), at))]
+
+
+def _named(text: str, start: int, key: str, name_keys: Sequence[str]) -> list[dict[str, Any]]:
     """The objects with that name, the last to end first. The parser shows each, which saves a walk over them all."""
     found = []
 
     def notice(node: dict[str, Any]) -> dict[str, Any]:
-        for name_key in _NAME_KEYS:
+        for name_key in name_keys:
             if (
                 name_key in node
                 and isinstance(name := node[name_key], str)
@@ -71,7 +79,8 @@ def _named(text: str, start: int, key: str) -> list[dict[str, Any]]:
                 break
         return node
 
-    json_decoder(notice).raw_decode(text, start)
+    if name_keys:
+        json_decoder(notice).raw_decode(text, start)
     return found[::-1]
 
 
@@ -80,7 +89,7 @@ def _statements(thing: dict[str, Any], script: _Element) -> Iterator[Statement]:
     for call, held in thing.items():
         # A GraphQL cache keeps a field's arguments in its key.
         key = call.partition("(")[0]
-        if _SHEETS.fullmatch(key) and (pairs := list(_pairs(held))):
+        if pairs := list(_pairs(held)) if _SHEETS.fullmatch(key) else _plain_pairs(held):
             for label, value in pairs:
                 yield from _statement(label, value, script, standard_relation(label))
             continue
@@ -114,6 +123,25 @@ def _pairs(held: Any) -> Iterator[tuple[str, str]]:
     for row in held if isinstance(held, list) else ():
         if isinstance(row, dict) and (label := _text(row, *_LABEL_KEYS)):
             yield label, _text(row, "value")
+
+
+def _plain_pairs(held: Any) -> list[tuple[str, str]]:
+    """A list under any key, whose rows are each a value and its label, both written for readers."""
+    pairs = []
+    for row in held if isinstance(held, list) and len(held) > 1 else ():
+        if not isinstance(row, dict) or len(row) != 2 or len(others := row.keys() - _VALUE_KEYS) != 1:
+            return []
+        label, value = _text(row, *others), _text(row, *_VALUE_KEYS.intersection(row))
+        # The choices of a menu have this form too, but their values are codes.
+        if (
+            not label[:1].isupper()
+            or value.islower()
+            or _TOKEN.fullmatch(value)
+            or match_key(value) in match_key(label)
+        ):
+            return []
+        pairs.append((label, value))
+    return [] if all(value.isdigit() for _, value in pairs) else pairs
 
 
 def _statement(name: str, value: str, script: _Element, relation: str | None) -> Iterator[Statement]:

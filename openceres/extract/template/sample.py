@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from openceres.extract.method import SamplePage
 from openceres.extract.template.alignment import align_pages
 from openceres.page.document import Page
+from openceres.page.hiding import hiding_rules
 from openceres.page.reader import PageText, Piece, read_text
 
 
@@ -40,12 +41,9 @@ class AlignedSample:
 
 
 def _hidden_classes(sample: Sequence[SamplePage]) -> frozenset[str]:
-    """The class attributes of elements that the browser never showed, inside parents that it did."""
-    shown, hidden = set(), set()
+    shown, hidden = [], []
     for entry in sample:
-        if entry.boxes:
-            visible = {node for index in entry.boxes for node in entry.page.fields[index].node.lineage()}
-            shown |= {node.element.get("class", "") for node in visible}
-            unseen = (child for node in visible for child in node.children if child not in visible and not child.hidden)
-            hidden |= {node.element.get("class", "") for node in unseen}
-    return frozenset(hidden - shown - {""})
+        visible = {node for index in entry.boxes or () for node in entry.page.fields[index].node.lineage()}
+        shown += [node.element for node in visible]
+        hidden += [own.element for node in visible for own in node.children if own not in visible and not own.hidden]
+    return frozenset(hiding_rules(shown, hidden))

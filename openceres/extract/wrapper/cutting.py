@@ -128,8 +128,7 @@ def attribute_of(view: PageView, element: _Element, name: str) -> str:
     if name == PICTURE:
         text = address_of(element) or ""
     elif name == SELECTED:
-        chosen = next((option for option in element.iter("option") if option.get("selected") is not None), None)
-        text = "" if chosen is None else appearance.whole_text(chosen)
+        text = appearance.chosen_option(element)
     else:
         text = appearance.whole_text(element) if name == SOURCE_TEXT else element.get(name, "")
     if name in ADDRESSES:

@@ -157,7 +157,7 @@ class PageView:
 
     def _style(self, element: _Element) -> int:
         classes = element.get(b"class", "")
-        is_hidden = classes in self.hidden_classes or element.get(b"hidden") is not None
+        is_hidden = self._reader.is_hidden(element, classes) or element.get(b"hidden") is not None
         declared = appearance.class_style(classes) | appearance.inline_style(element.get(b"style", ""))
         return declared | (is_hidden and _STYLE_NAMES[":hidden"])
 

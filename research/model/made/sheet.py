@@ -79,13 +79,17 @@ def read_sheets(sheets: Sequence[Sheet]) -> Iterator[KnownPage]:
         ends = list(accumulate(len(shown_key(piece.text)) for piece in pieces))
         marks = [next((own for own in piece.part.lineage() if own.tag == "x-mark"), None) for piece in pieces]
         truths = [*(sheet.truths[int(own.element.attrib["n"])] if own else Truth() for own in marks), Truth()]
+        # A text without letters, such as a currency's sign, is known by itself and the letters before it.
+        signs = {(end, piece.text): truth for end, piece, truth in zip(ends, pieces, truths, strict=False)}
         leaves, at = [], 0
         for leaf in outline.leaves:
             if leaf.origin == Origin.PICTURE:
                 leaves.append(known(leaf, sheet.pictures.get(leaf.text, Truth())))
                 continue
-            size = len(shown_key(leaf.text))
-            first, last = (truths[bisect_right(ends, own)] for own in (at, at + max(size - 1, 0)))
+            if not (size := len(shown_key(leaf.text))):
+                leaves.append(known(leaf, signs.get((at, leaf.text), Truth(ANY_ROLE))))
+                continue
+            first, last = (truths[bisect_right(ends, own)] for own in (at, at + size - 1))
             leaves.append(known(leaf, first if first == last else Truth(ANY_ROLE)))
             at += size
         if len(leaves) > 3 and at == ends[-1]:

@@ -88,6 +88,16 @@ def test_embedded_json_gives_named_values_and_no_internal_state():
     assert declared(html) == {("material", "Oak"), ("price", "9.50")}
 
 
+def test_embedded_json_in_another_language_gives_its_sheet_and_not_its_menus():
+    own = {
+        "nom": NAME,
+        "fiche": [{"libelle": "Bois", "valeur": "Chêne"}, {"libelle": "Pieds", "valeur": "3"}],
+        "tailles": [{"libelle": "Petit", "valeur": "1"}, {"libelle": "Grand", "valeur": "2"}],
+        "tris": [{"libelle": "Prix croissant", "valeur": "asc"}, {"libelle": "Prix décroissant", "valeur": "desc"}],
+    }
+    assert declared(f"<script>var page = {json.dumps(own)};</script>") == {("Bois", "Chêne"), ("Pieds", "3")}
+
+
 def test_a_price_that_may_be_in_cents_is_not_given():
     html = f"<script>var item = {json.dumps({'title': NAME, 'handle': 'alder', 'price': 950})};</script>"
     assert declared(html) == set()

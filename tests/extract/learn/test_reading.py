@@ -34,6 +34,7 @@ SHOWN = {
     "picture": ('<img src="s.png" alt="{0} stars">', "1 stars"),
     "drawn by a style sheet": ('<span aria-label="{0}.5 out of 5"><i></i><i></i></span>', "1.5 out of 5"),
     "read-only input": ('<input readonly value="LS{0} 4AB">', "LS1 4AB"),
+    "disabled menu": ("<select disabled><option>Any<option selected>Size {0}<option>Other</select>", "Size 1"),
     "relative time": ('<time datetime="2024-03-1{0}">{0} days ago</time>', "2024-03-11"),
     "unit that every page has": ("<span>{0}</span> <span>bowl</span>", "1 bowl"),
     "link that ends a sentence": (

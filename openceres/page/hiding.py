@@ -1,0 +1,55 @@
+"""Which elements a site's style sheets hide, told without a browser.
+
+A rule is a class attribute. Where a state decides, such as `sold-out` on an ancestor, the rule ends in that class,
+after `_UNLESS` or `_WITHIN`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from lxml.etree import _Element
+
+_UNLESS, _WITHIN = "\nunless ", "\nwithin "
+
+
+class Condition(NamedTuple):
+    state: str
+    hides_within: bool
+
+    def hides(self, element: _Element) -> bool:
+        return not self.state or (self.state in _states_of(element)) == self.hides_within
+
+
+def hiding_rules(shown: Iterable[_Element], hidden: Iterable[_Element]) -> Iterator[str]:
+    """From the elements that a browser showed, and those that it did not although it showed their parents."""
+    seen: dict[str, list[_Element]] = defaultdict(list)
+    unseen: dict[str, list[set[str]]] = defaultdict(list)
+    for element in shown:
+        seen[element.get("class", "")].append(element)
+    for element in hidden:
+        unseen[element.get("class", "")].append(_states_of(element))
+    for classes, hiding in unseen.items():
+        if classes and not seen[classes]:
+            yield classes
+        elif classes:
+            showing = list(map(_states_of, seen[classes]))
+            for joint, has, lacks in ((_UNLESS, showing, hiding), (_WITHIN, hiding, showing)):
+                if states := set.intersection(*has).difference(*lacks):
+                    yield classes + joint + min(states)
+                    break
+
+
+@lru_cache(maxsize=64)
+def conditions_of(rules: frozenset[str]) -> Mapping[str, Condition]:
+    """By class attribute."""
+    parts = (rule.partition(_WITHIN if _WITHIN in rule else _UNLESS) for rule in rules)
+    return {classes: Condition(state, joint == _WITHIN) for classes, joint, state in parts}
+
+
+def _states_of(element: _Element) -> set[str]:
+    """The classes of its parent and grandparent. Those further up, such as a page's id, would tell by chance."""
+    parent = element.getparent()
+    near = () if parent is None else (parent, parent.getparent())
+    return {name for outer in near if outer is not None for name in outer.get("class", "").split()}
