@@ -58,7 +58,7 @@ def main() -> None:
     for own in (training, scoring):
         own.add_argument("--weights", type=Path, default=SHIPPED, help="their file (default: the shipped one)")
         own.add_argument("--folds", type=int, default=FOLDS, choices=range(1, FOLDS + 1), help="only the first so many")
-    training.add_argument("--steps", type=int, default=2600)
+    training.add_argument("--steps", type=int, default=3200)
     scoring.add_argument("--sealed", action="store_true", help="also score the sealed sites")
     options = parser.parse_args()
     benchmark = Benchmark(options.benchmark.resolve(), options.pages.resolve())
@@ -110,11 +110,11 @@ def _words(benchmark: Benchmark, options: argparse.Namespace) -> None:
 
 def _train(benchmark: Benchmark, options: argparse.Namespace) -> None:
     """Train a network for each fold of the open sites, on the other folds."""
-    from research.model.members import train_member
+    from research.model.members import train_member, with_trust
 
     sites = [site.folder for site in (*benchmark.sites(), *further_sites(benchmark)) if not site.is_sealed]
-    networks = _on_every_core(partial(train_member, sites, options.steps), range(options.folds))
-    save_networks(networks, Shape(), options.weights)
+    members = _on_every_core(partial(train_member, sites, options.steps), range(options.folds))
+    save_networks(with_trust(members), Shape(), options.weights)
 
 
 def _marks(benchmark: Benchmark, options: argparse.Namespace) -> None:

@@ -8,13 +8,16 @@ import pytest
 from openceres.extract.learn.marking import mark_sample
 from openceres.extract.model.network import Arithmetic, Network, Shape
 from openceres.extract.model.roles import Role
+from openceres.extract.model.trust import confidences
 from openceres.extract.model.weights import load_networks, save_networks, using_networks
 from openceres.page.reader import read_text
+from research.model.calibration import UNFITTED, Trial, fitted_trust
 from research.model.curriculum import Curriculum, Mix
 from research.model.gold import known_pages
 from research.model.made.sites import made_up_site
 from research.model.made.topics import material_of
 from research.model.variation import Site, transplanted, varied
+from research.model.written.reading import SITES, WrittenSite
 from tests.support.full_method import NAMES, basics, html, maker, parse, table
 
 SMALL = Shape(state=32, message=8, hidden=32, rounds=2, word=8, pair=16)
@@ -97,20 +100,38 @@ def test_made_up_sites_have_every_role_and_only_the_facts_of_their_material(labe
     assert len(codes) > 20 and {code[:7] for code in codes} <= {basics(n)["Code"] for n in range(6)}
 
 
+def test_every_written_site_has_pages_whose_labelled_values_keep_their_labels():
+    for path in sorted(SITES.iterdir()):
+        pages = WrittenSite(path).pages(Random(0))
+        assert pages, path.name
+        truths = [leaf.truth for leaf in pages[0].leaves]
+        assert {own.label for own in truths if own.label} <= {own.run for own in truths}, path.name
+        assert any(own.is_subject or own.row for own in truths), path.name
+
+
+def test_trust_is_the_share_of_like_values_that_were_right():
+    doubted, plain = np.eye(2, dtype=np.float32)
+    trust = fitted_trust(
+        [Trial(doubted, n < 30, 1) for n in range(100)] + [Trial(plain, n < 90, 1) for n in range(100)]
+    )
+    chances = confidences([Network(Arithmetic(trust), SMALL)], np.array([doubted, plain]))
+    assert chances == pytest.approx([0.3, 0.9], abs=0.02)
+
+
 @pytest.mark.torch
 def test_a_trained_network_reads_new_pages_with_numpy_alone(labelled, tmp_path):
     torch = pytest.importorskip("torch", reason="training needs torch")
     from research.model.arithmetic import Differentiable
     from research.model.fitting import Recipe, fit
 
-    curriculum = Curriculum([("stools", labelled)], Mix(variations=4, made_up_sites=4, shares=(8, 1, 1)))
+    curriculum = Curriculum([("stools", labelled)], Mix(4, written_sites=2, made_up_sites=4, shares=(16, 2, 1, 1)))
     weights = fit(curriculum.draw, SMALL, Recipe(steps=200, pages=2, rate=0.03, matrix_rate=0.02, dropout=0, masking=0))
     inputs, arithmetic = curriculum.draw(np.random.default_rng(0)).inputs, Differentiable(0, 0)
     arithmetic.weights = {name: torch.from_numpy(own) for name, own in weights.items()}
     trained, plain = (Network(own, SMALL).verdicts(inputs)[0].roles for own in (arithmetic, Arithmetic(weights)))
     assert np.allclose(trained.numpy(), plain, atol=0.3)
 
-    save_networks([weights], SMALL, tmp_path / "weights.npz")
+    save_networks([{**weights, **UNFITTED}], SMALL, tmp_path / "weights.npz")
     with using_networks(load_networks(tmp_path / "weights.npz")):
         pages = parse([*map(document, range(4, 10)), ""])
         *results, empty = mark_sample((page, read_text(page.root)) for page in pages)

@@ -1,4 +1,4 @@
-"""Describes each leaf of a sample by measures that know nothing of what a label or a price looks like."""
+"""Describes each leaf of a sample by measures, none of which decides anything by itself."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from openceres.extract.model.inputs import BAGS, Inputs
 from openceres.extract.model.landmarks import earlier_alike, landmarks_of
 from openceres.extract.model.looks import TAGS, code, gap_code, link_look, text_look
+from openceres.extract.model.readings import text_reading
 from openceres.extract.model.words import rows_of
 from openceres.extract.sample.outline import Origin, Outline
 from openceres.extract.sample.recurrence import Recurrence, recurrences
@@ -56,6 +57,7 @@ class _Page:
     def inputs(self) -> Inputs:
         tree, recurrence = self.tree, self.recurrence
         numbers, codes = zip(*map(text_look, self.texts), strict=True)
+        readings, meanings = zip(*map(text_reading, self.texts), strict=True)
         links = [link_look(leaf.branch.link, tree.outline.address) for leaf in self.leaves]
         landmarks = landmarks_of(tree, recurrence.place, self.holders, self.tags[self.block], self.column, self.title)
         of_rows = np.maximum(tree.start[self.first_row] - 1, 0), tree.start[self.row]
@@ -77,8 +79,8 @@ class _Page:
         spans = [lines, *(np.stack([tree.start[own], tree.end[own]], 1) for own in holders)]
         positions = [tree.depth[tree.own], tree.depth[tree.meet], self.line, self.column, self._ordinals()]
         return Inputs(
-            np.column_stack([self.above, np.array(numbers), np.array(links), *columns]).astype(np.float16),
-            np.column_stack([*self._tag_codes(), np.array(codes), *self._gap_codes()]).astype(np.int16),
+            np.column_stack([self.above, *map(np.array, (numbers, readings, links)), *columns]).astype(np.float16),
+            np.column_stack([*self._tag_codes(), np.array(codes), meanings, *self._gap_codes()]).astype(np.int16),
             self._words(),
             landmarks.astype(np.int32),
             np.stack(spans, 1).astype(np.int32),

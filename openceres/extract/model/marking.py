@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from openceres.extract.model.inputs import Group, Inputs
 from openceres.extract.model.network import Network
 from openceres.extract.model.pairs import FARTHEST_TIE, label_candidates
 from openceres.extract.model.roles import KINDS, MARKED, VALUES, Role
-from openceres.extract.model.settling import Settled, voted
+from openceres.extract.model.settling import Chances, Settled, voted
+from openceres.extract.model.trust import SIGNS, Choices, confidences, signs_of
 from openceres.extract.sample.tree import Indexes
 
 # The least chances at which each is believed. They were chosen on one fold of the open sites.
@@ -30,6 +31,7 @@ class Run:
     leaves: list[int]
     row: int = 0
     label: "Run | None" = None
+    signs: Chances = field(default_factory=lambda: np.zeros(SIGNS, np.float32))
     confidence: float = 0
     kind: str = "other"
     kind_confidence: float = 0
@@ -44,7 +46,7 @@ class PageMarks(NamedTuple):
 
 def mark_pages(networks: Sequence[Network], pages: Sequence[Inputs], listing_odds: float = 0) -> list[PageMarks]:
     """`listing_odds` are added to the log odds that a page is a listing."""
-    return _Marker(Settled(networks, pages, listing_odds)).marks()
+    return _Marker(Settled(networks, pages, listing_odds)).marks(networks)
 
 
 class _Marker:
@@ -53,20 +55,21 @@ class _Marker:
     def __init__(self, settled: Settled) -> None:
         self._settled = settled
         self._bounds = np.append(np.unique(settled.page_start), len(settled.roles))
-        self._sureness = settled.roles[:, VALUES].sum(1)
-        may_be = np.isin(np.arange(len(Role)), VALUES) == (self._sureness > _VALUE)[:, None]
+        may_be = np.isin(np.arange(len(Role)), VALUES) == (settled.roles[:, VALUES].sum(1) > _VALUE)[:, None]
+        self._label_chances = np.full(len(may_be), 0.5, np.float32)
         self._roles = np.where(may_be, settled.roles, -1).argmax(1)
 
-    def marks(self) -> list[PageMarks]:
+    def marks(self, networks: Sequence[Network]) -> list[PageMarks]:
         labels, subjects = self._labels(), list(self._subjects())
         self._roles[list(labels.values())] = Role.LABEL
         self._roles[[n for n in subjects if n is not None and self._roles[n] != Role.VALUE]] = Role.SUBJECT
-        self._sureness *= np.where(self._roles == Role.CELL, self._settled.owned, 1).clip(
-            _VALUE / self._sureness.clip(_VALUE)
-        )
         run_of = self._runs(labels)
         runs = sorted(set(run_of.values()), key=lambda run: run.leaves[0])
         names = self._item_names(runs)
+        label_of = np.full(len(self._roles), -1)
+        label_of[list(labels)] = list(labels.values())
+        signs = signs_of(self._settled, Choices(self._roles, label_of, self._label_chances))
+        sureness = confidences(networks, signs)
         marks = [
             PageMarks(None if n is None else run_of[n], [], bool(self._settled.is_listed[start]))
             for n, start in zip(subjects, self._bounds, strict=False)
@@ -74,7 +77,8 @@ class _Marker:
         for run in runs:
             first, kinds = run.leaves[0], self._settled.kinds[run.leaves].mean(0)
             run.label = run_of[labels[first]] if first in labels else None
-            run.confidence, run.kind_confidence = float(self._sureness[run.leaves].mean()), float(kinds.max())
+            run.signs, run.confidence = signs[run.leaves].mean(0), float(sureness[run.leaves].mean())
+            run.kind_confidence = float(kinds.max())
             is_known = run.kind_confidence > _KIND and kinds.argmax() != _NAME
             run.kind = "name" if run in names else KINDS[kinds.argmax()] if is_known else "other"
             run.place = int(self._settled.inputs.groups[first, Group.PLACE])
@@ -111,7 +115,7 @@ class _Marker:
             for other, chance in zip(candidates, own, strict=True):
                 votes[-1 if other == leaf else labels.get(other, other)] += chance
             best = max(votes, key=votes.__getitem__)
-            labels[leaf] = best if votes[best] > _LABEL else -1
+            labels[leaf], self._label_chances[leaf] = best if votes[best] > _LABEL else -1, votes[best]
         return {leaf: label for leaf, label in labels.items() if label >= 0}
 
     def _runs(self, labels: Mapping[int, int]) -> dict[int, Run]:

@@ -121,6 +121,10 @@ class Network:
         rows = np.column_stack([3 * pairs.leaf, 3 * pairs.other + 1, 3 * pairs.parting + 2, 3 * count + pairs.codes])
         return do.linear("pair.out", do.rectified(do.mixed(summing(rows, len(table)), table)), 3)
 
+    def trust(self, signs: Array) -> Array:
+        """The log odds that a value with these signs is right."""
+        return self._do.linear("trust", signs, 1)[:, 0]
+
     def _embedded(self, inputs: Inputs) -> Array:
         do, shape = self._do, self._shape
         used, rows = np.unique(inputs.words, return_inverse=True)

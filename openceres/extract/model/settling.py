@@ -14,7 +14,7 @@ from openceres.extract.sample.tree import Indexes
 
 Chances = NDArray[np.float32]
 
-_LISTING_SHARES, _LISTING_ODDS, _OWNED_ODDS = (0.7, 0.3), -1.2, -4
+_LISTING_SHARES, _LISTING_ODDS, _OWNED_ODDS = (0.7, 0.3), 0, -4
 _LEAVES_AT_ONCE = 8000
 _IDLE, _ONE_TEXT_ODDS = 0.7, 2
 
@@ -35,7 +35,7 @@ class Settled:
         self._move(self.is_listed[:, None] * self.roles * (np.arange(len(Role)) == Role.VALUE), Role.CELL)
         self.owned = self._owners(np.mean([own.owned for own in verdicts], 0))
         self._move((self.owned < 0.5)[:, None] * self.roles * (np.arange(len(Role)) == Role.CELL), Role.BOILERPLATE)
-        self.roles = voted(_means(self.roles, self._texts()), 2 * self.slots + self.is_listed)
+        self.roles = voted(means_within(self.roles, self._texts()), 2 * self.slots + self.is_listed)
 
     def ties(self, leaf: Indexes, other: Indexes) -> Chances:
         """As `Network.ties`."""
@@ -44,15 +44,15 @@ class Settled:
 
     def _listings(self, scores: Chances) -> NDArray[np.bool_]:
         """Pages with the same places tend to agree."""
-        of_pages = voted(_means(scores, self.page_start), self.inputs.groups[:, Group.PLACE])
-        return np.asarray(_means(of_pages, self.page_start) @ _LISTING_SHARES > _LISTING_ODDS)
+        of_pages = voted(means_within(scores, self.page_start), self.inputs.groups[:, Group.PLACE])
+        return np.asarray(means_within(of_pages, self.page_start) @ _LISTING_SHARES > _LISTING_ODDS)
 
     def _owners(self, scores: Chances) -> Chances:
         """Like rows are all the page's own or none is, so their cells decide together."""
         cells = self.roles[:, Role.CELL] + 1e-3
         votes = np.column_stack([cells * np.where(self.is_listed, scores[:, 1], scores[:, 0]), cells])
         rows = self.inputs.landmarks[:, Landmark.BEFORE_ROWS] * 2 + (self.inputs.positions[:, Position.ROW] > 0)
-        odds, weight = voted(_means(votes, rows), 2 * self.inputs.groups[:, Group.ROWS] + self.is_listed).T
+        odds, weight = voted(means_within(votes, rows), 2 * self.inputs.groups[:, Group.ROWS] + self.is_listed).T
         return np.asarray(expit(odds / weight - _OWNED_ODDS))
 
     def _move(self, chances: Chances, role: Role) -> None:
@@ -79,9 +79,9 @@ def _verdicts(network: Network, pages: Sequence[Inputs]) -> Verdicts:
 
 def voted(chances: Chances, groups: NDArray[np.integer]) -> Chances:
     """Each row meets the mean of its group halfway."""
-    return (chances + _means(chances, groups)) / 2
+    return (chances + means_within(chances, groups)) / 2
 
 
-def _means(chances: Chances, groups: NDArray[np.integer]) -> Chances:
+def means_within(chances: Chances, groups: NDArray[np.integer]) -> Chances:
     means, rows = group_means(groups)
     return np.asarray(means @ chances, np.float32)[rows]

@@ -18,7 +18,12 @@ _DRESSES = (
     *("<ruby>{1}<rt>yomi</rt></ruby>{2}", "<ruby>{1}<rp>(</rp><rt>a</rt><rp>)</rp></ruby> <ruby>{2}<rt>b</rt></ruby>"),
     *("<ruby>{1}<rt>yomi</rt></ruby>{2}", '<img src="/s.svg" alt="{0}">', '<span aria-label="{0}"><i></i></span>'),
     *('<input readonly value="{0}">', '<input disabled value="{0}">', "<time>{0}</time>", "<code>{0}</code>"),
-    *("<span hidden>{1}</span>^{0}", "<s>{1}</s> ^<b>{0}</b>", '<span style="display:none">{0}</span>^{0}'),
+    *(
+        "<span hidden>{1}</span>^{0}",
+        "<s>{1}</s> ^<b>{0}</b>",
+        "<del>{1}</del> ^{0}",
+        '<span style="display:none">{0}</span>^{0}',
+    ),
     '{1}<span aria-hidden="true">{2}</span><span class="sr-only">{2}</span> in all',
     "{0}, as is told at length in <a href='/diary'>our diary</a>.",
 )
@@ -67,7 +72,11 @@ def values(style: Style, label: str, may_be_block: bool = True) -> Values:
     samples = [topic.facts[label] for topic in style.topics if label in topic.facts]
     is_list, is_long = any(len(own) > 1 for own in samples), any(len(own[0]) > _LONG for own in samples)
     is_linked = not is_long and style.maybe(0.6 if is_list else 0.12)
-    joints = [", ", ", ", " ", " / ", " and ", "<br>"] if is_linked else ["<br>", "<br>", "span"]
+    joints = (
+        [", ", ", ", " ", " / ", " and ", style.pick(" und ", " et ", " y ", " e ", " и ", "、"), "<br>"]
+        if is_linked
+        else ["<br>", "<br>", "span"]
+    )
     joint = style.pick(*joints, *(("li", "li", "div") if may_be_block else ()))
     chip, tail = style.element("span", "tag", "chip", "badge"), style.control() if style.maybe(0.1) else ""
     is_counted, has_unit = is_linked and is_list and style.maybe(0.15), style.maybe(0.3)

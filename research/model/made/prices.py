@@ -21,8 +21,23 @@ _CURRENCIES = (
     "R$ {},{}",
     "{},{} zł",
     "CHF {}.{}",
+    "{},{} TL",
+    "{}.{} ر.س",
+    "{},{} lei",
 )
-_WHOLE_CURRENCIES = ("{}0円", "¥{}0", "{}0 ₽", "{} kr", "₹{}", "${}", "<span>{}80</span>円(税込)", "<b>{}</b><i>元</i>")
+_WHOLE_CURRENCIES = (
+    "{}0円",
+    "¥{}0",
+    "{}0 ₽",
+    "{} kr",
+    "₹{}",
+    "${}",
+    "<span>{}80</span>円(税込)",
+    "<b>{}</b><i>元</i>",
+    "{},000원",
+    "{} Kč",
+    "{}00 Ft",
+)
 _SHARES = {"netPrice": 0.83, "memberPrice": 0.9, "installment": 0.08, "unitPrice": 2.5, "saving": 0.2, "delivery": 0.05}
 
 

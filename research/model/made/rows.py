@@ -83,7 +83,7 @@ def _people(style: Style) -> list[str]:
 
 def entries(style: Style) -> Block:
     """Reviews, or a log of changes whose rows look like the topic's facts."""
-    is_log, form = style.maybe(0.4), style.rng.randrange(4)
+    is_log, form = style.maybe(0.5), style.rng.randrange(4)
     heading, title, write = style.heading(), style.phrase("history" if is_log else "reviews"), layout(style)
     frame = style.element("div li article", *(("change", "event") if is_log else ("review", "comment")))
     author, date, body = (
@@ -99,7 +99,7 @@ def entries(style: Style) -> Block:
     ]
     people = _people(style)
     control, captions = style.control("reaction") * style.maybe(0.5), style.pick((), (), (), ("Posted by", "Date"))
-    most, lead = style.pick(1, 2, 4), style.pick("Edit {}", "Note {} by {}", "Revision {}", "")
+    most, lead = style.pick(1, 1, 2, 4), style.pick("Edit {}", "Note {} by {}", "Revision {}", "")
 
     def entry(sheet: Sheet) -> str:
         row = sheet.number()
@@ -214,7 +214,7 @@ def cards(style: Style, labels: Sequence[str], is_shop: bool, may_be_table: bool
 def suggestions(style: Style, write: Cards) -> Block:
     """Other things on a topic's page. Some shops suggest one only in place of what is sold out."""
     heading = style.heading().format(style.phrase("related")) * style.maybe(0.6)
-    count, is_alternative = style.pick(1, 2, 3, 3, 4, 6, 8, 9, 11), style.maybe(0.2)
+    count, is_alternative = style.pick(1, 2, 3, 4, 6, 8, 9, 11, 11), style.maybe(0.2)
     frame = style.element("div section aside", "related", "recommended", "similar", "upsell", "more")
     return lambda sheet: (
         frame.format(heading + write(sheet, sheet.others[: 1 if is_alternative else count], False))

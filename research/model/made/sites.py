@@ -109,7 +109,7 @@ def _detail(
         ),
         *_some(style, _AMID, 0, 2),
     ]
-    others += [rows.suggestions(style, cards)] * style.maybe(0.55)
+    others += [rows.suggestions(style, cards)] * style.maybe(0.6)
     # Facts tend to come first, but not always.
     ranks = [style.rng.random() + 0.5 * (n >= len(stated)) for n in range(len(stated + others))]
     is_flat = style.maybe(0.4)
@@ -137,7 +137,7 @@ def _stated(style: Style, labels: Sequence[str], short: Sequence[str]) -> list[B
         return [facts.header_row(style, short, False)]
     is_row = len(in_row) > 1 and style.maybe(0.3)
     blocks.append(facts.header_row(style, in_row, False) if is_row else facts.pairs(style, rest[cut:]))
-    return blocks + [facts.header_row(style, short, True)] * style.maybe(0.12)
+    return blocks + [facts.header_row(style, short, True)] * style.maybe(0.2)
 
 
 def _listing(style: Style, cards: rows.Cards) -> Block:
