@@ -54,13 +54,13 @@ def _add(fact: Fact, rows: list[Fact], meanings: Sequence[str | None], names: li
 
 def _joined(row: Fact, witness: Fact) -> Fact:
     stated = witness.stated or Stated(witness.relation, witness.object)
-    # Two witnesses are surer than either.
-    confidence = 1 - (1 - row.confidence) * (1 - witness.confidence)
     if row.basis != "inferred":
         relation = row.relation or (witness.relation if _is_seeded(witness) else None)
         told = stated if stated.relation or not row.stated else row.stated
-        return replace(row, confidence=confidence, relation=relation, stated=told)
+        return replace(row, relation=relation, stated=told)
     named = row if _is_seeded(row) or (row.relation and witness.predicate == "lowPrice") else witness
+    # The declared value would be published by itself, so the row is at least as sure as that.
+    confidence = max(row.confidence, witness.confidence)
     return replace(
         row, confidence=confidence, predicate=named.predicate, relation=named.relation, basis="markup", stated=stated
     )

@@ -213,7 +213,7 @@ class Comparer:
         return _in_source(mark) in self._then.view.page.source
 
     def _moved(self, old: Placed, twin: Placed | None, mark: Mark, owner: Owner) -> Placed:
-        """A published confidence may count a second witness, which would then count twice."""
+        """A published confidence may be that of the markup, which not every page has."""
         page, fact = self._now.view.page, old.fact
         if twin and _is_same_field(twin, old) and twin.fact.confidence >= ACCEPTED:
             confidence = twin.fact.confidence if fact.stated and fact.stated.relation else fact.confidence

@@ -31,7 +31,7 @@ def review_trial(sample: AlignedSample, withheld: Mapping[int, SampleView], rule
         values = [value for _, value in _plain_pairs(sample, view.pieces)]
         plain, agreed = plain + len(values), agreed + len(read.intersection(values))
         # Under a plain label, a link that every page has may well be a fact, such as a shop's one brand.
-        unmarked = (hit for hit in found.hits if hit.label is not None and not _is_marked(view, hit.label))
+        unmarked = (hit for hit in found.hits if hit.label is None or not _is_marked(view, hit.label))
         texts = set(_fixed_texts(sample, page))
         fixed += len(texts)
         leaked += len(texts.intersection(piece for hit in unmarked for piece in hit.value.pieces))

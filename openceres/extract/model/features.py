@@ -78,13 +78,14 @@ class _Page:
         ]
         spans = [lines, *(np.stack([tree.start[own], tree.end[own]], 1) for own in holders)]
         positions = [tree.depth[tree.own], tree.depth[tree.meet], self.line, self.column, self._ordinals()]
+        positions += [self.link, recurrence.path, self.row, (self.in_title > 0) & ~self.in_other_title]
         return Inputs(
             np.column_stack([self.above, *map(np.array, (numbers, readings, links)), *columns]).astype(np.float16),
             np.column_stack([*self._tag_codes(), np.array(codes), meanings, *self._gap_codes()]).astype(np.int16),
             self._words(),
             landmarks.astype(np.int32),
             np.stack(spans, 1).astype(np.int32),
-            np.column_stack([*positions, self.link, recurrence.path, self.row]).astype(np.int32),
+            np.column_stack(positions).astype(np.int32),
             np.column_stack([recurrence.place, recurrence.slot, recurrence.text, rows]).astype(np.int32),
         )
 

@@ -42,6 +42,8 @@ class Position(IntEnum):
     PATH = 6
     # The branch of its row, or 0.
     ROW = 7
+    # Whether its page's title has its text, and no other page's has.
+    IN_TITLE = 8
 
 
 class Group(IntEnum):

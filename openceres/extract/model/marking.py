@@ -9,18 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from openceres.extract.model.inputs import Group, Inputs
+from openceres.extract.model.inputs import Group, Inputs, Position
 from openceres.extract.model.network import Network
 from openceres.extract.model.pairs import FARTHEST_TIE, label_candidates
 from openceres.extract.model.roles import KINDS, MARKED, VALUES, Role
-from openceres.extract.model.settling import Chances, Settled, voted
+from openceres.extract.model.settling import Chances, Settled, means_within, voted
 from openceres.extract.model.trust import SIGNS, Choices, confidences, signs_of
 from openceres.extract.sample.tree import Indexes
 
 # The least chances at which each is believed. They were chosen on one fold of the open sites.
-_VALUE, _SAME_VALUE, _SAME_ROW, _KIND = 0.5, 0.3, 0.7, 0.4
-_SUBJECT, _LABEL, _ITEM_NAME = 0.1, 0.02, 0.03
-_NAME = KINDS.index("name")
+_VALUE, _SAME_VALUE, _SAME_ROW, _KIND = 0.4, 0.3, 0.6, 0.4
+_SUBJECT, _LABEL, _ITEM_NAME, _ITEM_PRICE = 0.1, 0.02, 0.03, 0.1
+# What a title adds to the log odds of a subject, and the weight of the other pages in choosing its place.
+_TITLE_ODDS, _AGREEMENT = 2, 0.8
+_NAME, _PRICE = KINDS.index("name"), KINDS.index("price")
 
 
 @dataclass(eq=False)
@@ -65,7 +67,8 @@ class _Marker:
         self._roles[[n for n in subjects if n is not None and self._roles[n] != Role.VALUE]] = Role.SUBJECT
         run_of = self._runs(labels)
         runs = sorted(set(run_of.values()), key=lambda run: run.leaves[0])
-        names = self._item_names(runs)
+        names = self._likeliest_of_items(runs, _NAME, _ITEM_NAME)
+        prices = self._likeliest_of_items([run for run in runs if run not in names], _PRICE, _ITEM_PRICE)
         label_of = np.full(len(self._roles), -1)
         label_of[list(labels)] = list(labels.values())
         signs = signs_of(self._settled, Choices(self._roles, label_of, self._label_chances))
@@ -80,7 +83,9 @@ class _Marker:
             run.signs, run.confidence = signs[run.leaves].mean(0), float(sureness[run.leaves].mean())
             run.kind_confidence = float(kinds.max())
             is_known = run.kind_confidence > _KIND and kinds.argmax() != _NAME
-            run.kind = "name" if run in names else KINDS[kinds.argmax()] if is_known else "other"
+            run.kind = (
+                "name" if run in names else "price" if run in prices else KINDS[kinds.argmax()] if is_known else "other"
+            )
             run.place = int(self._settled.inputs.groups[first, Group.PLACE])
             page = np.searchsorted(self._bounds, first, "right") - 1
             run.leaves = [int(leaf - self._bounds[page]) for leaf in run.leaves]
@@ -91,9 +96,10 @@ class _Marker:
     def _subjects(self) -> Iterator[int | None]:
         """A score of 0 stands for a page without one. The pages agree on its place where they can."""
         settled = self._settled
-        pages = np.split(settled.subject, self._bounds[1:-1])
+        scores = settled.subject + _TITLE_ODDS * settled.inputs.positions[:, Position.IN_TITLE]
+        pages = np.split(scores, self._bounds[1:-1])
         chances = np.concatenate([softmax(np.append(own, 0))[:-1] for own in pages])
-        agreed = voted(chances[:, None], settled.inputs.groups[:, Group.PLACE])[:, 0]
+        agreed = (1 - _AGREEMENT) * chances + _AGREEMENT * means_within(chances, settled.inputs.groups[:, Group.PLACE])
         for start, end in pairwise(self._bounds):
             has_one = chances[start:end].sum() > _SUBJECT and not settled.is_listed[start]
             yield int(start + agreed[start:end].argmax()) if has_one else None
@@ -142,11 +148,11 @@ class _Marker:
         ties = voted(expit(settled.ties(leaves, before)[:, 1:]), alike) * is_near[:, None]
         return zip(leaves.tolist(), before.tolist(), ties[:, 0].tolist(), ties[:, 1].tolist(), strict=True)
 
-    def _item_names(self, runs: Sequence[Run]) -> set[Run]:
-        """An item's name is the likeliest of its texts."""
-        names: dict[int, tuple[float, Run]] = {}
+    def _likeliest_of_items(self, runs: Sequence[Run], kind: int, least: float) -> set[Run]:
+        """An item has a name and mostly a price, so its likeliest text is that even where it is not very likely."""
+        best: dict[int, tuple[float, Run]] = {}
         for run in runs:
-            chance = self._settled.kinds[run.leaves, _NAME].mean()
-            if run.row and self._settled.is_listed[run.leaves[0]] and chance > names.get(run.row, (_ITEM_NAME,))[0]:
-                names[run.row] = chance, run
-        return {run for _, run in names.values()}
+            chance = self._settled.kinds[run.leaves, kind].mean()
+            if run.row and self._settled.is_listed[run.leaves[0]] and chance > best.get(run.row, (least,))[0]:
+                best[run.row] = chance, run
+        return {run for _, run in best.values()}

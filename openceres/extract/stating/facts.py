@@ -15,10 +15,11 @@ from openceres.extract.stating.figures import price_in
 from openceres.extract.stating.links import position_parameters, without_parameters
 from openceres.extract.stating.naming import Field, Unlabelled, form_of, name_fields
 from openceres.extract.stating.sections import Sections
-from openceres.extract.stating.subjects import bare_names
+from openceres.extract.stating.subjects import as_in_title, bare_names
 from openceres.extract.template.wording import is_placeholder
 from openceres.extract.wrapper.cutting import with_cents
 from openceres.extract.wrapper.reading import PageResult, link_of
+from openceres.page.appearance import Style
 from openceres.page.document import Page
 from openceres.page.fact import Fact, Stated
 from openceres.page.relations import PRICE_OR_FORMER, PRICES, suits
@@ -31,6 +32,7 @@ BLANKS = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown"}
 _SINGLE = frozenset({*PRICE_OR_FORMER, "availability", "ratingValue", "image", "sku"})
 _OF_RECORDS = frozenset({"price", "availability", "ratingValue", "author", "date", "image"})
 _NO_RELATIONS = ("date", "other")
+_UNSHOWN = Style.HIDDEN | Style.STRUCK
 
 
 def state_marks(pages: Sequence[Page], outlines: Sequence[Outline], marks: Sequence[PageMarks]) -> list[PageResult]:
@@ -59,8 +61,11 @@ def _without_shared_subjects(outlines: Sequence[Outline], marks: Sequence[PageMa
 class _Writer:
     def __init__(self, page: Page, outline: Outline, marks: PageMarks) -> None:
         self._page, self._outline, self.marks = page, outline, marks
+        if marks.subject and marks.subject.role == Role.SUBJECT:
+            marks.subject.leaves = as_in_title(outline.title, outline.leaves, marks.subject.leaves)
         self.subject = text_of(self.leaves(marks.subject)) if marks.subject else page.title or page.name
         self.texts = {run: text for run in marks.runs if run.role in VALUES and (text := self._value(run))}
+        self._keep_shown_values()
         self._keep_single_kinds()
         self._fields = self._unlabelled_fields()
 
@@ -108,6 +113,13 @@ class _Writer:
         if run.kind not in PRICES - PRICE_OR_FORMER and not is_picture and not suits(run.kind, text.lstrip("(")):
             run.kind = "other"
         return text
+
+    def _keep_shown_values(self) -> None:
+        """A hidden or struck text is no value of a label that shows another."""
+        styles = {run: self.leaves(run)[0].branch.style & _UNSHOWN for run in self.texts if run.role == Role.VALUE}
+        showing = {run.label for run, style in styles.items() if not style}
+        for run in [run for run, style in styles.items() if style and run.label in showing]:
+            del self.texts[run]
 
     def _keep_single_kinds(self) -> None:
         """The surest stays. A record keeps the others as plain cells."""

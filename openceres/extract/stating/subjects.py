@@ -3,7 +3,23 @@
 import re
 from collections.abc import Sequence
 
+from openceres.extract.sample.outline import Leaf
+from openceres.page.text import shown_key
+
 _BREAK = re.compile(r"\s[-–—·•/»]\s|\s?[|｜]\s?|[:：]\s")
+
+
+def as_in_title(title: str, leaves: Sequence[Leaf], marked: list[int]) -> list[int]:
+    """A heading may add a badge to the name, or break it in two. The title has it whole, before the site's name."""
+    name, longer = shown_key(_BREAK.split(title)[0]), [*marked, marked[-1] + 1]
+
+    def key(numbers: Sequence[int]) -> str:
+        return "".join(shown_key(leaves[n].text) for n in numbers)
+
+    if key(marked) != name and longer[-1] < len(leaves) and key(longer) == name:
+        return longer
+    has_badge = len(marked) == 2 and key(marked[:1]) == name and key(marked[1:]) not in shown_key(title)
+    return marked[:1] if has_badge and leaves[marked[0]].branch is not leaves[marked[1]].branch else marked
 
 
 def bare_names(names: Sequence[str]) -> list[str]:

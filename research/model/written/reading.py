@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 import jinja2
-import yaml
+from ruamel.yaml import YAML
 
 from openceres.extract.model.roles import KINDS, Role
 from research.model.made.sheet import Sheet, read_sheets
@@ -35,7 +35,7 @@ class _Mark(NamedTuple):
 class WrittenSite:
     def __init__(self, path: Path) -> None:
         head, _, body = path.read_text(encoding="utf-8").partition("\n---\n")
-        self._data: dict[str, Any] = yaml.load(head, yaml.BaseLoader)
+        self._data: dict[str, Any] = YAML(typ="base").load(head)
         self._template = jinja2.Environment(undefined=jinja2.ChainableUndefined).from_string(body)
 
     def pages(self, rng: Random) -> list[KnownPage]:

@@ -39,7 +39,7 @@ def tickets(css, count=8, state=lambda n: STATES[n % 3]):
 
 
 def test_a_bare_value_keeps_its_name_through_a_redesign_also_on_new_pages():
-    assert beside_basics(all_facts(tickets("pill"))[1]) == {("pill", "closed")}
+    assert beside_basics(all_facts(tickets("pill"))[1]) == {("note", "closed")}
     found = relearned(tickets("status"), tickets("pill", 10))
     assert [beside_basics(found[n]) for n in (1, 9)] == [{("status", "closed")}, {("status", "open")}]
 
