@@ -32,7 +32,9 @@ def test_a_network_learns_from_no_publisher_of_its_fold(tmp_path, monkeypatch):
     monkeypatch.setattr(members, "known_pages", lambda site: [site])
     monkeypatch.setattr(members, "Curriculum", lambda sites, *_: SimpleNamespace(draw=dict(sites)))
     monkeypatch.setattr(members, "fit", lambda draw, *_: draw)
-    trained_on = set(members.train_member([tmp_path / name for name in names], 1, fold_of("film-tern")))
+    monkeypatch.setattr(members, "trials_of", lambda _, unseen: {pages[0].name for pages in unseen})
+    trained_on, tried_on = map(set, members.train_member([tmp_path / name for name in names], 1, fold_of("film-tern")))
+    assert tried_on == set(names) - trained_on
     assert trained_on and trained_on == {name for name in names if fold_of(name) != fold_of("film-tern")}
 
 

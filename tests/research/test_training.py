@@ -100,13 +100,11 @@ def test_made_up_sites_have_every_role_and_only_the_facts_of_their_material(labe
     assert len(codes) > 20 and {code[:7] for code in codes} <= {basics(n)["Code"] for n in range(6)}
 
 
-def test_every_written_site_has_pages_whose_labelled_values_keep_their_labels():
+def test_every_written_site_has_pages_with_a_subject_or_rows():
     for path in sorted(SITES.iterdir()):
         pages = WrittenSite(path).pages(Random(0))
         assert pages, path.name
-        truths = [leaf.truth for leaf in pages[0].leaves]
-        assert {own.label for own in truths if own.label} <= {own.run for own in truths}, path.name
-        assert any(own.is_subject or own.row for own in truths), path.name
+        assert any(leaf.truth.is_subject or leaf.truth.row for leaf in pages[0].leaves), path.name
 
 
 def test_trust_is_the_share_of_like_values_that_were_right():

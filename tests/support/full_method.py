@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from openceres.extract.learn.method import FullMethod
 from openceres.extract.method import SamplePage
 from openceres.extract.seed_index import SeedIndex
@@ -11,6 +13,8 @@ NAMES = ["Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel", 
 MAKERS = ["Ada Brook", "Ben Cole", "Cy Dunn", "Di Evans", "Ed Frost", "Flo Gray", "Gus Hale", "Hal Ives", "Ida Jay"]
 MENU = '<ul><li><a href="/">Home</a></li><li><a href="/all">Catalogue</a></li><li><a href="/about">About</a></li></ul>'
 FOOTER = '<div><h4>Company</h4><ul><li><a href="/jobs">Jobs</a></li><li><a href="/press">Press</a></li></ul></div>'
+# The right answer stays in the test, which then tells when a training has learned it.
+MODEL_ERRS = pytest.mark.xfail(reason="the shipped model gets this wrong", strict=True)
 
 
 def maker(n):

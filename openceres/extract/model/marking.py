@@ -19,10 +19,10 @@ from openceres.extract.sample.tree import Indexes
 
 # The least chances at which each is believed. They were chosen on one fold of the open sites.
 _VALUE, _SAME_VALUE, _SAME_ROW, _KIND = 0.4, 0.3, 0.6, 0.4
-_SUBJECT, _LABEL, _ITEM_NAME, _ITEM_PRICE = 0.1, 0.02, 0.03, 0.1
+_SUBJECT, _LABEL, _ITEM_NAME, _SURE_NAME = 0.1, 0.02, 0.03, 0.9
 # What a title adds to the log odds of a subject, and the weight of the other pages in choosing its place.
 _TITLE_ODDS, _AGREEMENT = 2, 0.8
-_NAME, _PRICE = KINDS.index("name"), KINDS.index("price")
+_NAME, _PRICE, _FORMER_PRICE = map(KINDS.index, ("name", "price", "listPrice"))
 
 
 @dataclass(eq=False)
@@ -68,7 +68,8 @@ class _Marker:
         run_of = self._runs(labels)
         runs = sorted(set(run_of.values()), key=lambda run: run.leaves[0])
         names = self._likeliest_of_items(runs, _NAME, _ITEM_NAME)
-        prices = self._likeliest_of_items([run for run in runs if run not in names], _PRICE, _ITEM_PRICE)
+        is_amount = self._settled.kinds[:, [_PRICE, _FORMER_PRICE]].sum(1) > _KIND
+        prices = self._likeliest_of_items([run for run in runs if is_amount[run.leaves[0]]], _PRICE, 0)
         label_of = np.full(len(self._roles), -1)
         label_of[list(labels)] = list(labels.values())
         signs = signs_of(self._settled, Choices(self._roles, label_of, self._label_chances))
@@ -82,7 +83,8 @@ class _Marker:
             run.label = run_of[labels[first]] if first in labels else None
             run.signs, run.confidence = signs[run.leaves].mean(0), float(sureness[run.leaves].mean())
             run.kind_confidence = float(kinds.max())
-            is_known = run.kind_confidence > _KIND and kinds.argmax() != _NAME
+            is_taken = kinds.argmax() == _NAME or (kinds.argmax() == _PRICE and self._settled.is_listed[first])
+            is_known = run.kind_confidence > _KIND and not is_taken
             run.kind = (
                 "name" if run in names else "price" if run in prices else KINDS[kinds.argmax()] if is_known else "other"
             )
@@ -101,8 +103,10 @@ class _Marker:
         chances = np.concatenate([softmax(np.append(own, 0))[:-1] for own in pages])
         agreed = (1 - _AGREEMENT) * chances + _AGREEMENT * means_within(chances, settled.inputs.groups[:, Group.PLACE])
         for start, end in pairwise(self._bounds):
-            has_one = chances[start:end].sum() > _SUBJECT and not settled.is_listed[start]
-            yield int(start + agreed[start:end].argmax()) if has_one else None
+            best = int(start + agreed[start:end].argmax())
+            # A labelled value is more often another thing's name, such as the maker's.
+            is_likely = agreed[best] > 0.5 if self._roles[best] == Role.VALUE else chances[start:end].sum() > _SUBJECT
+            yield best if is_likely and not settled.is_listed[start] else None
 
     def _labels(self) -> dict[int, int]:
         """A vote for an earlier value is one for its label."""
@@ -126,11 +130,13 @@ class _Marker:
 
     def _runs(self, labels: Mapping[int, int]) -> dict[int, Run]:
         run_of: dict[int, Run] = {}
-        row, kinds = 0, self._settled.kinds.argmax(1)
+        row, kinds, cards = 0, self._settled.kinds.argmax(1), self._named_cards()
+        card = 0
         for role in MARKED:
             for leaf, last, in_value, in_row in self._joints(np.flatnonzero(self._roles == role)):
-                opens_row = role == Role.CELL and in_row < _SAME_ROW
-                row += opens_row
+                # Two cards that each have a name are never one item, which would then take the other's price.
+                opens_row = role == Role.CELL and (in_row < _SAME_ROW or 0 < card != cards[leaf] > 0)
+                row, card = row + opens_row, cards[leaf] or card * (not opens_row)
                 is_like = labels.get(leaf) == labels.get(last)
                 is_like &= role != Role.BARE or kinds[leaf] == kinds[last]
                 if in_value > _SAME_VALUE and is_like and not opens_row:
@@ -139,6 +145,14 @@ class _Marker:
                 else:
                     run_of[leaf] = Run(role, [leaf], row * (role == Role.CELL))
         return run_of
+
+    def _named_cards(self) -> list[int]:
+        """For each leaf, a number for the like row that holds it, or 0 unless that row has an item's name."""
+        settled = self._settled
+        rows = settled.inputs.positions[:, Position.ROW].astype(np.int64)
+        cards = (rows * len(rows) + settled.page_start) * (rows > 0)
+        is_name = settled.is_listed & (self._roles == Role.CELL) & (settled.kinds[:, _NAME] > _SURE_NAME)
+        return list(cards * np.isin(cards, cards[is_name]))
 
     def _joints(self, leaves: Indexes) -> Iterator[tuple[int, int, float, float]]:
         """Each leaf, the one before it, and the chances that they share a value and a row."""

@@ -14,7 +14,9 @@ from openceres.extract.sample.tree import Indexes
 
 Chances = NDArray[np.float32]
 
-_LISTING_SHARES, _LISTING_ODDS, _OWNED_ODDS = (0.7, 0.3), 0, -4
+# The weights of the two verdicts on a page, and of the logarithm of its labelled values, which a listing lacks.
+_LISTING_WEIGHTS = (0.7, 0.3, -2)
+_LISTING_ODDS, _OWNED_ODDS = -1.8, -4
 _LEAVES_AT_ONCE = 8000
 _IDLE, _ONE_TEXT_ODDS = 0.7, 2
 
@@ -29,8 +31,8 @@ class Settled:
         self._states = [(network, own.states) for network, own in zip(networks, verdicts, strict=True)]
         self.kinds = voted(np.mean([softmax(own.kinds, 1) for own in verdicts], 0), self.slots)
         self.subject = np.mean([own.subject for own in verdicts], 0)
-        self.is_listed = self._listings(np.mean([own.listing for own in verdicts], 0) + listing_odds)
         self.roles: Chances = np.mean([softmax(own.roles, 1) for own in verdicts], 0)
+        self.is_listed = self._listings(np.mean([own.listing for own in verdicts], 0) + listing_odds)
         self._move(self.is_listed[:, None] * self.roles * np.isin(np.arange(len(Role)), OF_A_TOPIC), Role.BOILERPLATE)
         self._move(self.is_listed[:, None] * self.roles * (np.arange(len(Role)) == Role.VALUE), Role.CELL)
         self.owned = self._owners(np.mean([own.owned for own in verdicts], 0))
@@ -44,8 +46,11 @@ class Settled:
 
     def _listings(self, scores: Chances) -> NDArray[np.bool_]:
         """Pages with the same places tend to agree."""
-        of_pages = voted(means_within(scores, self.page_start), self.inputs.groups[:, Group.PLACE])
-        return np.asarray(means_within(of_pages, self.page_start) @ _LISTING_SHARES > _LISTING_ODDS)
+        values = np.log1p(np.bincount(self.page_start, self.roles[:, Role.VALUE])[self.page_start])
+        of_pages = voted(
+            means_within(np.column_stack([scores, values]), self.page_start), self.inputs.groups[:, Group.PLACE]
+        )
+        return np.asarray(means_within(of_pages, self.page_start) @ _LISTING_WEIGHTS > _LISTING_ODDS)
 
     def _owners(self, scores: Chances) -> Chances:
         """Like rows are all the page's own or none is, so their cells decide together."""

@@ -27,7 +27,9 @@ from openceres.page.strings import label_text
 from openceres.page.text import shown_key
 
 # Texts that stand for no value. A wrapper keeps them, since its sample may have had none.
-BLANKS = frozenset({"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown"})
+BLANKS = frozenset(
+    {"n/a", "n.a.", "tba", "tbd", "null", "undefined", "unknown", "not specified", "keine angabe", "non renseigné"}
+)
 # A thing has one of each.
 _SINGLE = frozenset({*PRICE_OR_FORMER, "availability", "ratingValue", "image", "sku"})
 _OF_RECORDS = frozenset({"price", "availability", "ratingValue", "author", "date", "image"})
@@ -40,27 +42,32 @@ def state_marks(pages: Sequence[Page], outlines: Sequence[Outline], marks: Seque
     names = name_fields(value for writer in writers for value in writer.unlabelled())
     for has_subject in (True, False):
         alike = [writer for writer in writers if bool(writer.marks.subject) == has_subject]
-        for writer, name in zip(alike, bare_names([writer.subject for writer in alike]), strict=True):
+        subjects = bare_names([writer.subject for writer in alike], [writer.title for writer in alike])
+        for writer, name in zip(alike, subjects, strict=True):
             writer.subject = name
     return [writer.stated(names) for writer in writers]
 
 
 def _without_shared_subjects(outlines: Sequence[Outline], marks: Sequence[PageMarks]) -> list[PageMarks]:
     """A text that most pages have under different titles is the template's. Their titles then name them."""
-    texts = [
-        outline.leaves[own.subject.leaves[0]].text if own.subject and len(own.subject.leaves) == 1 else ""
-        for outline, own in zip(outlines, marks, strict=True)
-    ]
-    titles = Counter(text for text, _ in {(text, own.title) for text, own in zip(texts, outlines, strict=True)})
+
+    def look(leaf: Leaf) -> tuple[str, str, str]:
+        return leaf.text, leaf.branch.tag, leaf.branch.classes
+
+    titles = Counter(own for own, _ in {(look(leaf), page.title) for page in outlines for leaf in page.leaves})
+    subjects = (own.subject.leaves if own.subject else [] for own in marks)
     return [
-        own._replace(subject=None) if text and titles[text] > max(2, 0.8 * len(marks)) else own
-        for own, text in zip(marks, texts, strict=True)
+        own._replace(subject=None)
+        if len(subject) == 1 and titles[look(page.leaves[subject[0]])] > max(2, 0.8 * len(marks))
+        else own
+        for own, subject, page in zip(marks, subjects, outlines, strict=True)
     ]
 
 
 class _Writer:
     def __init__(self, page: Page, outline: Outline, marks: PageMarks) -> None:
         self._page, self._outline, self.marks = page, outline, marks
+        self.title = outline.title
         if marks.subject and marks.subject.role == Role.SUBJECT:
             marks.subject.leaves = as_in_title(outline.title, outline.leaves, marks.subject.leaves)
         self.subject = text_of(self.leaves(marks.subject)) if marks.subject else page.title or page.name
@@ -115,11 +122,17 @@ class _Writer:
         return text
 
     def _keep_shown_values(self) -> None:
-        """A hidden or struck text is no value of a label that shows another."""
-        styles = {run: self.leaves(run)[0].branch.style & _UNSHOWN for run in self.texts if run.role == Role.VALUE}
-        showing = {run.label for run, style in styles.items() if not style}
-        for run in [run for run, style in styles.items() if style and run.label in showing]:
-            del self.texts[run]
+        """A label's values stand on one side of it. They are hidden or struck only if it shows none."""
+        values: dict[Run, list[Run]] = defaultdict(list)
+        for run in self.texts:
+            if run.role == Role.VALUE and run.label:
+                values[run.label].append(run)
+        for label, runs in values.items():
+            shown = [run for run in runs if not self.leaves(run)[0].branch.style & _UNSHOWN] or runs
+            is_before = max(shown, key=lambda run: run.confidence).leaves < label.leaves
+            for run in runs:
+                if run not in shown or (run.leaves < label.leaves) != is_before:
+                    del self.texts[run]
 
     def _keep_single_kinds(self) -> None:
         """The surest stays. A record keeps the others as plain cells."""

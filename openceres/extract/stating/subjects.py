@@ -22,8 +22,12 @@ def as_in_title(title: str, leaves: Sequence[Leaf], marked: list[int]) -> list[i
     return marked[:1] if has_badge and leaves[marked[0]].branch is not leaves[marked[1]].branch else marked
 
 
-def bare_names(names: Sequence[str]) -> list[str]:
-    """Names may all end in "University", so only what a mark sets off is the template's."""
+def bare_names(names: Sequence[str], titles: Sequence[str]) -> list[str]:
+    """Names may all end in "University", so only what a mark sets off, or what the titles lack, is the template's."""
+    titled = [_BREAK.split(title)[0] for title in titles]
+    rests = {name.replace(own, "", 1) if own in name else "" for name, own in zip(names, titled, strict=True)}
+    if len(set(titled)) > 2 and len(rests) == 1 and rests.pop().startswith(" "):
+        return titled
     parted = [_BREAK.split(name) for name in names]
     if len(set(names)) < 2:
         return list(names)

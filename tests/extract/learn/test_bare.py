@@ -68,7 +68,7 @@ def test_a_badge_is_named_by_its_element_whatever_the_sample():
 
 
 def test_seeds_find_and_name_a_slot_that_the_layout_would_lose():
-    pages = site(lambda n: f"{table(basics(n))}<nav><a href='/shelf/{n}'>Room {n}B</a></nav>")
+    pages = site(lambda n: f"{table(basics(n))}<footer><button>Room {n}B</button></footer>")
     assert unlabelled(pages)[7] == set()
     assert unlabelled(pages, [Seed(NAMES[n], "shelf", f"room {n}b") for n in range(3)])[7] == {("shelf", "Room 7B")}
 

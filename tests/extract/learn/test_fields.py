@@ -34,7 +34,7 @@ def test_a_field_may_be_marked_up_and_hold_a_range():
 
 def test_a_text_that_lacks_a_field_gives_none_in_anothers_place():
     found = bare(lambda n: "1969 · 5 kg" if n == 2 else line(n))
-    assert (found[1]["weight"], found[2]) == ("4 kg", {})
+    assert (found[1]["weight"], found[2]) == ("4 kg", {"year": "1969", "weight": "5 kg"})
 
 
 def test_a_range_stays_whole():

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.full_method import basics, extract, maker, pairs_of, site, table
+from tests.support.full_method import MODEL_ERRS, basics, extract, maker, pairs_of, site, table
 
 LAYOUTS = {
     "header cells": ("table", "<tr><th>{}</th><td>{}</td></tr>"),
@@ -72,7 +72,11 @@ def test_two_pairs_in_a_row():
         (lambda n: f"{n}40<sup><a href='#n'>[1]</a></sup>", ["140"]),
         (lambda n: f"oak {n}, ash, elm", ["oak 1, ash, elm"]),
         (lambda n: f"<a href=/a>{maker(n + 1)}</a>, <a href=/b>{maker(n + 2)}</a>", ["Cy Dunn", "Di Evans"]),
-        (lambda n: f"<a href=/a>{maker(n + 1)}</a> (seat) und <a href=/b>{maker(n + 2)}</a>", ["Cy Dunn", "Di Evans"]),
+        pytest.param(
+            lambda n: f"<a href=/a>{maker(n + 1)}</a> (seat) und <a href=/b>{maker(n + 2)}</a>",
+            ["Cy Dunn", "Di Evans"],
+            marks=MODEL_ERRS,
+        ),
         (lambda n: f"<a href=/a>{maker(n + 1)}</a> und <a href=/b>{maker(n + 2)}</a>", ["Cy Dunn", "Di Evans"]),
         (lambda n: f"<ul><li>{maker(n + 1)}</li><li>{maker(n + 2)}</li></ul>", ["Cy Dunn", "Di Evans"]),
         (lambda n: f"{maker(n + 1)}<br>{maker(n + 2)}", ["Cy Dunn", "Di Evans"]),

@@ -74,7 +74,7 @@ def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing():
 
 
 def test_seeds_make_a_pair_and_those_like_it_surer():
-    row = "<li><a href=/{0}>{0}</a> <span>{1}</span></li>"
+    row = "<li><b>{0}</b> <span>{1}</span></li>"
 
     def doubtful(n):
         return f"<aside><ul>{row.format('Vorn', maker(n))}{row.format('Telk', maker(n + 3))}</ul></aside>"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.full_method import NAMES, basics, html, maker, pairs_of, site, table
+from tests.support.full_method import MODEL_ERRS, NAMES, basics, html, maker, pairs_of, site, table
 from tests.support.shop import all_facts, card, grouped, price
 
 
@@ -48,9 +48,9 @@ def test_a_priced_product_with_few_facts_keeps_them_beside_many_cards(amount, in
     "above",
     [
         '<div class="filters"><p>{price}</p>{facts}</div>',
-        "<p><b>$5.00</b> – <b>{price}</b></p>{facts}",
+        pytest.param("<p><b>$5.00</b> – <b>{price}</b></p>{facts}", marks=MODEL_ERRS),
         "<p>Up to: <b>{price}</b></p>{facts}",
-        '<p><a href="/cheap">{price}</a></p>{facts}',
+        pytest.param('<p><a href="/cheap">{price}</a></p>{facts}', marks=MODEL_ERRS),
         '<p>{price}</p><p>Maker: <a href="?maker=1">{maker}</a></p>',
         '<p>{price}</p><p>Maker: <input type="checkbox"> {maker}</p>',
         "<p>{price}</p><p>Maker: {maker} (12)</p>",

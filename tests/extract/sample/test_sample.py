@@ -85,5 +85,6 @@ def test_a_price_is_its_amount(text, price):
 
 
 def test_a_name_loses_only_the_shared_words_that_a_mark_sets_off():
-    assert bare_names(["Alder - II | Stools", "Birch | Stools"]) == ["Alder - II", "Birch"]
-    assert bare_names(["Alder College", "Birch College"]) == ["Alder College", "Birch College"]
+    assert bare_names(["Alder - II | Stools", "Birch | Stools"], ["", ""]) == ["Alder - II", "Birch"]
+    colleges = ["Alder College", "Birch College", "Cedar College"]
+    assert bare_names(colleges, colleges) == bare_names(colleges, ["Colleges"] * 3) == colleges
