@@ -73,8 +73,8 @@ def test_a_card_that_sometimes_shares_a_seeded_value_gains_nothing():
     assert pairs_of(extract(pages, seeds)[7]) == {*basics(7).items(), ("Price", "$27")}
 
 
-def test_seeds_make_a_pair_and_those_like_it_surer():
-    row = "<li><b>{0}</b> <span>{1}</span></li>"
+def test_seeds_make_a_slot_surer_also_on_pages_that_they_lack():
+    row = "<li><a href=/{0}>{0}</a> <span>{1}</span></li>"
 
     def doubtful(n):
         return f"<aside><ul>{row.format('Vorn', maker(n))}{row.format('Telk', maker(n + 3))}</ul></aside>"
@@ -88,7 +88,7 @@ def test_seeds_make_a_pair_and_those_like_it_surer():
         return {(found.pairs[x.pair].label, found.pairs[x.pair].value): x.score for x in labels}
 
     seeded, unseeded = chances([Seed(NAMES[n], "creator", maker(n)) for n in range(4)]), chances([])
-    assert all(seeded[pair] > unseeded.get(pair, 0) for pair in (("Vorn", maker(7)), ("Telk", maker(10))))
+    assert all(seeded["Vorn", maker(n)] > unseeded["Vorn", maker(n)] for n in (2, 6))
 
 
 @pytest.mark.parametrize(
