@@ -15,3 +15,4 @@ class Box:
     size: float
     weight: int
     align: str
+    is_struck: bool = False

@@ -1,7 +1,7 @@
-"""Which elements a site's style sheets hide, told without a browser.
+"""Which elements a site's style sheets hide or strike out, told without a browser.
 
 A rule is a class attribute. Where a state decides, such as `sold-out` on an ancestor, the rule ends in that class,
-after `_UNLESS` or `_WITHIN`.
+after `_UNLESS` or `_WITHIN`. A rule that ends in `_STRUCK` does not hide.
 """
 
 from collections import defaultdict
@@ -11,15 +11,24 @@ from typing import NamedTuple
 
 from lxml.etree import _Element
 
-_UNLESS, _WITHIN = "\nunless ", "\nwithin "
+from openceres.page.appearance import Style
+
+_UNLESS, _WITHIN, _STRUCK = "\nunless ", "\nwithin ", "\nstruck"
 
 
 class Condition(NamedTuple):
+    style: int
     state: str
-    hides_within: bool
+    holds_within: bool
 
-    def hides(self, element: _Element) -> bool:
-        return not self.state or (self.state in _states_of(element)) == self.hides_within
+    def style_of(self, element: _Element) -> int:
+        return self.style * (not self.state or (self.state in _states_of(element)) == self.holds_within)
+
+
+def striking_rules(struck: Iterable[_Element], plain: Iterable[_Element]) -> set[str]:
+    """From the elements that hold struck text, and those that hold other shown text."""
+    found = {element.get("class", "") for element in struck} - {element.get("class", "") for element in plain}
+    return {classes + _STRUCK for classes in found if classes}
 
 
 def hiding_rules(shown: Iterable[_Element], hidden: Iterable[_Element]) -> Iterator[str]:
@@ -43,9 +52,10 @@ def hiding_rules(shown: Iterable[_Element], hidden: Iterable[_Element]) -> Itera
 
 @lru_cache(maxsize=64)
 def conditions_of(rules: frozenset[str]) -> Mapping[str, Condition]:
-    """By class attribute."""
-    parts = (rule.partition(_WITHIN if _WITHIN in rule else _UNLESS) for rule in rules)
-    return {classes: Condition(state, joint == _WITHIN) for classes, joint, state in parts}
+    """By class attribute. Hiding goes before striking out."""
+    struck = {rule.removesuffix(_STRUCK): Condition(int(Style.STRUCK), "", False) for rule in rules if _STRUCK in rule}
+    parts = (rule.partition(_WITHIN if _WITHIN in rule else _UNLESS) for rule in rules if _STRUCK not in rule)
+    return struck | {classes: Condition(int(Style.HIDDEN), state, joint == _WITHIN) for classes, joint, state in parts}
 
 
 def _states_of(element: _Element) -> set[str]:

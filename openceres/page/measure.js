@@ -28,6 +28,10 @@
   }
 
   const leftToRight = getComputedStyle(document.body ?? document.documentElement).direction !== "rtl";
+  // The line is drawn through all that an element holds, but its children's styles do not say so.
+  const isStruck = (element) =>
+    element !== null &&
+    (getComputedStyle(element).textDecorationLine.includes("line-through") || isStruck(element.parentElement));
   const range = document.createRange();
   const boxes = [];
   for (const [index, node, start, end] of fields) {
@@ -41,7 +45,8 @@
     const sides = { start: rtl ? "right" : "left", end: rtl ? "left" : "right" };
     const align = sides[style.textAlign] ?? style.textAlign.replace(/^-\w+-/, "");
     const weight = Math.round(Number(style.fontWeight));
-    boxes.push([index, left, top, right, bottom, style.fontFamily, parseFloat(style.fontSize), weight, align]);
+    const font = [style.fontFamily, parseFloat(style.fontSize), weight];
+    boxes.push([index, left, top, right, bottom, ...font, align, isStruck(node.parentElement)]);
   }
   return JSON.stringify(boxes);
 }

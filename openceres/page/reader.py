@@ -255,13 +255,13 @@ class Reader:
                 return
             raw, element = element.tail, element.getnext()
 
-    def is_hidden(self, element: _Element, classes: str) -> bool:
-        """By the site's style sheets."""
-        return classes in self._hiding and self._hiding[classes].hides(element)
+    def sheet_style(self, element: _Element, classes: str) -> int:
+        """What the site's style sheets give it."""
+        return self._hiding[classes].style_of(element) if classes in self._hiding else 0
 
     def _own_style(self, element: _Element, classes: str, names: Sequence[str]) -> int:
         style = appearance.inline_style(element.get(b"style", "")) if "style" in names else 0
-        return style | _HIDDEN if "hidden" in names or self.is_hidden(element, classes) else style
+        return style | _HIDDEN * ("hidden" in names) | self.sheet_style(element, classes)
 
     def _special(self, part: Part, style: int) -> str | None:
         """Counts and styles a special element, and gives what is `_shown` of it."""

@@ -43,8 +43,8 @@ class Renderer:
         self._rendered += 1
         rows = json.loads(browser.evaluate(f"({self._measure})(...{arguments})"))
         return {
-            index: Box(float(left), float(top), float(right), float(bottom), font, float(size), weight, align)
-            for index, left, top, right, bottom, font, size, weight, align in rows
+            index: Box(float(left), float(top), float(right), float(bottom), font, float(size), *looks)
+            for index, left, top, right, bottom, font, size, *looks in rows
         }
 
     def _ready(self) -> Browser:

@@ -5,7 +5,7 @@ CREATE TABLE sample (
 
 CREATE TABLE boxes (
     page VARCHAR, field INTEGER, "left" DOUBLE, top DOUBLE, "right" DOUBLE, bottom DOUBLE, font VARCHAR, size DOUBLE,
-    weight INTEGER, align VARCHAR
+    weight INTEGER, align VARCHAR, is_struck BOOLEAN
 );
 
 -- `reason` is why the site is learned. `odd_labels` are those that called for it. `list_pages` were set aside.

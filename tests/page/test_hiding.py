@@ -2,7 +2,7 @@ import pytest
 
 from openceres.page.appearance import Style
 from openceres.page.document import parse_page
-from openceres.page.hiding import hiding_rules
+from openceres.page.hiding import hiding_rules, striking_rules
 from openceres.page.reader import read_text
 
 
@@ -20,3 +20,9 @@ def test_a_class_above_an_element_decides_whether_it_is_shown(state, expected):
 
 def test_a_class_that_is_hidden_only_at_times_and_for_no_reason_is_shown():
     assert list(hiding_rules(box("").iter("span"), box("").iter("span"))) == []
+
+
+def test_a_class_whose_text_is_always_struck_out_is_read_so():
+    outer, line, usual, gone, _ = list(box("").iter("div", "p", "span"))
+    pieces = read_text(box(""), striking_rules([outer, line, gone], [outer, line, usual])).pieces
+    assert [own.text for own in pieces if own.part.style & Style.STRUCK] == ["gone"]

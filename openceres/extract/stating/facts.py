@@ -105,6 +105,9 @@ class _Writer:
         run.leaves = [n for n in run.leaves if not self._outline.leaves[n].branch.style] or run.leaves
         leaves = self.leaves(run)
         text, is_picture = text_of(leaves), leaves[0].origin == Origin.PICTURE
+        # A template may hold every stock line, for a style sheet to choose from.
+        if run.kind == "availability" and not run.label and leaves[0].branch.style & Style.HIDDEN:
+            return ""
         if run.kind == "name" and not is_picture:
             return text
         if is_picture or run.kind == "image":

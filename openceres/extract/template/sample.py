@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from lxml.etree import _Element
+
 from openceres.extract.method import SamplePage
 from openceres.extract.template.alignment import align_pages
 from openceres.page.document import Page
-from openceres.page.hiding import hiding_rules
+from openceres.page.hiding import hiding_rules, striking_rules
 from openceres.page.reader import PageText, Piece, read_text
 
 
@@ -42,8 +44,11 @@ class AlignedSample:
 
 def _hidden_classes(sample: Sequence[SamplePage]) -> frozenset[str]:
     shown, hidden = [], []
+    holders: dict[bool, list[_Element]] = {True: [], False: []}
     for entry in sample:
+        for index, box in (entry.boxes or {}).items():
+            holders[box.is_struck] += [node.element for node in entry.page.fields[index].node.lineage()]
         visible = {node for index in entry.boxes or () for node in entry.page.fields[index].node.lineage()}
         shown += [node.element for node in visible]
         hidden += [own.element for node in visible for own in node.children if own not in visible and not own.hidden]
-    return frozenset(hiding_rules(shown, hidden))
+    return frozenset([*hiding_rules(shown, hidden), *striking_rules(holders[True], holders[False])])

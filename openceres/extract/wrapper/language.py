@@ -188,7 +188,7 @@ class Template(Node, frozen=True):
 
 
 class Wrapper(Node, frozen=True):
-    """`hidden_classes` tell what the site's style sheets hide. `blanks` stand for no value."""
+    """`hidden_classes` tell what the site's style sheets hide or strike out. `blanks` stand for no value."""
 
     templates: tuple[Template, ...] = ()
     hidden_classes: tuple[str, ...] = ()

@@ -157,9 +157,9 @@ class PageView:
 
     def _style(self, element: _Element) -> int:
         classes = element.get(b"class", "")
-        is_hidden = self._reader.is_hidden(element, classes) or element.get(b"hidden") is not None
+        is_hidden = element.get(b"hidden") is not None
         declared = appearance.class_style(classes) | appearance.inline_style(element.get(b"style", ""))
-        return declared | (is_hidden and _STYLE_NAMES[":hidden"])
+        return declared | self._reader.sheet_style(element, classes) | (is_hidden and _STYLE_NAMES[":hidden"])
 
 
 class Headings:
