@@ -47,6 +47,15 @@ def test_fields_keep_their_boxes_where_the_browser_builds_another_tree(renderer)
 
 
 @needs_browser
+def test_text_is_struck_out_by_any_element_that_holds_it(renderer):
+    html = "<style>.q {text-decoration: line-through}</style><p>now<span class=q><b>before</b></span>"
+    assert {text: box.is_struck for text, box in boxes_by_text(renderer, html).items()} == {
+        "now": False,
+        "before": True,
+    }
+
+
+@needs_browser
 def test_only_what_is_shown_has_a_box(renderer):
     html = """<style>body {display: none} .a {display: none} .b {visibility: hidden}
     .c {position: absolute; left: -999em}

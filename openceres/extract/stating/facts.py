@@ -7,6 +7,7 @@ from functools import cached_property
 
 from lxml.etree import _Element
 
+from openceres.extract.declared.agreement import stock_term
 from openceres.extract.model.marking import PageMarks, Run
 from openceres.extract.model.roles import VALUES, Role
 from openceres.extract.sample.outline import Leaf, Origin, Outline
@@ -103,8 +104,12 @@ class _Writer:
         """Its text, if that is a value. A text that cannot be of the run's kind loses the kind."""
         # Hidden or struck text is no part of a value that shows something else.
         run.leaves = [n for n in run.leaves if not self._outline.leaves[n].branch.style] or run.leaves
+        if run.label and run.label.leaves[-1] + 1 == run.leaves[0] and self._is_change(run):
+            run.leaves, run.label = run.label.leaves + run.leaves, None
         leaves = self.leaves(run)
         text, is_picture = text_of(leaves), leaves[0].origin == Origin.PICTURE
+        if run.role == Role.BARE and run.kind == "description" and stock_term(text):
+            run.kind = "availability"
         # A template may hold every stock line, for a style sheet to choose from.
         if run.kind == "availability" and not run.label and leaves[0].branch.style & Style.HIDDEN:
             return ""
@@ -211,6 +216,10 @@ class _Writer:
 
     def _is_in_record(self, run: Run) -> bool:
         return run.role == Role.CELL and not self.marks.is_listing
+
+    def _is_change(self, run: Run) -> bool:
+        """A log's `Owner: Ann → Bob` is no value of `Owner`, so its label stays in its text."""
+        return self._is_in_record(run) and "→" in text_of(self.leaves(run))
 
     def _label(self, run: Run) -> str:
         return label_text(text_of(self.leaves(run)))

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from openceres.extract.method import SamplePage
+from openceres.extract.model import marking
 from tests.support.full_method import MODEL_ERRS, NAMES, basics, html, learn, maker, parse, table
 from tests.support.shop import all_facts, believed, card, grouped, listing, price, product
 
@@ -139,3 +140,9 @@ def test_related_searches_above_the_results_do_not_head_them():
 def test_a_last_page_with_one_card_is_read_by_what_the_others_taught():
     first, last = parse([listing(map(card, range(6))), listing([card(7)])])
     assert [item["price"] for item in grouped(believed(learn([SamplePage(first)]), last), "item")] == [price(7)]
+
+
+def test_cards_that_each_have_a_name_stay_apart_though_the_model_joins_them(monkeypatch):
+    monkeypatch.setattr(marking, "_SAME_ROW", 1e-12)
+    items = items_of(listing(card(n) for n in range(6)))
+    assert [(item["name"], item["price"]) for item in items] == [(f"{NAMES[n]} Stool", price(n)) for n in range(6)]

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from openceres.extract.method import SamplePage
@@ -15,6 +17,7 @@ from tests.support.full_method import (
     site,
     table,
 )
+from tests.support.shop import all_facts
 
 
 def cards(n):
@@ -119,6 +122,20 @@ def test_text_that_a_style_sheet_hides_is_left_out_of_pages_never_rendered():
     shown = [{f.index: box for f in page.fields if f.node.element.get("class") != "key"} for page in pages]
     extractor = learn([SamplePage(page, boxes=shown[n] if n < 3 else None) for n, page in enumerate(pages)])
     assert ("Load", "97 kg") in pairs_of(confident(extractor, pages[7]))
+
+
+def test_a_price_that_a_style_sheet_strikes_out_is_no_value_of_its_label():
+    pages = parse(site(lambda n: table(basics(n) | {"Price": f'<b>${n + 20}.00</b><b class="q">${n + 50}.00</b>'})))
+    box = partial(Box, 0, 0, 9, 9, "serif", 16, 400, "start")
+    shown = [{f.index: box(f.node.element.get("class") == "q") for f in page.fields} for page in pages]
+    extractor = learn([SamplePage(page, boxes=shown[n] if n < 3 else None) for n, page in enumerate(pages)])
+    assert [fact.object for fact in confident(extractor, pages[7]) if fact.predicate == "Price"] == ["$27.00"]
+
+
+def test_a_stock_line_that_is_hidden_is_not_the_stock():
+    line = '<p class="price">${}.00</p><p class="stock"{}>Sold out</p>'
+    found = all_facts(site(lambda n: line.format(20 + n, " hidden" * (n % 3 > 0)) + table(basics(n))))
+    assert [n for n, facts in enumerate(found) if "Sold out" in {fact.object for fact in facts}] == [0, 3, 6]
 
 
 @pytest.mark.parametrize("tag", ["h1", "h2"])

@@ -77,7 +77,7 @@ def test_a_label_after_its_figure_does_not_take_the_next_figure():
 def test_a_change_log_gives_no_current_fact():
     log = "<h3>History</h3><div><h4>Edit {}</h4><table><tr><th>Maker<td><i>{}</i> → <i>{}</i></table></div>"
     found = extract(site(lambda n: table(basics(n)) + log.format(n + 1, maker(n + 4), maker(n))))[1]
-    assert pairs_of(fact for fact in found if fact.record is None) == set(basics(1).items())
+    assert pairs_of(found) == set(basics(1).items())
 
 
 @pytest.mark.parametrize(
