@@ -29,7 +29,7 @@ class Settled:
         self.page_start, self.slots = inputs.spans[:, -1, 0], inputs.groups[:, Group.SLOT].astype(np.int64)
         verdicts = [_verdicts(network, pages) for network in networks]
         self._states = [(network, own.states) for network, own in zip(networks, verdicts, strict=True)]
-        self.kinds = voted(np.mean([softmax(own.kinds, 1) for own in verdicts], 0), self.slots)
+        self.kinds = self._kinds(np.mean([softmax(own.kinds, 1) for own in verdicts], 0))
         self.subject = np.mean([own.subject for own in verdicts], 0)
         self.roles: Chances = np.mean([softmax(own.roles, 1) for own in verdicts], 0)
         self.is_listed = self._listings(np.mean([own.listing for own in verdicts], 0) + listing_odds)
@@ -43,6 +43,14 @@ class Settled:
         """As `Network.ties`."""
         pairs = pairs_of(self.inputs, leaf, other, self.roles[:, Role.LABEL] > LIKELY_LABEL)
         return np.asarray(np.mean([network.ties(states, pairs) for network, states in self._states], 0))
+
+    def _kinds(self, chances: Chances) -> Chances:
+        """A slot that a page has once is one field, so its majority outvotes a leaf. Others may hold several."""
+        _, alike, counts = np.unique(
+            self.slots * len(chances) + self.page_start, return_inverse=True, return_counts=True
+        )
+        chances = voted(chances, self.slots)
+        return np.where(counts[alike, None] == 1, voted(chances, self.slots), chances)
 
     def _listings(self, scores: Chances) -> NDArray[np.bool_]:
         """Pages with the same places tend to agree."""

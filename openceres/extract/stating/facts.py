@@ -7,7 +7,6 @@ from functools import cached_property
 
 from lxml.etree import _Element
 
-from openceres.extract.declared.agreement import stock_term
 from openceres.extract.model.marking import PageMarks, Run
 from openceres.extract.model.roles import VALUES, Role
 from openceres.extract.sample.outline import Leaf, Origin, Outline
@@ -108,8 +107,6 @@ class _Writer:
             run.leaves, run.label = run.label.leaves + run.leaves, None
         leaves = self.leaves(run)
         text, is_picture = text_of(leaves), leaves[0].origin == Origin.PICTURE
-        if run.role == Role.BARE and run.kind == "description" and stock_term(text):
-            run.kind = "availability"
         # A template may hold every stock line, for a style sheet to choose from.
         if run.kind == "availability" and not run.label and leaves[0].branch.style & Style.HIDDEN:
             return ""

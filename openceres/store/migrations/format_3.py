@@ -16,6 +16,12 @@ UPDATE taught SET entry = json_merge_patch(
     entry, if(json_array_length(entry, '$.ways') = 0, '{{"ways": null, "rules": []}}', '{{"ways": null}}')
 );
 """
+_RENDER = "ALTER TABLE boxes ADD IF NOT EXISTS is_struck BOOLEAN DEFAULT false;"
+# Only the networks of format 2 could read a slot's other columns.
+_CANDIDATES = """
+ALTER TABLE slots ADD IF NOT EXISTS basis VARCHAR DEFAULT 'label';
+CREATE OR REPLACE TABLE slots AS SELECT id, label, basis, pages, score FROM slots;
+"""
 _DIGEST = "to_hex(coalesce(bit_xor(md5_number(concat_ws(chr(31), id, subject, predicate, relation))), 0))"
 
 
@@ -40,4 +46,4 @@ def _model(model: Json) -> None:
         model.update(data=None, superseded=True)
 
 
-STEP = Step(3, _version, {"extract": _EXTRACT}, _model)
+STEP = Step(3, _version, {"render": _RENDER, "candidates": _CANDIDATES, "extract": _EXTRACT}, _model)

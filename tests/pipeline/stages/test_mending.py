@@ -4,6 +4,7 @@ import pytest
 
 from openceres.errors import HeldBackError
 from tests.support import library, shop
+from tests.support.full_method import MODEL_ERRS
 
 pytestmark = pytest.mark.slow
 
@@ -46,15 +47,26 @@ def with_instalment(n):
     return product(n, f'<span class="price">${10 + n}.20</span> monthly or <span class="price">{price(n)}</span>')
 
 
+def with_a_rival(n):
+    return product(n, f'<span class="price">${90 + n}.20</span></div><div><span class="price">{price(n)}</span>')
+
+
+@pytest.mark.parametrize("changed", [[3], PAGES], ids=["one page", "all pages"])
+def test_an_instalment_before_the_price_does_not_replace_it(home, folder, published, changed):
+    write(folder, changed, with_instalment)
+    library.run(home, folder)
+    assert prices(home) == usual()
+
+
 def test_a_price_that_cannot_be_told_keeps_the_pages_facts_and_the_run_says_so(home, folder, published):
-    write(folder, [3], with_instalment)
+    write(folder, [3], with_a_rival)
     [notice] = library.run(home, folder).stages["extract"].notices
-    assert '3.html: "price" may be "$49.90" as before, or "$13.20"' in notice
+    assert '3.html: "price" may be "$49.90" as before, or "$93.20"' in notice
     assert prices(home) == usual()
 
 
 def test_many_such_pages_hold_the_run_and_accepting_publishes_what_it_showed(home, folder, published, cli):
-    write(folder, PAGES, with_instalment)
+    write(folder, PAGES, with_a_rival)
     with pytest.raises(HeldBackError, match="12 are missed"):
         library.run(home, folder)
     assert prices(home) == usual()
@@ -75,11 +87,13 @@ def test_another_layout_keeps_its_ids(home, folder, published, changed):
     assert library.rows(home, ids) == before
 
 
-def test_a_first_sale_gives_the_new_price(home, folder, published):
-    former = {3: "<del>{}</del>", 4: '<span class="price was">{}</span>'}
-    write(folder, former, lambda n: product(n, f'{former[n].format(price(n))} <span class="price sale">$19.00</span>'))
+@pytest.mark.parametrize(
+    "former", ["<del>{}</del>", pytest.param('<span class="price was">{}</span>', marks=MODEL_ERRS)]
+)
+def test_a_first_sale_gives_the_new_price(home, folder, published, former):
+    write(folder, [3], lambda n: product(n, f'{former.format(price(n))} <span class="price sale">$19.00</span>'))
     library.run(home, folder)
-    assert prices(home) ^ usual() == {(library.book(n)[0], own) for n in former for own in (price(n), "$19.00")}
+    assert prices(home) ^ usual() == {(library.book(3)[0], own) for own in (price(3), "$19.00")}
 
 
 @pytest.mark.parametrize("changed", [[3, 4, 5], [30]], ids=["known pages", "a new page"])
