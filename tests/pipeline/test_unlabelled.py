@@ -45,14 +45,14 @@ def test_a_shop_without_labels_is_published_named_by_seeds_and_switched_off(home
 def test_a_redesign_does_not_turn_authors_into_brands(home, tmp_path):
     (folder := tmp_path / "shop").mkdir()
 
-    def publish(kind):
+    def publish(kind, lead=""):
         for n in range(8):
             title, values = library.book(n)
-            body = f'<h1>{title}</h1><p class="{kind}">{values["Author"]}</p>{offer(n)}'
+            body = f'<h1>{title}</h1><p class="{kind}">{lead}<a href="/{kind}/{n}">{values["Author"]}</a></p>{offer(n)}'
             (folder / f"{n}.html").write_text(f"<title>{title}</title><main>{body}</main>")
         library.run(home, folder)
 
-    publish("author")
+    publish("author", "by ")
     before = library.current_facts(home)
     publish("brand")
     assert library.current_facts(home) == before

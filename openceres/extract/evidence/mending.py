@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from openceres.extract.evidence.published import Comparer, placed
+from openceres.extract.evidence.published import OVERRULING, Comparer, placed
 from openceres.extract.induce.locating import Locator
 from openceres.extract.induce.marks import SampleView
 from openceres.extract.method import Published
 from openceres.extract.wrapper.language import ROW_NAMES
 from openceres.extract.wrapper.reading import Misfit, PageResult
 from openceres.page.fact import Fact
-
-# A failed guard speaks against a value, so the model must be surer of it than of others.
-_OVERRULING = 0.75
 
 
 class Mended(NamedTuple):
@@ -62,7 +59,7 @@ def _marks_for(misfit: Misfit, read: PageResult, marked: PageResult) -> list[Fac
         own = [fact for fact in marked.facts if row and _owner(fact) == _owner(row)]
     else:
         own = [fact for fact in marked.facts if not any(_owner(fact))]
-    own = [fact for fact in own if fact.confidence >= _OVERRULING]
+    own = [fact for fact in own if fact.confidence >= OVERRULING]
     found = [fact for fact in own if fact.predicate == misfit.name]
     # The model names a value by its markup, so it may confirm the withheld one under another name.
     unnamed = (fact for fact in own if fact.object == misfit.value and not fact.relation)

@@ -22,6 +22,8 @@ _ASIDE = int(Style.HIDDEN | Style.STRUCK)
 # So many pieces may come between a label and its value, or be added to a row, before it is another.
 _SLACK = 2
 _SHORTEST_TELLING = 3
+# The model must be this sure of a value to give it against a guard, or in place of a surer published one.
+OVERRULING = 0.75
 
 Owner = tuple[int | None, int | None]
 
@@ -97,8 +99,16 @@ class Comparer:
             self._settle(olds, by_owner[now], now, window, result)
         bare = {own.fact.object for own in result.shown if own.fact.basis == "inferred" and not any(own.owner)}
         others = (own for own in _beside(read, result.shown) if own not in result.outdone)
+        others = (own for own in others if not self._is_doubtful_heir(own))
         result.others = [own for own in others if not (own.fact.object in bare and self._would_absorb(own))]
         return result
+
+    def _is_doubtful_heir(self, read: Placed) -> bool:
+        """When a page loses its price, another thing's may be the likeliest amount that is left."""
+        if read.fact.relation != "price" or any(read.owner) or read.fact.confidence >= OVERRULING:
+            return False
+        olds = (fact for fact in self._published.facts if fact.item is fact.record is None)
+        return any(fact.relation == "price" and fact.confidence >= OVERRULING for fact in olds)
 
     def _would_absorb(self, read: Placed) -> bool:
         """A labelled fact takes in a bare one with the same text. A label that was there before did not do so then."""

@@ -45,12 +45,11 @@ class Settled:
         return np.asarray(np.mean([network.ties(states, pairs) for network, states in self._states], 0))
 
     def _kinds(self, chances: Chances) -> Chances:
-        """A slot that a page has once is one field, so its majority outvotes a leaf. Others may hold several."""
-        _, alike, counts = np.unique(
-            self.slots * len(chances) + self.page_start, return_inverse=True, return_counts=True
-        )
-        chances = voted(chances, self.slots)
-        return np.where(counts[alike, None] == 1, voted(chances, self.slots), chances)
+        """A place that a page has once is one field, so the other pages outvote a leaf. Others may hold several."""
+        places = self.inputs.groups[:, Group.PLACE].astype(np.int64)
+        _, alike, counts = np.unique(places * len(chances) + self.page_start, return_inverse=True, return_counts=True)
+        chances, is_sole = voted(chances, self.slots), counts[alike] == 1
+        return np.where(is_sole[:, None], voted(chances, 2 * places + is_sole), chances)
 
     def _listings(self, scores: Chances) -> NDArray[np.bool_]:
         """Pages with the same places tend to agree."""

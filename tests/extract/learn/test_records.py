@@ -75,8 +75,8 @@ def test_a_change_is_a_record_and_no_current_fact(most):
         )
         return "<h2>History</h2>" + "".join(entries)
 
-    heights = [(fact.object, fact.record) for fact in second_page(history) if fact.predicate == "Height"]
-    assert heights == [("73 cm", None), ("41 cm → 42 cm", 1)]
+    heights = [(fact.object, fact.record) for fact in second_page(history) if " cm" in fact.object]
+    assert heights == [("73 cm", None), ("Height: 41 cm → 42 cm", 1)]
 
 
 def test_a_comparison_gives_nothing_about_the_others():
