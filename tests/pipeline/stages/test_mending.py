@@ -48,7 +48,7 @@ def with_instalment(n):
 
 
 def with_a_rival(n):
-    return product(n, f'<span class="price">${90 + n}.20</span><p><span class="price">{price(n)}</span></p>')
+    return product(n, f'<span class="price">${90 + n}.20</span><p><a href="/other">{price(n)}</a></p>')
 
 
 @pytest.mark.parametrize("changed", [[3], PAGES], ids=["one page", "all pages"])
