@@ -109,7 +109,7 @@ def stated_text(element: _Element) -> str | None:
         return "" if element.get("disabled") is None else chosen_option(element)
     if element.tag == "ruby" and element.find(".//a") is None:
         # Its readings would otherwise cut a word into pieces.
-        return "".join(map(str, _BASE_TEXTS(element)))  # type: ignore[arg-type]
+        return "".join(map(str, _BASE_TEXTS(element)))
     return None
 
 

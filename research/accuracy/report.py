@@ -14,6 +14,8 @@ MEASURES = {
     "f1": "Labelled facts: F1",
     "uncut_f1": "Labelled facts: F1, wherever values are cut",
     "sure": "Labelled facts: right at confidence 0.9",
+    "likely": "Labelled facts: right at 0.7 to 0.9",
+    "doubtful": "Labelled facts: right at 0.5 to 0.7",
     "subject": "Subjects",
     "bare_f1": "Bare values: F1",
     "bare_named": "Bare values: found with the right relation",

@@ -19,6 +19,8 @@ from research.accuracy.errors import Error, errors_in
 from research.accuracy.folds import networks_for
 
 _COLUMNS = "page, item, record, subject, predicate, section, object, relation, basis, confidence"
+# The benchmark itself scores the facts above these confidences.
+_BANDS = {"doubtful": (0.5, 0.7), "likely": (0.7, 0.9)}
 
 
 class SiteResult(NamedTuple):
@@ -48,6 +50,10 @@ def judged(benchmark: Benchmark, site: CorpusSite, facts: list[dict[str, Any]] |
     bench = benchmark.module("bench")
     if site.kind == "detail":
         scores = bench.score_site(site.folder, bench.Output(rows, records, 0))
+        for name, (least, bound) in _BANDS.items() if "f1" in scores else ():
+            band = [row | {"confidence": 1} for row in rows if least <= row["confidence"] < bound]
+            if band and "sure" in (own := bench.score_site(site.folder, bench.Output(band, [], 0))):
+                scores[name] = own["sure"]
     else:
         scores = bench.scoring_values.score_listing(rows, json.loads((site.folder / "gold.json").read_bytes()))
     errors = [] if site.is_sealed else list(errors_in(bench, site, rows, records, scores))

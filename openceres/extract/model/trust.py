@@ -37,15 +37,15 @@ def signs_of(settled: Settled, choices: Choices) -> Chances:
     recurrence = np.bincount(pages, minlength=groups.max() + 1)[groups[label, Group.TEXT]]
     sample = len(np.unique(settled.page_start))
     alike = (groups[:, Group.PLACE] * len(Role) + roles, sort, label)
-    signs = np.column_stack(
-        [
-            *(np.ones(len(roles)), of_role, *map(_odds, chances)),
-            *(means_within(of_role[:, None], own) for own in alike),
-            means_within(is_value[:, None].astype(np.float32), groups[:, Group.PLACE]),
-            *(recurrence / sample, np.log(np.bincount(label, is_value)[label].clip(1)) / 2),
-            settled.roles[np.maximum(index - 1, 0), Role.BOILERPLATE],
-        ]
-    )
+    columns: list[NDArray[np.generic]] = [
+        *(np.ones(len(roles)), of_role),
+        *map(_odds, chances),
+        *(means_within(of_role, own) for own in alike),
+        means_within(is_value.astype(np.float32), groups[:, Group.PLACE]),
+        *(recurrence / sample, np.log(np.bincount(label, is_value)[label].clip(1)) / 2),
+        settled.roles[np.maximum(index - 1, 0), Role.BOILERPLATE],
+    ]
+    signs = np.column_stack(columns).astype(np.float32)
     return np.hstack([signs * (sort == own)[:, None] for own in (*VALUES, len(Role))], dtype=np.float32)
 
 
