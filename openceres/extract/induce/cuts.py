@@ -187,11 +187,14 @@ def _remedies(
 
 
 def _trait_cost(trait: str, regions: int, key: str = "") -> float:
-    """A position may hold by chance. A text must be the template's: words that recur, or stand in for one value."""
+    """A position may hold by chance. A text must be the template's, so its words must recur.
+
+    One that a single page has costs more than a model's mark weighs, since the model may just have missed that value.
+    """
     if trait[0] == '"':
         is_words = has_letter(trait) or len(trait) <= len('"0.0"')
         is_stand_in = key in ("without", "until") and not has_digit(trait) and len(trait) < _LONGEST_STAND_IN
-        cost = inf if not is_words else 0.25 if regions > 1 else 0.55 if is_stand_in else inf
+        cost = inf if not is_words else 0.25 if regions > 1 else 1.5 if is_stand_in else inf
     elif trait[-1].isdigit() and " " in trait and trait[0] != ">":
         cost = 0.2 + 0.05 * int(trait[-1]) + 0.08 * trait.startswith("piece") + 0.04 * trait.startswith("line")
     elif trait[0] in ".#" and has_digit(trait) and regions < 2:

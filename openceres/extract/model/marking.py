@@ -19,7 +19,7 @@ from openceres.extract.sample.tree import Indexes
 
 # The least chances at which each is believed. They were chosen on one fold of the open sites.
 _VALUE, _SAME_VALUE, _SAME_ROW, _KIND = 0.4, 0.3, 0.6, 0.4
-_SUBJECT, _LABEL, _ITEM_NAME, _SURE_NAME = 0.1, 0.02, 0.03, 0.9
+_SUBJECT, _LABEL, _ITEM_NAME, _ITEM_PRICE, _SURE_NAME = 0.1, 0.02, 0.03, 0.15, 0.9
 # What a title adds to the log odds of a subject, and the weight of the other pages in choosing its place.
 _TITLE_ODDS, _AGREEMENT = 2, 0.8
 _NAME, _PRICE, _FORMER_PRICE = map(KINDS.index, ("name", "price", "listPrice"))
@@ -68,12 +68,12 @@ class _Marker:
         run_of = self._runs(labels)
         runs = sorted(set(run_of.values()), key=lambda run: run.leaves[0])
         names = self._likeliest_of_items(runs, _NAME, _ITEM_NAME)
-        is_amount = self._settled.kinds[:, [_PRICE, _FORMER_PRICE]].sum(1) > _KIND
+        is_amount = self._settled.kinds[:, [_PRICE, _FORMER_PRICE]].sum(1) > _ITEM_PRICE
         prices = self._likeliest_of_items([run for run in runs if is_amount[run.leaves[0]]], _PRICE, 0)
         label_of = np.full(len(self._roles), -1)
         label_of[list(labels)] = list(labels.values())
         signs = signs_of(self._settled, Choices(self._roles, label_of, self._label_chances))
-        sureness = confidences(networks, signs)
+        sureness = self._by_records(confidences(networks, signs), run_of)
         marks = [
             PageMarks(None if n is None else run_of[n], [], bool(self._settled.is_listed[start]))
             for n, start in zip(subjects, self._bounds, strict=False)
@@ -94,6 +94,14 @@ class _Marker:
             if run.role != Role.VALUE or run.label:
                 marks[page].runs.append(run)
         return marks
+
+    def _by_records(self, sureness: Chances, run_of: Mapping[int, Run]) -> Chances:
+        """A record without its doubtful cells would be wrong too, so columns and rows share their confidence."""
+        rows = np.zeros(len(sureness), np.int64)
+        rows[list(run_of)] = [run.row for run in run_of.values()]
+        rows *= ~self._settled.is_listed
+        of_columns = means_within(sureness, 2 * self._settled.inputs.groups[:, Group.PLACE] + (rows > 0))
+        return np.where(rows > 0, voted(voted(of_columns, rows), rows), sureness)
 
     def _subjects(self) -> Iterator[int | None]:
         """A score of 0 stands for a page without one. The pages agree on its place where they can."""

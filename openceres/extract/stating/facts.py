@@ -180,7 +180,7 @@ class _Writer:
         name = replace(self._fact(named, owner, names), relation="name", object_url=None)
         yield name
         if link:
-            address = replace(owner, object=link, object_url=link, confidence=named.confidence, xpath=name.xpath)
+            address = replace(owner, object=link, object_url=link, confidence=name.confidence, xpath=name.xpath)
             yield replace(address, predicate="url", relation="url", basis="inferred")
         yield from (self._fact(run, owner, names) for run in runs if run is not named)
 
