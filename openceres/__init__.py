@@ -1,6 +1,6 @@
 """Turn websites into a knowledge base. The public API is what `__all__` names, and all subpackages are internal."""
 
-from openceres._api import RunResult, changes, learn, load, query, records, run, triples
+from openceres._api import RunResult, changes, learn, load, query, records, run, table, triples
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "query",
     "records",
     "run",
+    "table",
     "triples",
 ]

@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from openceres.errors import InputError
 
@@ -64,8 +64,11 @@ def run(
     kind: Literal["auto", "detail", "list"] | None = None,
     method: Literal["full", "paper", "ceres", "colon"] | None = None,
     home: str | os.PathLike[str] | None = None,
+    **settings: Any,
 ) -> RunResult:
     """Learn a site and publish its facts, or refresh them, as `openceres run` does.
+
+    `settings` are further keys of the site file, as in `crawl={"max_pages": 500}`.
 
     Raises `InputError` for unusable input, `HeldBackError` when a gate fails, and `OpenCeresError` otherwise.
     """
@@ -73,12 +76,14 @@ def run(
         raise InputError(
             "`run` takes a URL or a path, and was given pages. For HTML that you hold, use `openceres.learn(pages)`."
         )
+    if "name" in settings:
+        raise InputError("`run` takes the name of a site as site=..., not as name=....")
     from openceres.pipeline.request import choose_site, given_settings, run_and_remember
     from openceres.site.home import Home
     from openceres.store.runs import RunOptions
 
     located = Home.locate(home)
-    chosen = choose_site(located, site, given_settings(source, seeds, kind, method))
+    chosen = choose_site(located, site, settings | given_settings(source, seeds, kind, method))
     record = run_and_remember(located, chosen, RunOptions())
     counts = record.stages["publish"].counts
     pages = record.stages["crawl"].counts["pages"]
@@ -107,8 +112,17 @@ def records(
         return reader.read_all()
 
 
+def table(name: str, *, home: str | os.PathLike[str] | None = None) -> pa.Table:
+    """The rows of the table that `tables/NAME.yaml` in the home describes."""
+    from openceres.kb.tables.reading import reading_table
+    from openceres.site.home import Home
+
+    with reading_table(Home.locate(home), name) as reader:
+        return reader.read_all()
+
+
 def changes(since: str | date, site: str | None = None, *, home: str | os.PathLike[str] | None = None) -> pa.Table:
-    """The values added, removed or changed since a time or the start of a day, in UTC. Old and new are side by side."""
+    """The things and values added, removed or changed since a time or the start of a day, in UTC."""
     from openceres.kb.changes import reading_changes
     from openceres.site.home import Home
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _TABLE_ROWS = 1_000
-_CHANGES_ON_SCREEN = ("site", "subject", "predicate", "change", "old_object", "new_object")
+_CHANGES_ON_SCREEN = ("site", "subject", "record_name", "predicate", "change", "old_object", "new_object")
 
 
 class Format(StrEnum):
@@ -52,16 +52,16 @@ def changes(
     output: FormatOption = Format.TABLE,
     home: HomeOption = None,
 ) -> None:
-    """Show the values that were added, removed or changed, the largest changes first."""
+    """Show the things and values that were added, removed or changed, the largest changes first."""
     from openceres.kb.changes import reading_changes
-    from openceres.kb.export.files import check_export_path, with_columns, write_changes
+    from openceres.kb.export.files import check_export_path, with_columns, write_rows
     from openceres.site.home import Home
 
     if out:
         check_export_path(out)
     with reading_changes(Home.locate(home), site, since) as reader:
         if out:
-            _tell_written(write_changes(reader, out), out)
+            _tell_written(write_rows(reader, out, "change"), out)
         else:
             is_on_screen = output is Format.TABLE and sys.stdout.isatty()
             _print(with_columns(reader, _CHANGES_ON_SCREEN) if is_on_screen else reader, output)
@@ -72,6 +72,7 @@ def export(
         Path, typer.Option(metavar="FILE", help="Ends in .jsonl, .csv, .tsv, .parquet, .xlsx, .nt or .ttl.")
     ],
     site: Annotated[list[str] | None, typer.Option(metavar="NAME", help="May be repeated. Default: all sites.")] = None,
+    table: Annotated[str | None, typer.Option(metavar="NAME", help="The rows of tables/NAME.yaml instead.")] = None,
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="The KB as it was at the end of a day, or at a time, in UTC.")
     ] = None,
@@ -84,9 +85,10 @@ def export(
     columns: Annotated[str | None, typer.Option(metavar="A,B", help="These columns, in this order.")] = None,
     home: HomeOption = None,
 ) -> None:
-    """Write the current triples to a file."""
-    from openceres.kb.export.files import check_export_path, write_export
+    """Write the current triples, or a table, to a file."""
+    from openceres.kb.export.files import check_export_path, with_columns, write_export, write_rows
     from openceres.kb.reading import reading_facts
+    from openceres.kb.tables.reading import reading_table
     from openceres.site.home import Home
 
     names = None if columns is None else columns.replace(",", " ").lower().split()
@@ -96,6 +98,13 @@ def export(
         raise InputError("--typed goes with --wide. Without it, numbers and dates are in the columns of those names.")
     wide, sites = wide or entities, " ".join(site or ()).replace(",", " ").split() or site
     check_export_path(out, wide)
+    if table is not None:
+        if as_of or wide or records:
+            raise InputError("A table has today's facts, in the rows and columns of its file. Drop the other options.")
+        with reading_table(Home.locate(home), table, sites or ()) as reader:
+            chosen = reader if columns is None else with_columns(reader, list(map(str.strip, columns.split(","))))
+            _tell_written(write_rows(chosen, out, "table", table), out)
+        return
     with reading_facts(Home.locate(home), "records" if records else "triples", sites, as_of) as reader:
         _tell_written(write_export(reader, out, wide, names, typed=typed or entities, by_entity=entities), out)
 

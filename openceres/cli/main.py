@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from openceres.cli import evaluate, kb, lists, run, site, teach
+from openceres.cli import evaluate, kb, lists, run, site, table, teach
 from openceres.cli.airflow import airflow
 from openceres.cli.report import report
 from openceres.cli.up import up
@@ -28,6 +28,7 @@ app.command()(run.run)
 app.command()(teach.teach)
 site.app.command()(teach.show)
 app.add_typer(site.app, name="site")
+app.add_typer(table.app, name="table")
 app.add_typer(lists.app, name="lists")
 app.command()(kb.query)
 app.command()(kb.changes)

@@ -4,7 +4,8 @@ from typing import Self
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from openceres._wording import count
+from openceres._logs import Pulse
+from openceres._wording import count, pages_done
 from openceres.cli.terminal import messages, plain, print_table
 from openceres.pipeline.runner import Watcher
 from openceres.report.inspection import RunView
@@ -22,6 +23,7 @@ class RunDisplay(Watcher):
             *columns, TimeElapsedColumn(), console=messages, transient=True, disable=not messages.is_terminal
         )
         self._task = self._progress.add_task("", total=None, done="")
+        self._pulse = Pulse()
 
     def __enter__(self) -> Self:
         self._progress.start()
@@ -37,6 +39,8 @@ class RunDisplay(Watcher):
 
     def advanced(self, stage: str, done: int, total: int | None) -> None:
         self._progress.update(self._task, completed=done, total=total, done=count(done, "page"))
+        if not messages.is_terminal and self._pulse.is_due():
+            messages.print(plain(f"{stage:<11}{pages_done(done, total)}"))
 
     def finished(self, stage: str, outcome: StageOutcome) -> None:
         if outcome.skipped:

@@ -9,7 +9,7 @@ from openceres.site.home import Home
 from openceres.store.runs import RunRecord
 
 _SHOWN_CHANGES = 200
-_COLUMNS = ("subject", "predicate", "change", "old_object", "new_object")
+_COLUMNS = ("subject", "record_name", "predicate", "change", "old_object", "new_object")
 
 
 def print_rehearsal(home: Home, record: RunRecord) -> None:

@@ -1,4 +1,4 @@
-"""The `crawl:` block of a site file. DAG parsing imports this, so it stays light."""
+"""The `crawl:` and `login:` blocks of a site file. DAG parsing imports this, so it stays light."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")
+SECRET_FIELD = re.compile(r"pass|pwd?\b|secret|token|key|\bpin\b|kennwort|senha|contrase|clave|mdp", re.IGNORECASE)
 _HARMLESS_HEADERS = frozenset({"accept", "accept-language", "from", "referer"})
 
 
@@ -85,7 +86,32 @@ class CrawlSettings(_Block):
                 raise ValueError(f"{name} may be secret: write {{env: VARIABLE}} or {{connection: ID}}")
         return headers
 
-    def connection_ids(self) -> list[str]:
-        """The Airflow connections that the crawl expects as `AIRFLOW_CONN_<ID>` in its environment."""
-        secrets = (*self.headers.values(), self.cookies, self.proxy)
-        return sorted({secret.connection for secret in secrets if isinstance(secret, Secret) and secret.connection})
+
+class LoginSettings(_Block):
+    """`fields` go by the name or the id that they have in the form."""
+
+    url: str
+    fields: dict[str, Secret | str] = Field(min_length=1)
+
+    @field_validator("url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        if not re.fullmatch(r"(?i)https?://[^/@\s]+(?:/\S*)?", url.strip()):
+            raise ValueError("write the address of the login page, from https:// on, and with no password in it")
+        return url.strip()
+
+    @field_validator("fields", mode="before")
+    @classmethod
+    def _no_secret_written_out(cls, fields: object) -> object:
+        if not isinstance(fields, dict):
+            return fields
+        plain = {name: str(value) for name, value in fields.items() if isinstance(value, str | int | float)}
+        if secret := next(filter(SECRET_FIELD.search, map(str, plain)), None):
+            raise ValueError(f"{secret} is secret: write {{env: VARIABLE}} or {{connection: ID}}")
+        return fields | plain
+
+
+def connection_ids(crawl: CrawlSettings, login: LoginSettings | None) -> list[str]:
+    """The Airflow connections that the crawl expects as `AIRFLOW_CONN_<ID>` in its environment."""
+    secrets = (*crawl.headers.values(), crawl.cookies, crawl.proxy, *(login.fields.values() if login else ()))
+    return sorted({secret.connection for secret in secrets if isinstance(secret, Secret) and secret.connection})

@@ -21,7 +21,7 @@ from openceres.crawl.http.credentials import read_credentials
 from openceres.crawl.http.job import DEFAULT_MAX_PAGES, Job
 from openceres.crawl.live.source_changes import unlisted
 from openceres.crawl.scope import Patterns
-from openceres.crawl.settings import CrawlSettings
+from openceres.crawl.settings import CrawlSettings, LoginSettings
 from openceres.crawl.url_lists import MAX_LIST_BYTES, UrlList, read_url_list
 from openceres.errors import InputError
 
@@ -67,6 +67,7 @@ def crawl(
     page_limit: int | None = None,
     as_of: date | None = None,
     browser: str | None = None,
+    login: LoginSettings | None = None,
     deadline: float | None = None,
     pending: Mapping[str, int] | None = None,
     already_read: Mapping[str, Validators] | None = None,
@@ -96,7 +97,7 @@ def crawl(
             starts,
             form is _Form.URL_FILE,
             settings,
-            read_credentials(settings),
+            read_credentials(settings, login),
             dict(known),
             limit or DEFAULT_MAX_PAGES,
             browser,

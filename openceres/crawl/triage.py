@@ -46,7 +46,7 @@ _TITLE_OR_HEADING = re.compile(rb"<(?:title|TITLE|h1|H1)\b[^<>]{0,200}>([^<]{1,2
 class Rejection(Enum):
     INDEX = "an index page, with nothing but links"
     NOT_FOUND = "says that the page was not found (soft 404)"
-    LOGIN = "a login page; crawl.cookies or crawl.headers can carry a login"
+    LOGIN = "a login page; `login` in the site file can sign in"
     UNAVAILABLE = "an error, maintenance or bot-check page"
 
     def event(self, name: str, known: bool, answer: Answer) -> Gone | Skipped | Failed:

@@ -79,7 +79,7 @@ class WrapperExtractor:
         facts = [fact for fact in result.facts if fact.basis != "label" or not _stands_in(fact)]
         facts = list(_as_witnesses(_with_sound_prices(facts), page.language))
         if not facts or any(fact.item is None for fact in facts):
-            facts += declared_facts(self.learned.declared, page, result.subject, result.subject_xpath)
+            facts += declared_facts(self.learned.declared, page, result.subject, result.subject_xpath, facts)
         return facts
 
     def unfamiliar_labels(self, page: Page) -> set[str]:

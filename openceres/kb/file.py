@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
@@ -35,7 +35,7 @@ from openceres.store.model import fingerprint
 from openceres.store.versions import Version
 
 KB_FORMAT = 3
-_SCHEMA = ("kb/pair_changes", "kb/schema", "kb/readings", "linking/schema")
+_SCHEMA = ("kb/pair_changes", "kb/schema", "kb/readings", "linking/schema", "tables/schema")
 
 FactTable = Literal["triples", "records"]
 
@@ -124,7 +124,7 @@ def _made_with(path: Path) -> dict[str, Any]:
 
 @cache
 def _layout() -> str:
-    return fingerprint(*map(script, _SCHEMA))
+    return fingerprint(*map(script, (*_SCHEMA, "tables/cells")))
 
 
 def writer_lock(path: Path) -> FileLock:
@@ -133,10 +133,16 @@ def writer_lock(path: Path) -> FileLock:
 
 
 @contextmanager
-def rewriting(path: Path, compact: bool = False, replacing: Collection[str] = ()) -> Iterator[Connection]:
+def rewriting(
+    path: Path,
+    compact: bool = False,
+    replacing: Collection[str] = (),
+    finish: Callable[[Connection], None] = lambda db: None,
+) -> Iterator[Connection]:
     """Hold `writer_lock` around this. Copying the file is much faster than building it anew.
 
-    An outdated file is built anew, without the sites that the caller is `replacing`.
+    An outdated file is built anew, without the sites that the caller is `replacing`. The draft is given to `finish`
+    once its sites are linked.
     """
     draft = path.with_name(f".{path.name}.draft")
     _discard(draft)
@@ -144,10 +150,12 @@ def rewriting(path: Path, compact: bool = False, replacing: Collection[str] = ()
         outdated = is_outdated(path)
         if copied := path.exists() and not outdated:
             shutil.copy(path, draft)
-        with _writing(draft, is_new=not copied) as db, linking(db):
-            if outdated:
-                _take_over(db, path, replacing)
-            yield db
+        with _writing(draft, is_new=not copied) as db:
+            with linking(db):
+                if outdated:
+                    _take_over(db, path, replacing)
+                yield db
+            finish(db)
         if compact:
             _compact(draft)
         with draft.open("rb") as file:
@@ -180,6 +188,9 @@ def _compact(draft: Path) -> None:
         attach(db, "worn", worn)
         for table in _tables(db):
             db.execute(f"DELETE FROM {table}; INSERT INTO {table} FROM worn.{table}")
+        views = "SELECT sql FROM duckdb_views() WHERE database_name = 'worn' AND schema_name = 'tables'"
+        for (view,) in db.execute(views).fetchall():
+            db.execute(view)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -26,7 +27,9 @@ from openceres.kb.file import (
     writer_lock,
 )
 from openceres.kb.moments import end_of
+from openceres.kb.tables.updating import TableFiles
 from openceres.site.home import Home
+from openceres.site.tables import load_tables
 from openceres.store.base import DamagedFileError, StoreError
 from openceres.store.database import Connection
 from openceres.store.sites import removal_mark, removal_marks
@@ -35,11 +38,11 @@ from openceres.store.versions import Version, current_numbers, read_version
 log = get_logger(__name__)
 
 
-def open_kb(home: Home) -> Connection:
+def open_kb(home: Home, wait: bool = False) -> Connection:
     """Read-only. The connection goes on seeing the KB as it was when opened."""
     try:
         with explaining_damage(home.kb_path):
-            exists = catch_up(home)
+            exists = catch_up(home, wait)
     except (StoreError, OSError) as error:
         if not (exists := home.kb_path.exists()):
             raise
@@ -91,15 +94,15 @@ def reading_sites(home: Home, wanted: Sequence[str]) -> Iterator[Connection]:
         yield db
 
 
-def catch_up(home: Home) -> bool:
+def catch_up(home: Home, wait: bool = False) -> bool:
     """Whether there is a KB. It lags when another host has published, or when a run was killed as it published.
 
-    A reader does not wait for a writer, unless there is nothing to read yet in the present format.
+    Unless told to `wait`, a reader waits for a writer only if there is nothing to read yet in the present format.
     """
     outdated = is_outdated(home.kb_path)
-    if outdated or _newer_versions(home) or _removed_elsewhere(home):
+    if outdated or _newer_versions(home) or _removed_elsewhere(home) or _has_other_tables(home):
         try:
-            update_kb(home, wait=outdated or not home.kb_path.exists())
+            update_kb(home, wait=wait or outdated or not home.kb_path.exists())
         except Timeout:
             return True
     return home.kb_path.exists()
@@ -117,9 +120,11 @@ def update_kb(home: Home, published: Version | None = None, wait: bool = True, r
             if held_versions(home.kb_path)[published.site] != (number, run_id):
                 numbers[published.site] = number
         versions = list(_whole_versions(home, numbers, published))
-        if not (versions or gone or is_outdated(home.kb_path)):
+        if not (versions or gone or is_outdated(home.kb_path) or _has_other_tables(home)):
             return
-        with rewriting(home.kb_path, bool(gone), {*gone, *(version.site for version, _, _ in versions)}) as db:
+        new_sites = {version.site for version, _, _ in versions}
+        finish = partial(TableFiles(*load_tables(home)).update, new_sites=new_sites)
+        with rewriting(home.kb_path, bool(gone), gone | new_sites, finish) as db:
             for site in gone:
                 drop_site(db, site)
             for version, spans, pages in versions:
@@ -151,6 +156,10 @@ def _whole_versions(
             if published and published.site == site:
                 raise
             log.warning("The KB lacks version %d of %s. %s", number, site, error)
+
+
+def _has_other_tables(home: Home) -> bool:
+    return home.kb_path.exists() and TableFiles(*load_tables(home)).differ_from(home.kb_path)
 
 
 def _newer_versions(home: Home, gone: Collection[str] = ()) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Builds a DAG for each site file. Airflow does this every half minute, so nothing heavy may be imported here."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from openceres.site.file import load_site, load_sites
 from openceres.site.home import Home
 from openceres.site.schedule import schedule_of
 from openceres.site.settings import Site
+from openceres.site.tables import Table, load_tables
 
 log = get_logger(__name__)
 
@@ -31,10 +33,13 @@ def build_dags(home: Home | None = None) -> dict[str, DAG]:
     """By DAG id. A broken site file gives a DAG that fails with the reason, and leaves the others alone."""
     home = home or Home.locate()
     sites, broken = _sites_to_build(home)
+    tables, broken_tables = load_tables(home)
+    for problem in broken_tables.values():
+        log.warning("%s", problem)
     dags = {}
     for site in sites:
         try:
-            dags[dag_id_of(site.name)] = _site_dag(home, site)
+            dags[dag_id_of(site.name)] = _site_dag(home, site, tables)
         except InputError as error:
             broken[home.site_path(site.name)] = error
     for path, problem in broken.items():
@@ -55,10 +60,10 @@ def _sites_to_build(home: Home) -> tuple[list[Site], dict[Path, InputError]]:
     return load_sites(home)
 
 
-def _site_dag(home: Home, site: Site) -> DAG:
+def _site_dag(home: Home, site: Site, tables: Mapping[str, Table]) -> DAG:
     dag = _dag(site.name, schedule_of(home, site), ["openceres"], _parameters())
     dag.doc_md = _ABOUT.format(name=site.name)
-    tasks = site_tasks(home, site)
+    tasks = site_tasks(home, site, tables)
     # A task that is given its DAG when it is made copies the DAG's parameters, which is half the cost of parsing.
     dag.add_tasks(tasks)
     chain(*tasks)

@@ -21,3 +21,7 @@ def run_id_of(site: str, dag_id: str, dag_run_id: str) -> str:
 
 def site_asset_of(site: str) -> str:
     return f"openceres://sites/{site}"
+
+
+def table_asset_of(table: str) -> str:
+    return f"openceres://tables/{table}"

@@ -21,6 +21,7 @@ from airflow.sdk.exceptions import (
     AirflowSkipException,
 )
 
+from openceres.crawl.settings import connection_ids
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 from openceres.orchestration.names import URL_PREFIX, VIEWS_IN_AIRFLOW, dag_id_of, run_id_of
 from openceres.orchestration.task_logs import prune_logs
@@ -87,7 +88,8 @@ class StageOperator(_StepOperator):
 
     def _export_connections(self) -> None:
         """The crawler knows no Airflow, so it gets the connections that its site names as variables."""
-        for name in load_site(self.home, self.site).crawl.connection_ids():
+        site = load_site(self.home, self.site)
+        for name in connection_ids(site.crawl, site.login):
             try:
                 os.environ[f"AIRFLOW_CONN_{name.upper()}"] = Connection.get(name).get_uri()
             except AirflowNotFoundException:

@@ -9,11 +9,12 @@ from airflow.sdk import Asset, BaseOperator, TaskGroup, TriggerRule, chain
 
 from openceres.errors import InputError
 from openceres.orchestration.failures import FailureHandler
-from openceres.orchestration.names import BROWSER_POOL, KB_ASSET, site_asset_of
+from openceres.orchestration.names import BROWSER_POOL, KB_ASSET, site_asset_of, table_asset_of
 from openceres.orchestration.operators import GateOperator, StageOperator
 from openceres.site.file import load_site, make_site
 from openceres.site.home import Home
 from openceres.site.settings import Site
+from openceres.site.tables import Table, load_tables
 from openceres.store.runs import STAGES
 
 
@@ -31,10 +32,12 @@ class SiteTaskGroup(TaskGroup):
             # `crawl` reads the file again and fails with the reason. Raising here would take the whole DAG away.
             settings = make_site(site, {"source": "https://unknown.invalid/"})
         super().__init__(**{"group_id": site.replace(".", "_"), **kwargs})
-        chain(*site_tasks(located, settings, self))
+        chain(*site_tasks(located, settings, load_tables(located)[0], self))
 
 
-def site_tasks(home: Home, site: Site, group: TaskGroup | None = None) -> list[BaseOperator]:
+def site_tasks(
+    home: Home, site: Site, tables: Mapping[str, Table], group: TaskGroup | None = None
+) -> list[BaseOperator]:
     """Each stage and then its gate, not yet linked. Without a group they belong to no DAG yet."""
     shared: dict[str, Any] = {
         "home": home,
@@ -45,6 +48,7 @@ def site_tasks(home: Home, site: Site, group: TaskGroup | None = None) -> list[B
     if group:
         shared |= {"dag": group.dag, "task_group": group}
     assets = [Asset(site_asset_of(site.name)), Asset(KB_ASSET)]
+    assets += [Asset(table_asset_of(name)) for name, table in tables.items() if table.takes(site.name)]
     tasks: list[BaseOperator] = []
     for stage in STAGES:
         pool: dict[str, Any] = {"pool": BROWSER_POOL} if _may_run_browser(site, stage) else {}
@@ -71,5 +75,5 @@ def _retrying(site: Site, users_defaults: Mapping[str, Any]) -> dict[str, Any]:
 
 def _may_run_browser(site: Site, stage: str) -> bool:
     return (stage == "render" and site.render) or (
-        stage == "crawl" and site.is_live and site.crawl.javascript != "never"
+        stage == "crawl" and (site.is_live or site.login is not None) and site.crawl.javascript != "never"
     )

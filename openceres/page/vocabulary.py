@@ -1,4 +1,4 @@
-"""The word lists of vocabulary.toml."""
+"""The word lists of vocabulary.toml, or of another file of its form."""
 
 import tomllib
 from functools import cache
@@ -6,15 +6,17 @@ from pathlib import Path
 
 from openceres.page.text import match_key
 
-
-@cache
-def word_lists(table: str) -> dict[str, tuple[str, ...]]:
-    return {name: tuple(map(str.strip, words.split(","))) for name, words in _tables()[table].items()}
+_VOCABULARY = Path(__file__).with_suffix(".toml")
 
 
 @cache
-def _tables() -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+def word_lists(table: str, file: Path = _VOCABULARY) -> dict[str, tuple[str, ...]]:
+    return {name: tuple(map(str.strip, words.split(","))) for name, words in _tables(file)[table].items()}
+
+
+@cache
+def _tables(file: Path) -> dict[str, dict[str, str]]:
+    return tomllib.loads(file.read_text(encoding="utf-8"))
 
 
 def is_word(text: str, meaning: str) -> bool:

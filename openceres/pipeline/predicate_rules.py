@@ -80,5 +80,5 @@ def is_wanted(fact: Fact, switches: ExtractSwitches) -> bool:
     if fact.item is not None:
         return switches.listings
     if fact.record is not None:
-        return switches.records
+        return switches.records and (switches.markup or fact.basis != "markup")
     return {"markup": switches.markup, "inferred": switches.bare_values}.get(fact.basis, True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from openceres._logs import get_logger
 from openceres.crawl.source import locate, source_kind
@@ -51,18 +52,19 @@ def check_inputs(home: Home, site: Site) -> None:
             raise InputError(f"{key}: {error}") from None
 
 
-def choose_site(home: Home, name: str | None, given: dict[str, str]) -> Site:
+def choose_site(home: Home, name: str | None, given: dict[str, Any]) -> Site:
     """A site file's settings, with those given now on top of them for this run alone."""
     if name is None:
         name = name_for(home, given["source"]) if "source" in given else _only_site(home)
     if "source" in given and not home.site_path(name).exists():
         return make_site(name, given)
-    stored = load_site(home, name).model_dump(exclude_unset=True)
-    if differing := [key for key in given if given[key] != stored.get(key, Site.model_fields[key].default)]:
+    stored = load_site(home, name)
+    site = make_site(name, stored.model_dump(exclude_unset=True) | given)
+    if differing := [key for key in given if getattr(site, key) != getattr(stored, key)]:
         log.warning(
             "This run's %s differs from %s, which stays as it is.", " and ".join(differing), home.site_path(name)
         )
-    return make_site(name, stored | given)
+    return site
 
 
 def run_and_remember(home: Home, site: Site, options: RunOptions, watcher: Watcher | None = None) -> RunRecord:

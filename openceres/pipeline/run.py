@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from openceres._logs import Pulse, get_logger
+from openceres._wording import pages_done
 from openceres.errors import InputError
 from openceres.site.home import Home
 from openceres.site.settings import Site
@@ -22,9 +24,11 @@ from openceres.store.versions import Version, read_version
 
 T = TypeVar("T")
 
+log = get_logger(__name__)
+
 
 class Run:
-    """One process may take a run through many stages, or just one. `progress` is told the work done and its total."""
+    """One process may take a run through many stages, or just one. `watch` is told the work done and its total."""
 
     def __init__(self, home: Home, site: Site, record: RunRecord, may_render: bool = True) -> None:
         self.may_render = may_render and site.render
@@ -34,7 +38,8 @@ class Run:
         self.record = record
         self.options = record.options
         self.packs = PackReader(self.store, site.name)
-        self.progress: Callable[[int, int | None], None] = lambda done, total: None
+        self.watch: Callable[[int, int | None], None] = lambda done, total: None
+        self._pulse = Pulse()
         self._kept: dict[str, Any] = {}
 
     @cached_property
@@ -98,6 +103,11 @@ class Run:
 
     def read(self, stage: str) -> Connection:
         return connect(self.file(stage), read_only=True)
+
+    def progress(self, done: int, total: int | None) -> None:
+        self.watch(done, total)
+        if self._pulse.is_due():
+            log.info("%s: %s", self.site.name, pages_done(done, total))
 
     @contextmanager
     def write(self, stage: str, *inputs: str) -> Iterator[Connection]:

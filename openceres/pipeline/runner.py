@@ -49,7 +49,7 @@ def run_site(
                 collect_verdicts(wait=stage == "publish")
                 if stage == "publish" and not publish:
                     break
-                run.progress = partial(watcher.advanced, stage)
+                run.watch = partial(watcher.advanced, stage)
                 try:
                     watcher.finished(stage, steps.execute(run, stage))
                 except Exception:

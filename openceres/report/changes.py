@@ -25,6 +25,7 @@ def changes_of(run: RunView, size: int, offset: int = 0) -> RunChanges | None:
     if not (run.record.base and run.record.has_file("extract")):
         return None
     with run.attached(["crawl", "extract"], with_base=True) as db:
+        run_script(db, "stages/record_names")
         run_script(db, "inspect/held_changes")
         note_changes(db)
         return _read(db, size, offset)

@@ -20,7 +20,7 @@ _COLUMNS: dict[SearchField, tuple[str, ...]] = {
 }
 # Triples and the cells of records together. `row` tells them apart, and keeps the order of each table.
 _FACTS = """(
-    SELECT *, NULL AS record, rowid AS row FROM triples UNION ALL SELECT *, rowid + (1::BIGINT << 40) FROM records
+    SELECT *, rowid AS row FROM triples UNION ALL BY NAME SELECT *, rowid + (1::BIGINT << 40) AS row FROM records
 )"""
 _TERM = re.compile(r'["“„«]([^"“”»]+)["“”»]|(\S+)')
 _MOST_WORDS = 12

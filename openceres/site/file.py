@@ -1,30 +1,28 @@
 """Reading and writing `sites/NAME.yaml`."""
 
-import difflib
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from pydantic import ValidationError
 
 from openceres.errors import InputError
 from openceres.site.home import Home
+from openceres.site.mistakes import explain, read_settings, suggest, yaml_files
 from openceres.site.settings import Site, is_url
-from openceres.site.yaml_text import as_yaml, from_yaml
+from openceres.site.yaml_text import as_yaml
 from openceres.store.keys import check_site_name
 
 
 def load_site(home: Home, name: str) -> Site:
     path = home.site_path(name)
     if not path.is_file():
-        known = [file.stem for file in _site_files(home)]
+        known = [file.stem for file in yaml_files(home.sites_dir)]
         raise InputError(
-            f"There is no site {name} in {home.sites_dir}.{_suggest(name, known)} "
+            f"There is no site {name} in {home.sites_dir}.{suggest(name, known)} "
             f"Add it with `openceres site add {name} SOURCE`."
         )
     return _load(path)
@@ -33,7 +31,7 @@ def load_site(home: Home, name: str) -> Site:
 def load_sites(home: Home) -> tuple[list[Site], dict[Path, InputError]]:
     """The sound sites, and what is wrong with each of the others."""
     sites, broken = [], {}
-    for path in _site_files(home):
+    for path in yaml_files(home.sites_dir):
         try:
             sites.append(_load(path))
         except InputError as error:
@@ -46,7 +44,7 @@ def make_site(name: str, settings: Mapping[str, Any], origin: str = "") -> Site:
     try:
         return Site.model_validate({**settings, "name": check_site_name(name)})
     except ValidationError as error:
-        problems = "; ".join(map(_explain, error.errors()))
+        problems = "; ".join(explain(own, Site) for own in error.errors())
         raise InputError(f"{origin or f'Site {name}'}: {problems}") from None
 
 
@@ -81,63 +79,14 @@ def name_for(home: Home, source: str) -> str:
     return name
 
 
-def _site_files(home: Home) -> list[Path]:
-    found = (path for pattern in ("*.yaml", "*.yml") for path in home.sites_dir.glob(pattern))
-    return sorted(path for path in found if not path.name.startswith("."))
-
-
 def _load(path: Path) -> Site:
-    if path.suffix != ".yaml":
-        raise InputError(f"{path}: rename it to {path.stem}.yaml")
     try:
         check_site_name(path.stem)
-        settings = from_yaml(path.read_bytes())
-    except MarkedYAMLError as error:
-        raise InputError(_explain_syntax(path, error)) from None
-    except (YAMLError, OSError, ValueError, InputError) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if not isinstance(settings, dict):
-        raise InputError(f"{path}: expected keys and values, at least `source: ...`")
+    settings = read_settings(path, "source")
     if str(settings.get("name", path.stem)) != path.stem:
         raise InputError(f"{path}: name: the file's name is the site's, so remove this key or rename the file")
     # A key left empty takes its default. An empty `schedule` means none.
     given = {key: value for key, value in settings.items() if value is not None or key == "schedule"}
     return make_site(path.stem, given, str(path))
-
-
-def _explain_syntax(path: Path, error: MarkedYAMLError) -> str:
-    """The library's own text quotes the line, which could hold a secret, and does not name the invisible causes."""
-    number = error.problem_mark.line + 1 if error.problem_mark else 1
-    nearby = path.read_text("utf-8", "replace").split("\n")[max(0, number - 2) : number]
-    hint = ""
-    if any(line.lstrip(" ").startswith("\t") for line in nearby):
-        hint = ". Indent with spaces, not tabs."
-    elif any("\xa0" in line for line in nearby):
-        hint = ". Replace the no-break space there by a plain one."
-    return f"{path}, line {number}: not valid YAML: {error.problem}{hint}"
-
-
-def _explain(error: ErrorDetails) -> str:
-    """Never with the value itself, which could be a secret put in the wrong place."""
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] == "extra_forbidden":
-        return f"{key}: unknown key.{_suggest(str(error['loc'][-1]), _keys_of(error['loc'][:-1]))}"
-    problem = "this key is required" if error["type"] == "missing" else error["msg"].removeprefix("Value error, ")
-    return f"{key}: {problem}" if key else problem
-
-
-def _keys_of(section: tuple[int | str, ...]) -> list[str]:
-    model: Any = Site
-    for key in section:
-        # A key that is none of the model's own is a name or a position in a collection of that model.
-        if key in model.model_fields:
-            annotation = model.model_fields[key].annotation
-            kinds = (kind for kind in (annotation, *get_args(annotation)) if isinstance(kind, type))
-            if not (model := next((kind for kind in kinds if issubclass(kind, BaseModel)), None)):
-                return []
-    return list(model.model_fields)
-
-
-def _suggest(word: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(word, known, n=1)
-    return f" Did you mean {close[0]}?" if close else ""

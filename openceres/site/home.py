@@ -1,4 +1,4 @@
-"""The folder that holds site files, the KB, Airflow's state and, unless it is on S3, the store."""
+"""The folder that holds site and table files, the KB, Airflow's state and, unless it is on S3, the store."""
 
 from __future__ import annotations
 
@@ -37,6 +37,10 @@ class Home:
     @property
     def sites_dir(self) -> Path:
         return self.root / "sites"
+
+    @property
+    def tables_dir(self) -> Path:
+        return self.root / "tables"
 
     @property
     def kb_path(self) -> Path:

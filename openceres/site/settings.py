@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer, model_validator
 
-from openceres.crawl.settings import CrawlSettings
+from openceres.crawl.settings import CrawlSettings, LoginSettings
 from openceres.hints.lists import ListSettings
 from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.site.entities import EntityRules
@@ -104,6 +104,7 @@ class Site(_Section):
     browser: str | None = None
 
     crawl: CrawlSettings = CrawlSettings.model_validate({})
+    login: LoginSettings | None = None
     lists: ListSettings = ListSettings.model_validate({})
     gates: GateLimits = GateLimits()
     expect: dict[str, Expected] = {}

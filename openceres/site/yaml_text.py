@@ -1,6 +1,7 @@
-"""Reading and writing the YAML of site files, which is version 1.2."""
+"""Reading and writing the YAML of site and table files, which is version 1.2."""
 
 import io
+from collections.abc import Iterable
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -38,6 +39,19 @@ def from_yaml(text: str | bytes) -> Any:
     reader = YAML(typ="safe", pure=True)
     reader.Constructor = _Constructor
     return reader.load(text)
+
+
+def line_of(text: bytes, keys: Iterable[int | str]) -> int:
+    """Counted from 1: that of the innermost of these nested keys or positions that the text has."""
+    node, line = YAML(typ="safe", pure=True).compose(text), 0
+    for key in keys:
+        pairs = node.value if node.id == "mapping" else ()
+        entries = {str(name.value): (name, value) for name, value in pairs}
+        entries |= {str(n): (value, value) for n, value in enumerate(node.value if node.id == "sequence" else ())}
+        if str(key) not in entries:
+            break
+        line, node = entries[str(key)][0].start_mark.line, entries[str(key)][1]
+    return line + 1
 
 
 def as_yaml(data: object, flow: bool | None = None) -> str:

@@ -116,3 +116,7 @@ def insert_arrow(db: Connection, table: str, rows: pa.Table) -> None:
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

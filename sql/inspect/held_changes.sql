@@ -1,6 +1,6 @@
 -- The facts that a run which was not published would exchange, as publish/changes.sql takes them.
 
-CREATE TEMP VIEW now_current AS FROM extract.facts;
+CREATE TEMP VIEW now_current AS FROM with_record_names('extract.facts');
 
 CREATE TEMP VIEW once_current AS
 FROM old_spans

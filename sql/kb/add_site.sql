@@ -12,12 +12,13 @@ QUALIFY returned_at IS NOT NULL;
 CREATE OR REPLACE TEMP VIEW latest_spans AS
 SELECT
     id, getvariable('site'), page, item, subject, predicate, section, object, object_url, relation, number, unit, date,
-    confidence, xpath, snapshot, model, first_seen, last_seen, until, basis, term, NULL AS entity, record
+    confidence, xpath, snapshot, model, first_seen, last_seen, until, basis, term, NULL AS entity, record,
+    record_name
 FROM spans
 WHERE is_latest;
 
 -- Spans are stored in page order, and exports rely on these tables keeping it.
-INSERT INTO triples SELECT * EXCLUDE (record) FROM latest_spans WHERE record IS NULL;
+INSERT INTO triples SELECT * EXCLUDE (record, record_name) FROM latest_spans WHERE record IS NULL;
 INSERT INTO records FROM latest_spans WHERE record IS NOT NULL;
 
 INSERT INTO sites

@@ -31,7 +31,7 @@ CREATE TABLE triples (
 );
 
 -- One row per cell of a table or repeated record about a page's topic.
-CREATE TABLE records AS SELECT *, NULL::INTEGER AS record FROM triples;
+CREATE TABLE records AS SELECT *, NULL::INTEGER AS record, NULL::VARCHAR AS record_name FROM triples;
 
 -- A fact that retired and came back keeps its one row, and the gap is noted here.
 CREATE TABLE absences (
@@ -79,7 +79,7 @@ WHERE first_seen <= moment::TIMESTAMP
         SELECT id FROM absences WHERE absences.retired_at <= moment::TIMESTAMP AND returned_at > moment::TIMESTAMP
     );
 
--- How the triples differ from those that were current at a moment. See pair_changes.sql.
+-- How the facts differ from those that were current at a moment. See pair_changes.sql.
 CREATE MACRO changes_since(moment) AS TABLE
 WITH returns AS (
     SELECT site, id, max(returned_at) AS returned_at, bool_or(absences.retired_at <= moment::TIMESTAMP) AS was_absent
@@ -87,13 +87,17 @@ WITH returns AS (
     WHERE absences.returned_at > moment::TIMESTAMP
     GROUP BY site, id
 ),
-went_or_came AS (
+facts AS NOT MATERIALIZED (
     SELECT
-        site, page, item, entity, subject, predicate, section, relation, object, number, retired_at IS NULL AS is_new,
+        site, page, item, record, record_name, entity, subject, predicate, section, relation, object, number,
+        CASE WHEN (retired_at IS NULL) = (first_seen > moment::TIMESTAMP OR coalesce(was_absent, false))
+            THEN retired_at IS NULL END AS is_new,
         coalesce(retired_at, returned_at, first_seen) AS changed_at
-    FROM triples
+    FROM (FROM triples UNION ALL BY NAME FROM records)
     LEFT JOIN returns USING (site, id)
-    WHERE (retired_at IS NULL OR retired_at > moment::TIMESTAMP)
-        AND (retired_at IS NULL) = (first_seen > moment::TIMESTAMP OR coalesce(was_absent, false))
+    WHERE retired_at IS NULL OR (retired_at > moment::TIMESTAMP AND is_new IS NOT NULL)
+),
+of_changed_pages AS (
+    FROM facts SEMI JOIN (FROM facts WHERE is_new IS NOT NULL) AS changed USING (site, page)
 )
-FROM paired_changes(went_or_came);
+FROM paired_changes(of_changed_pages);

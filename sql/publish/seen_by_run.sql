@@ -1,7 +1,7 @@
 -- What a run saw, from its crawl and extract files, in the form that merge.sql takes.
 -- Absent pages are noted so that a later replay knows when their facts end.
 
-CREATE TEMP VIEW seen_facts AS FROM extract.facts;
+CREATE TEMP VIEW seen_facts AS FROM with_record_names('extract.facts');
 CREATE TEMP VIEW seen_blobs AS FROM crawl.blobs;
 
 CREATE TEMP VIEW seen_pages AS

@@ -70,13 +70,3 @@ CREATE TABLE reproduction (kept BIGINT, lost BIGINT, example VARCHAR);
 CREATE TABLE unshown (facts BIGINT, example VARCHAR);
 
 CREATE TABLE about (kind VARCHAR, site_had_facts BOOLEAN, dropped VARCHAR[]);
-
--- Adds to a table of facts the `name` of each cell's record, which is its first cell with a letter.
-CREATE TEMP MACRO with_record_names(given) AS TABLE
-FROM query_table(given)
-LEFT JOIN (
-    SELECT page, record, arg_min(object, position) AS name
-    FROM query_table(given)
-    WHERE record IS NOT NULL AND regexp_matches(object, '\pL')
-    GROUP BY ALL
-) USING (page, record);

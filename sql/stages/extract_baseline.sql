@@ -19,7 +19,7 @@ WHERE until IS NULL AND confidence >= getvariable('threshold') AND NOT list_cont
         -- New selectors or list weights are meant to change a round-up's items.
         WHEN page IN (SELECT page FROM old_pages WHERE kind = 'list') THEN model = getvariable('list_model')
         WHEN item IS NOT NULL THEN getvariable('listings')
-        WHEN record IS NOT NULL THEN getvariable('records')
+        WHEN record IS NOT NULL THEN getvariable('records') AND (basis <> 'markup' OR getvariable('markup'))
         WHEN basis = 'markup' THEN getvariable('markup')
         WHEN basis = 'inferred' THEN getvariable('bare_values')
         ELSE true

@@ -28,7 +28,7 @@ LEFT JOIN corrected_subjects AS corrected
 WHERE until IS NULL OR record IS NULL;
 
 CREATE TEMP MACRO with_content(given) AS TABLE
-SELECT *, hash(page, subject, predicate, object) AS cell, hash(cell, record IS NULL, name) AS content
+SELECT *, hash(page, subject, predicate, object) AS cell, hash(cell, record IS NULL, record_name) AS content
 FROM with_record_names(given);
 
 CREATE TEMP TABLE ids_then AS

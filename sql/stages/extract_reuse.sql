@@ -9,7 +9,7 @@ WHERE recipe = getvariable('recipe') AND NOT getvariable('reextract')
     AND NOT (lacks_cards AND EXISTS (FROM crawl.left_out WHERE outcome = 'gone'));
 
 INSERT INTO facts BY NAME
-SELECT * EXCLUDE (since, last_seen, until, first_seen, is_latest)
+SELECT * EXCLUDE (record_name, since, last_seen, until, first_seen, is_latest)
 FROM old_spans
 SEMI JOIN pages USING (page)
 WHERE until IS NULL;

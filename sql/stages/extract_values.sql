@@ -5,9 +5,9 @@
 
 CREATE TEMP MACRO with_things(given) AS TABLE
 SELECT
-    * EXCLUDE (name),
+    * EXCLUDE (record_name),
     CASE WHEN record IS NOT NULL THEN 'record' WHEN item IS NOT NULL THEN 'item' ELSE 'page' END AS scope,
-    hash(scope, CASE scope WHEN 'record' THEN concat(page, chr(31), name) WHEN 'item' THEN subject ELSE page END) AS thing,
+    hash(scope, CASE scope WHEN 'record' THEN concat(page, chr(31), record_name) WHEN 'item' THEN subject ELSE page END) AS thing,
     CASE
         WHEN date IS NOT NULL THEN 'date'
         WHEN number IS NOT NULL THEN concat_ws(' in ', 'number', regexp_replace(unit, '(..)s$', '\1'))

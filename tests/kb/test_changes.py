@@ -42,7 +42,7 @@ def test_old_and_new_stand_side_by_side_with_the_largest_change_first(shop):
         ("Gull Toaster", "Price", "changed", "$25.00", "$12.50"),
         ("Wren Kettle", "Price", "changed", "$40.00", "$44.00"),
         ("Wren Kettle", "Colour", "removed", "Blue", None),
-        ("Tern Mixer", "Price", "removed", "$90.00", None),
+        ("Tern Mixer", None, "removed", "Tern Mixer", None),
         ("Wren Kettle", "Colour", "added", None, "Green"),
         ("Wren Kettle", "Colour", "added", None, "White"),
     ]
@@ -51,6 +51,34 @@ def test_old_and_new_stand_side_by_side_with_the_largest_change_first(shop):
     assert moment < first["changed_at"] < utc_now()
     assert changes(shop, utc_now()) == []
     assert {change for _, _, change, *_ in changes(shop, "2001-01-01")} == {"added"}
+
+
+def test_a_sale_a_variant_a_review_and_whole_things_are_one_change_each(shop):
+    def coat(sizes, reviews):
+        variants = [{"variant": size, "SKU": f"C-{size}", "Price": price} for size, price in sizes.items()]
+        return "Arden Coat", {
+            "Colour": "Red",
+            "variants": variants,
+            "Reviews": [{"By": by, "Stars": "4"} for by in reviews],
+        }
+
+    publish(shop, "shop", {"c": coat({"M": "$40", "L": "$40", "XL": "$42"}, ["Ann"]), "k": KETTLE, "t": TOASTER})
+    moment = utc_now()
+    on_sale = "Gull Toaster", {"Sale price": "$20.00", "Weight": "2 kg"}
+    pan = "Tern Pan", {"Price": "$9", "Weight": "1 kg", "Reviews": [{"By": "Cy"}]}
+    publish(shop, "shop", {"c": coat({"S": "$38", "M": "$40", "L": "$44"}, ["Bo", "Ann"]), "t": on_sale, "p": pan})
+    rows = openceres.changes(moment, home=shop.root).to_pylist()
+    told = ("subject", "record_name", "predicate", "relation", "change", "old_object", "new_object")
+    assert [tuple(map(row.get, told)) for row in rows] == [
+        ("Gull Toaster", None, "Sale price", "price", "changed", "$25.00", "$20.00"),
+        ("Arden Coat", "L", "Price", "price", "changed", "$40", "$44"),
+        ("Arden Coat", "XL", None, None, "removed", "XL", None),
+        ("Wren Kettle", None, None, None, "removed", "Wren Kettle", None),
+        ("Arden Coat", "S", None, None, "added", None, "S"),
+        ("Arden Coat", "Bo", None, None, "added", None, "Bo"),
+        ("Tern Pan", None, None, None, "added", None, "Tern Pan"),
+    ]
+    assert rows[1]["record"] == 3
 
 
 @pytest.mark.parametrize("has_title", [False, True])

@@ -46,7 +46,7 @@ def publish(home, folder, monkeypatch):
 def test_cells_are_kept_apart_with_their_history_and_ids_outlive_moves(home, publish):
     record = publish()
     before = openceres.records(home=home.root)
-    assert before.column_names == [*openceres.triples(home=home.root).column_names, "record"]
+    assert before.column_names == [*openceres.triples(home=home.root).column_names, "record", "record_name"]
     assert [(row["record"], row["object"], row["number"]) for row in before.to_pylist()][-2:] == [
         (2, "Paperback", None),
         (2, "2", 2),
@@ -82,7 +82,7 @@ def test_exports_of_records_and_of_chosen_columns(home, publish, tmp_path):
     assert export()[0] == openceres.triples(home=home.root).column_names
     assert export()[0][19:] == ["retired_at", "basis", "term", "entity"]
     assert ["Signed", "inferred"] in export("--columns", "object, Basis")
-    assert export("--records")[-1][-1] == "2"
+    assert export("--records")[-1][-2:] == ["2", "Paperback"]
     assert [row[4:] for row in export("--records", "--wide")] == [
         ["record", "No.", "Binding", "Printings"],
         ["1", "1", "Hardback", "2"],

@@ -1,11 +1,14 @@
 """Publishes facts that a test spells out, through the real merge into the store and the KB, with no extraction."""
 
+from itertools import count
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from openceres.kb.publishing import Release, build_version
 from openceres.kb.reading import update_kb
 from openceres.page.relations import standard_relation
+from openceres.page.terms import read_term
 from openceres.page.values import read_typed
 from openceres.pipeline.extraction import fact_id
 from openceres.site.file import make_site
@@ -47,22 +50,33 @@ def publish(home, site, pages, addresses=None, **settings):
 
 
 def _facts(site, pages):
+    """A label may stand in a section, as in `Package > Weight`. One with a list of dicts heads records."""
     for page, content in pages.items():
-        seen = []
+        seen, records = [], count(1)
         for item, (subject, values) in enumerate(content, 1) if isinstance(content, list) else [(None, content)]:
-            for label, objects in values.items():
-                for value in [objects] if isinstance(objects, str) else objects:
-                    identity = (subject, label, value)
-                    yield {
-                        "id": fact_id(site, page, identity, seen.count(identity)),
-                        **{"page": page, "position": len(seen), "item": item, "basis": "label", "confidence": 1},
-                        **{"subject": subject, "predicate": label, "object": value},
-                        **{
-                            "relation": "sameAs" if label == "sameAs" else standard_relation(label),
-                            **read_typed(value, "en")._asdict(),
-                        },
-                    }
-                    seen.append(identity)
+            for section, label, value, record, name in _values(values, records):
+                identity = (subject, label, value, *filter(None, [name]))
+                term = read_term(value)
+                yield {
+                    "id": fact_id(site, page, identity, seen.count(identity)),
+                    **{"page": page, "position": len(seen), "item": item, "basis": "label", "confidence": 1},
+                    **{"subject": subject, "predicate": label, "object": value, "section": section},
+                    **{"record": record, "record_name": name, "term": term and term.name},
+                    "relation": "sameAs" if label == "sameAs" else standard_relation(label),
+                    **read_typed(value, "en")._asdict(),
+                }
+                seen.append(identity)
+
+
+def _values(values, records):
+    for path, objects in values.items():
+        *section, label = path.split(" > ")
+        for value in [objects] if isinstance(objects, str) else objects:
+            if isinstance(value, dict):
+                record, name = next(records), next(iter(value.values()))
+                yield from (([label], column, cell, record, name) for column, cell in value.items())
+            else:
+                yield section, label, value, None, None
 
 
 def _players():

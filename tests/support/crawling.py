@@ -24,7 +24,7 @@ def links(*paths):
     return "".join(f'<a href="{path}">more</a> ' for path in paths)
 
 
-_OPTIONS = ("page_limit", "as_of", "browser", "deadline", "pending", "already_read")
+_OPTIONS = ("page_limit", "as_of", "browser", "login", "deadline", "pending", "already_read")
 
 
 class Crawl:

@@ -30,6 +30,7 @@ class Request:
     time: float
     status: int | None = None
     method: str = "GET"
+    body: bytes = b""
 
 
 def redirect(location, status=301):
@@ -98,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         request = Request(self.path, self.headers, time.monotonic(), method=self.command)
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         site.requests.append(request)
         reply = site.pages.get(self.path, site.fallback)
         reply = reply(request) if callable(reply) else reply

@@ -122,18 +122,7 @@ class Tab:
     def _start(self) -> Browser:
         job = self._job
         self._gateway = self._gateway or Gateway(self._policy, job.credentials.proxy)
-        flags = (
-            f"--proxy-server=http://127.0.0.1:{self._gateway.port}",
-            # Chromium would otherwise go straight to loopback and link-local addresses.
-            "--proxy-bypass-list=<-loopback>",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-            "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-            "--blink-settings=imagesEnabled=false",
-            "--js-flags=--max-old-space-size=1024",
-            f"--user-agent=Mozilla/5.0 (compatible; {job.user_agent})",
-        )
-        browser = Browser(job.browser, flags, job.settings.timeout)
+        browser = start_browser(job, self._gateway)
         options = {
             "patience": job.settings.timeout * 500,
             "waitFor": job.settings.wait_for,
@@ -151,6 +140,22 @@ class Tab:
         browser.command("Network.enable", maxTotalBufferSize=0)
         browser.command("Network.setBypassServiceWorker", bypass=True)
         return browser
+
+
+def start_browser(job: Job, gateway: Gateway) -> Browser:
+    """All its requests pass the gateway."""
+    flags = (
+        f"--proxy-server=http://127.0.0.1:{gateway.port}",
+        # Chromium would otherwise go straight to loopback and link-local addresses.
+        "--proxy-bypass-list=<-loopback>",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+        "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+        "--blink-settings=imagesEnabled=false",
+        "--js-flags=--max-old-space-size=1024",
+        f"--user-agent=Mozilla/5.0 (compatible; {job.user_agent})",
+    )
+    return Browser(job.browser, flags, job.settings.timeout)
 
 
 def _doubt(disallowed: str | None, unfinished: bool, needs_form: bool) -> str | None:

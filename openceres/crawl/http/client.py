@@ -49,13 +49,18 @@ class Client:
             network_backend=self._network,
         )
 
-    async def get(self, url: str, addresses: Sequence[str], headers: Mapping[str, str], limit: int) -> Reply:
-        """`addresses` are the host's or, if there is one, the proxy's. `limit` bounds the body, packed and unpacked."""
+    async def request(
+        self, url: str, addresses: Sequence[str], headers: Mapping[str, str], limit: int, form: bytes | None = None
+    ) -> Reply:
+        """`addresses` are the host's or, if there is one, the proxy's. `limit` bounds the body, packed and unpacked.
+
+        It is a POST if there is a `form` to send.
+        """
         proxy = self._job.credentials.proxy
         self._network.pins[proxy.host if proxy else urls.endpoint(url)[0]] = addresses
         try:
             async with asyncio.timeout(self._job.settings.timeout):
-                return await self._exchange(url, headers, limit)
+                return await self._exchange(url, headers, limit, form)
         except content.TooLargeError as error:
             raise FetchError(str(error), transient=False) from None
         except (OSError, httpcore.NetworkError, httpcore.ProtocolError, httpcore.ProxyError) as error:
@@ -64,9 +69,9 @@ class Client:
     async def close(self) -> None:
         await self._pool.aclose()
 
-    async def _exchange(self, url: str, extra: Mapping[str, str], limit: int) -> Reply:
-        address = url.partition("#")[0]
-        async with self._pool.stream("GET", address, headers=self._headers(address, extra)) as response:
+    async def _exchange(self, url: str, extra: Mapping[str, str], limit: int, form: bytes | None) -> Reply:
+        address, method = url.partition("#")[0], "GET" if form is None else "POST"
+        async with self._pool.stream(method, address, headers=self._headers(address, extra), content=form) as response:
             lines = [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in response.headers]
             headers, body = dict(lines), bytearray()
             if response.status != 304 and int(headers.get("content-length", 0)) > limit:

@@ -1,4 +1,4 @@
-"""The headers, cookies and proxy that a site's settings point to. Their values go to the site and nowhere else."""
+"""The headers, cookies, login and proxy that a site's settings point to. They go to the site and nowhere else."""
 
 import json
 import os
@@ -9,9 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
+from openceres.crawl import urls
 from openceres.crawl.events import Captured, Moved, PageEvent
 from openceres.crawl.http.secrets import is_credential, patterns_of
-from openceres.crawl.settings import CrawlSettings, Secret
+from openceres.crawl.settings import SECRET_FIELD, CrawlSettings, LoginSettings, Secret
 from openceres.errors import InputError
 
 
@@ -22,15 +23,40 @@ class Proxy:
     authorization: str | None = None
 
 
+class LoginError(InputError):
+    """It is bad input, so that Airflow does not try again until the account is locked."""
+
+    def __init__(self, url: str, problem: str) -> None:
+        super().__init__(f"The login at {url} failed: {problem}. Nothing was changed.")
+
+
+@dataclass(frozen=True, repr=False)
+class FormValue:
+    """A connection has a `user` as well, for the fields that show their text."""
+
+    text: str
+    user: str = ""
+
+    def typed_into(self, is_password: bool) -> str:
+        return self.text if is_password else self.user or self.text
+
+
+@dataclass(frozen=True, repr=False)
+class LoginForm:
+    url: str
+    values: dict[str, FormValue]
+
+
 @dataclass(frozen=True, repr=False)
 class Credentials:
-    """`logs_in` says that some header or cookie tells the site who we are."""
+    """`logs_in` says that the `form` or some header or cookie tells the site who we are."""
 
     headers: dict[str, str] = field(default_factory=dict)
     cookies: dict[str, str] = field(default_factory=dict)
     proxy: Proxy | None = None
     secrets: tuple[re.Pattern[bytes], ...] = ()
     logs_in: bool = False
+    form: LoginForm | None = None
 
     def redact(self, body: bytes) -> bytes:
         """Pages echo tokens into forms and scripts, and pages are stored."""
@@ -56,11 +82,11 @@ class _Connection:
     password: str
 
 
-def read_credentials(settings: CrawlSettings) -> Credentials:
+def read_credentials(settings: CrawlSettings, login: LoginSettings | None = None) -> Credentials:
     headers: dict[str, str] = {}
     for name, given in settings.headers.items():
-        headers[name] = given if isinstance(given, str) else _value(given, f"headers.{name}")
-    jar = _value(settings.cookies, "cookies") if settings.cookies else ""
+        headers[name] = given if isinstance(given, str) else _value(given, f"crawl.headers.{name}")
+    jar = _value(settings.cookies, "crawl.cookies") if settings.cookies else ""
     jar += ";" + "".join(headers.pop(name) for name in list(headers) if name.lower() == "cookie")
     cookies = {name.strip(): value.strip() for name, _, value in (c.partition("=") for c in jar.split(";")) if value}
     if settings.cookies and not cookies:
@@ -70,7 +96,19 @@ def read_credentials(settings: CrawlSettings) -> Credentials:
     logins = [value for name, value in (*hidden, *cookies.items()) if is_credential(name, value)]
     secrets = [*logins, *([proxy.authorization] if proxy and proxy.authorization else ())]
     patterns = patterns_of(part for secret in secrets for part in _telling_parts(secret))
-    return Credentials(headers, cookies, proxy, patterns, bool(logins))
+    if not login:
+        return Credentials(headers, cookies, proxy, patterns, bool(logins))
+    values = {name: _form_value(given, f"login.fields.{name}") for name, given in login.fields.items()}
+    passwords = (value.text for name, value in values.items() if value.user or SECRET_FIELD.search(name))
+    form = LoginForm(urls.normalize(login.url, keep_route=True) or login.url, values)
+    return Credentials(headers, cookies, proxy, patterns + patterns_of(passwords), True, form)
+
+
+def _form_value(given: Secret | str, key: str) -> FormValue:
+    if isinstance(given, str) or given.env:
+        return FormValue(given if isinstance(given, str) else _variable(given, key))
+    connection = _connection(_variable(given, key), key)
+    return FormValue(connection.password, connection.login)
 
 
 def _telling_parts(secret: str) -> Iterator[str]:
@@ -87,19 +125,19 @@ def _value(secret: Secret, key: str) -> str:
     if secret.connection:
         connection = _connection(value, key)
         value = connection.password
-        if connection.login and key.lower() == "headers.authorization":
+        if connection.login and key.lower() == "crawl.headers.authorization":
             value = _basic(connection)
     if not value or re.search(r"[^\t -~]", value):
         where = f"the password of connection {secret.connection}" if secret.connection else secret.env
-        raise InputError(f"crawl.{key}: {where} must be one line of ASCII text.")
+        raise InputError(f"{key}: {where} must be one line of ASCII text.")
     return value
 
 
 def _proxy(secret: Secret) -> Proxy:
-    address = _variable(secret, "proxy")
+    address = _variable(secret, "crawl.proxy")
     if secret.env and not address.startswith("http://") and "://" in address:
         raise InputError(f"crawl.proxy: {secret.env} must have the form http://user:password@host:port")
-    connection = _connection(address if secret.connection or "://" in address else f"http://{address}", "proxy")
+    connection = _connection(address if secret.connection or "://" in address else f"http://{address}", "crawl.proxy")
     if not connection.host:
         raise InputError("crawl.proxy names no host. Give it the form http://user:password@host:port")
     host = connection.host.removeprefix("http://")
@@ -111,8 +149,8 @@ def _variable(secret: Secret, key: str) -> str:
     if value := os.environ.get(name, "").strip():
         return value
     if secret.env:
-        raise InputError(f"crawl.{key} names the environment variable {name}, which is not set.")
-    raise InputError(f"crawl.{key} names the connection {secret.connection}. Add it in Airflow, or set {name}.")
+        raise InputError(f"{key} names the environment variable {name}, which is not set.")
+    raise InputError(f"{key} names the connection {secret.connection}. Add it in Airflow, or set {name}.")
 
 
 def _connection(text: str, key: str) -> _Connection:
@@ -126,7 +164,7 @@ def _connection(text: str, key: str) -> _Connection:
         parts = urlsplit(re.sub(r"^[\w-]+://(?=\w+://)", "", text))
         return _Connection(parts.hostname, parts.port, unquote(parts.username or ""), unquote(parts.password or ""))
     except ValueError:
-        raise InputError(f"crawl.{key} points to a value that is neither a URI nor a JSON connection.") from None
+        raise InputError(f"{key} points to a value that is neither a URI nor a JSON connection.") from None
 
 
 def _basic(connection: _Connection) -> str:

@@ -11,6 +11,7 @@ from openceres.crawl.http.addresses import AddressPolicy, RefusedAddressError
 from openceres.crawl.http.job import ROBOT_NAME, Job
 from openceres.crawl.http.pace import FIRST_BACK_OFF_SECONDS, MAX_PAUSES, Pace
 from openceres.crawl.http.reply import FetchError, ForbiddenError, Reply
+from openceres.errors import OpenCeresError
 from openceres.page.decode import decode
 from openceres.page.document import MAX_PAGE_BYTES
 
@@ -31,7 +32,10 @@ Download = Callable[[str, Sequence[str], Mapping[str, str], int], Awaitable[Repl
 
 
 class Fetcher:
+    """A `failure` is one that ends the whole crawl."""
+
     def __init__(self, job: Job, policy: AddressPolicy, download: Download) -> None:
+        self.failure: OpenCeresError | None = None
         self._job = job
         self._policy = policy
         self._download = download
@@ -72,12 +76,8 @@ class Fetcher:
 
     async def _read_robots(self, origin: str) -> Protego | str:
         """By RFC 9309 a missing file allows everything, and an unreachable one nothing."""
-
-        async def get(url: str) -> Reply:
-            return await self._with_retries(url, await self._addresses(url), {}, MAX_PAGE_BYTES)
-
         try:
-            reply = await self._follow(f"{origin}/robots.txt", get)
+            reply = await self._follow(f"{origin}/robots.txt", self._get_unasked)
         except FetchError as error:
             return str(error) if error.transient else Protego.parse("")
         if reply.status >= 500 or reply.status == 429:
@@ -93,6 +93,10 @@ class Fetcher:
         if freshest := next((url for url in known if rules.can_fetch(url, ROBOT_NAME)), None):
             self._freshest[origin] = freshest
         return rules
+
+    async def _get_unasked(self, url: str) -> Reply:
+        """Whatever robots.txt says."""
+        return await self._with_retries(url, await self._addresses(url), {}, MAX_PAGE_BYTES)
 
     async def _follow(self, url: str, get: Callable[[str], Awaitable[Reply]]) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):

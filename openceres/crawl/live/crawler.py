@@ -18,6 +18,7 @@ from openceres.crawl.live.links import Links
 from openceres.crawl.live.notes import Notes
 from openceres.crawl.live.outcomes import Outcomes
 from openceres.crawl.live.reader import PageReader
+from openceres.crawl.live.session import MemberFetcher
 from openceres.crawl.live.sheets import SheetFetcher
 from openceres.crawl.live.visitor import Visitor
 from openceres.crawl.scope import OTHER_HOST, Patterns
@@ -32,13 +33,17 @@ _SPARE_VISITS = 1000
 
 class Crawler:
     def __init__(self, job: Job, hand_over: Callable[[Sequence[CrawlEvent]], Awaitable[None]]) -> None:
-        policy = AddressPolicy(job.starts, [*job.settings.hosts, *job.settings.allow_hosts])
+        form = job.credentials.form
+        policy = AddressPolicy(
+            [*job.starts, *([form.url] if form else ())], [*job.settings.hosts, *job.settings.allow_hosts]
+        )
         self._job = job
         self._hand_over = hand_over
         self._known = {url: Notes.of(validators) for url, validators in job.known.items() if urls.origin(url)}
         self._patterns = Patterns(job.settings)
         self._client = Client(job)
-        self._fetcher = Fetcher(job, policy, self._client.get)
+        self._member = MemberFetcher(job, policy, self._client, form) if form else None
+        self._fetcher = self._member or Fetcher(job, policy, self._client.request)
         self._reader = PageReader(job, policy, self._fetcher, self._client.cookies, self._known)
         self._outcomes = Outcomes(job, self._known, SheetFetcher(self._fetcher, job.credentials.redact))
         self._frontier = Frontier(job, self._outcomes.report)
@@ -49,6 +54,8 @@ class Crawler:
 
     async def run(self) -> None:
         try:
+            if self._member:
+                await self._member.sign_in()
             if self._job.listed:
                 self._begin_with_list()
             else:

@@ -17,6 +17,7 @@ MAX_QUEUED_URLS = 2_000_000
 _DEAD_SECTION_AFTER = 100
 # While a crawl goes on from where the last one stopped, one visit in this many still refreshes a known page.
 _REFRESH_EVERY = 4
+_ACTION = "a link that logs out or fills a basket"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,8 @@ class Visit:
 class Frontier:
     """Known pages go first, the stalest ahead, and then new ones, breadth first.
 
-    After a crawl that ran out of time, the URLs that it never read are the stalest of all.
+    After a crawl that ran out of time, the URLs that it never read are the stalest of all. The `ways_out` log out,
+    whether a link, a sitemap or a redirect leads to them.
     """
 
     def __init__(self, job: Job, report: Callable[[Skipped], None]) -> None:
@@ -54,6 +56,7 @@ class Frontier:
         self._new_queue: list[tuple[bool, int, int, Visit]] = []
         self._postponed: list[Visit] = []
         self._numbers, self._turns = itertools.count(), itertools.count(1)
+        self.ways_out: set[str] = set()
         self._seen: set[str] = set()
         self._unlinked = set(self._known)
         self._missing: Counter[str] = Counter()
@@ -123,6 +126,8 @@ class Frontier:
     def refusal(self, url: str, on_any_host: bool = False) -> str | None:
         if not on_any_host and url not in self.hosts:
             return OTHER_HOST
+        if self._job.credentials.logs_in and (url in self.ways_out or urls.is_action(url)):
+            return _ACTION
         return "matches crawl.exclude" if self._patterns.excludes(url) else None
 
     def record(self, url: str, found: bool) -> None:
@@ -143,7 +148,7 @@ class Frontier:
         if content.names_other_content(path) and not path.endswith((".js", ".md")):
             return content.NOT_A_PAGE
         if urls.is_action(url):
-            return "a link that logs out or fills a basket"
+            return _ACTION
         if repeats_segments(path):
             return "its path repeats itself"
         if depth > self._job.settings.max_depth:

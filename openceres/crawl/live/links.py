@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from openceres.crawl.http.job import Job
 from openceres.crawl.live.frontier import Frontier, Visit
+from openceres.crawl.live.login import ways_out
 from openceres.crawl.live.notes import Notes
 from openceres.crawl.live.reader import ViewedPage
 from openceres.crawl.live.switches import names_a_setting
@@ -51,9 +52,11 @@ class Links:
             self.frontier.add_links(notes.links, url, visit, notes.settings)
 
     def follow(self, url: str, visit: Visit, viewed: ViewedPage, before: Notes | None) -> Remembered:
+        summary = viewed.summary
+        if self._job.credentials.logs_in:
+            self.frontier.ways_out |= set(self._job.normalize_all(map(summary.resolve, ways_out(summary)))) - {url}
         if not self.following:
             return Remembered()
-        summary = viewed.summary
         self.traps.observe(url, visit.parent, summary)
         own = filter(self.frontier.is_on_site, [*summary.links, summary.canonical or ""])
         links = self._job.normalize_all(own, keep_route=viewed.rendered)
@@ -68,5 +71,6 @@ class Links:
         settings = set(self._job.normalize_all(named))
         remembered = {*self.frontier.add_links(links, url, visit, settings), *(before.links if before else ())}
         repeat = self.traps.is_repeat(url)
+        remembered -= self.frontier.ways_out
         kept = [link for link in dict.fromkeys(links) if link in remembered and not (repeat and continues(link, url))]
         return Remembered(tuple(kept), tuple(link for link in kept if link in settings))

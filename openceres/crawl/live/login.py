@@ -10,7 +10,7 @@ from openceres.crawl.http.reply import FetchError, Reply
 from openceres.crawl.summary import PageSummary
 from openceres.crawl.triage import says_login
 
-SIGNED_OUT = "shown as to a guest, so the login has ended; renew crawl.cookies or crawl.headers"
+SIGNED_OUT = "shown as to a guest, so the login has ended; check `login`, or renew crawl.cookies or crawl.headers"
 
 _LOGOUT = re.compile(
     r"(?<![a-z])(?:log|sign)[ _-]?o(?:ut|ff)\b|abmeld|ausloggen|d[ée]connexion|déconnecter|cerrar[ -]sesi[óo]n"
@@ -34,9 +34,19 @@ class _Witness(NamedTuple):
     rendered: bool
 
 
+def says_logout(text: str) -> bool:
+    return _LOGOUT.search(text) is not None
+
+
+def ways_out(summary: PageSummary) -> list[str]:
+    """The addresses, as written, of the page's links and forms that log out."""
+    offers = (own for own in summary.offers if says_logout(own.label) or says_logout(own.target))
+    return [own.target for own in offers if own.target.strip("#/")]
+
+
 def access_of(summary: PageSummary) -> Access:
     offers = [text for offer in summary.offers for text in (offer.label, offer.target.partition("?")[0], offer.target)]
-    if any(map(_LOGOUT.search, offers)):
+    if any(map(says_logout, offers)):
         return Access.MEMBER
     return Access.GUEST if summary.asks_for_password or any(map(says_login, offers)) else Access.UNCLEAR
 

@@ -33,7 +33,7 @@ _TRIALS_PER_GROUP = 2
 _TRIALS_PER_CRAWL = 12
 _MOSTLY = 0.9
 _PAGER = "its page numbers are buttons, which the crawler does not turn"
-_REFUSED = "the site refused a request for the page's data; crawl.cookies or crawl.headers can carry a login"
+_REFUSED = "the site refused a request for the page's data; `login` in the site file can sign in"
 _EMPTY_VALUE = re.compile(rb"<(dd|td)\b[^<>]{0,200}>\s*</\1>", re.IGNORECASE)
 _EMPTY_SLOT = re.compile(rb""" id=["']?([A-Za-z_-]+)["']?(?: [^<>]{0,200})?>\s*</""")
 _FILE_NAME = re.compile(r"[^/]*$")

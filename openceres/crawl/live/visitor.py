@@ -97,6 +97,8 @@ class Visitor:
                 self.outages[str(error)] += 1
             self._outcomes.report(Failed(url, str(error), error.answer if isinstance(error, FetchError) else None))
         except Exception as error:  # One odd page never fails its site. The message might quote a secret.
+            if error is self._fetcher.failure:
+                raise
             self._outcomes.report(Failed(url, f"could not be read ({type(error).__name__})"))
 
     async def _is_switch(self, visit: Visit, parent: str) -> bool:

@@ -35,7 +35,13 @@ _MOST_LISTED = 50
 
 
 def embedded_statements(page: Page, subject: str) -> Iterator[Statement]:
-    """Parsing is slow, so it is tried only on a script that has the subject's longest word."""
+    for things, script in objects_named(page, subject):
+        with suppress(ValueError, RecursionError):
+            yield from max((list(_statements(thing, script)) for thing in things), key=len, default=[])
+
+
+def objects_named(page: Page, subject: str) -> Iterator[tuple[list[dict[str, Any]], _Element]]:
+    """Those of each script. Parsing is slow, so it is tried only on a script that has the subject's longest word."""
     if not (scripts := list(_scripts(page))):
         return
     key, word = match_key(subject), max(re.findall(r"\w+", subject.lower()), key=len, default="")
@@ -45,7 +51,7 @@ def embedded_statements(page: Page, subject: str) -> Iterator[Statement]:
         if any(map(text.lower().__contains__, spellings)):
             with suppress(ValueError, RecursionError):
                 things = _named(text, start, key, _NAME_KEYS) or _named(text, start, key, _keys_of(subject, text))
-                yield from max((list(_statements(thing, script)) for thing in things), key=len, default=[])
+                yield things, script
 
 
 def _scripts(page: Page) -> Iterator[tuple[_Element, int]]:
@@ -85,7 +91,7 @@ def _named(text: str, start: int, key: str, name_keys: Sequence[str]) -> list[di
 
 
 def _statements(thing: dict[str, Any], script: _Element) -> Iterator[Statement]:
-    currency = _text(thing.get("currency") or thing.get("currencyCode"))
+    currency = text_in(thing.get("currency") or thing.get("currencyCode"))
     for call, held in thing.items():
         # A GraphQL cache keeps a field's arguments in its key.
         key = call.partition("(")[0]
@@ -101,17 +107,19 @@ def _statements(thing: dict[str, Any], script: _Element) -> Iterator[Statement]:
             if relation in PRICE_OR_FORMER:
                 yield from _price(relation, member, thing, currency, script)
             elif relation and (isinstance(member, bool) == (relation == "availability") or isinstance(member, str)):
-                yield from _statement(key, _text(member, "name", "url", "src"), script, relation)
+                yield from _statement(key, text_in(member, "name", "url", "src"), script, relation)
             elif not relation and wording(" ".join(words)).attribute and isinstance(member, str):
-                yield from () if _TOKEN.fullmatch(member) else _statement(key, _text(member), script, None)
+                yield from () if _TOKEN.fullmatch(member) else _statement(key, text_in(member), script, None)
 
 
 def _price(name: str, held: Any, thing: dict[str, Any], currency: str, script: _Element) -> Iterator[Statement]:
     """A whole number of four digits may as well be cents, and a wrong price is worse than none."""
     holder = held if isinstance(held, dict) else thing
-    amount = _text(held, "amount", "value", "current")
+    amount = text_in(held, "amount", "value", "current")
     if not (amount.isdigit() and (len(amount) > 3 or _COUNTS_CENTS.intersection(holder))) and suits(name, amount):
-        yield from stated(name, amount, script, _text(holder.get("currency") or holder.get("currencyCode")) or currency)
+        yield from stated(
+            name, amount, script, text_in(holder.get("currency") or holder.get("currencyCode")) or currency
+        )
 
 
 def _pairs(held: Any) -> Iterator[tuple[str, str]]:
@@ -119,10 +127,10 @@ def _pairs(held: Any) -> Iterator[tuple[str, str]]:
     if isinstance(held, dict):
         for key, value in held.items():
             if not key.startswith("_") and _INTERNAL.isdisjoint(map(str.lower, _WORD.findall(key))):
-                yield from [(key, _text(value))] if isinstance(value, str) and not _TOKEN.fullmatch(value) else ()
+                yield from [(key, text_in(value))] if isinstance(value, str) and not _TOKEN.fullmatch(value) else ()
     for row in held if isinstance(held, list) else ():
-        if isinstance(row, dict) and (label := _text(row, *_LABEL_KEYS)):
-            yield label, _text(row, "value")
+        if isinstance(row, dict) and (label := text_in(row, *_LABEL_KEYS)):
+            yield label, text_in(row, "value")
 
 
 def _plain_pairs(held: Any) -> list[tuple[str, str]]:
@@ -131,7 +139,7 @@ def _plain_pairs(held: Any) -> list[tuple[str, str]]:
     for row in held if isinstance(held, list) and len(held) > 1 else ():
         if not isinstance(row, dict) or len(row) != 2 or len(others := row.keys() - _VALUE_KEYS) != 1:
             return []
-        label, value = _text(row, *others), _text(row, *_VALUE_KEYS.intersection(row))
+        label, value = text_in(row, *others), text_in(row, *_VALUE_KEYS.intersection(row))
         # The choices of a menu have this form too, but their values are codes.
         if (
             not label[:1].isupper()
@@ -149,7 +157,7 @@ def _statement(name: str, value: str, script: _Element, relation: str | None) ->
         yield statement._replace(relation=relation, is_for_readers=not MACHINE_NUMBER.fullmatch(value))
 
 
-def _text(held: Any, *keys: str) -> str:
+def text_in(held: Any, *keys: str) -> str:
     """A plain value, or the first of an object's `keys`."""
     if isinstance(held, dict):
         held = next((held[key] for key in keys if isinstance(held.get(key), str | bool)), None)

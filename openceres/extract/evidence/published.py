@@ -122,7 +122,7 @@ class Comparer:
         facts, page = self._published.facts, self._then.view.page
         subject = next((fact.subject for fact in facts if fact.basis == "markup"), None)
         declared = {(own.value, page.xpath(own.source)) for own in read_statements(page, subject)} if subject else ()
-        shown = (fact for fact in facts if fact.basis != "markup" or (fact.object, fact.xpath) not in declared)
+        shown = (f for f in facts if f.basis != "markup" or not (f.record or (f.object, f.xpath) in declared))
         owners = defaultdict(list)
         for own in placed(self._then, [replace(f, basis="inferred") if f.basis == "markup" else f for f in shown]):
             owners[own.owner].append(own)

@@ -62,14 +62,15 @@ def write_export(
         return WRITERS[extension](reader, file)
 
 
-def write_changes(reader: pa.RecordBatchReader, out: Path) -> int:
-    from openceres.kb.export.rdf import write_rdf_changes
+def write_rows(reader: pa.RecordBatchReader, out: Path, *kind: str) -> int:
+    """For rows that are no facts, such as changes. RDF names their columns after their `kind`."""
+    from openceres.kb.export.rdf import write_rdf_rows
     from openceres.kb.export.tables import WRITERS
 
     extension = out.suffix.lower()
     with _replacing(out) as file:
         if extension in _RDF_EXTENSIONS:
-            return write_rdf_changes(reader, file, turtle=extension == ".ttl")
+            return write_rdf_rows(reader, file, extension == ".ttl", kind)
         return WRITERS[extension](reader, file)
 
 

@@ -1,6 +1,7 @@
 """Facts as RDF. The IRIs are made of names that do not change, so each night's graph joins with the last."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
 from typing import BinaryIO
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _LABEL = NamedNode(_RDFS + "label")
 _SUBPROPERTY_OF = NamedNode(_RDFS + "subPropertyOf")
 _RECORD = NamedNode("urn:openceres:record")
+_DATE = NamedNode("http://www.w3.org/2001/XMLSchema#date")
 _COLUMNS = ["site", "page", "item", "subject", "predicate", "relation", "object"]
 
 
@@ -45,22 +47,28 @@ def write_rdf(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool) -> int
     return count
 
 
-def write_rdf_changes(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool) -> int:
-    """A blank node for each change, with a property for each of its columns."""
+def write_rdf_rows(reader: pa.RecordBatchReader, file: BinaryIO, turtle: bool, kind: Sequence[str]) -> int:
+    """A blank node for each row, with a property for each of its columns. `kind` opens the properties' names."""
     count = 0
 
     def triples() -> Iterator[Triple]:
         nonlocal count
-        for change in (row for batch in reader for row in batch.to_pylist()):
+        properties = {column: _iri(*kind, column) for column in reader.schema.names}
+        for row in (row for batch in reader for row in batch.to_pylist()):
             count += 1
             node = BlankNode()
-            change["changed_at"] = f"{change['changed_at'].isoformat()}+00:00"
-            for column, value in change.items():
-                if value is not None:
-                    yield Triple(node, _iri("change", column), Literal(value))
+            for column, cell in row.items():
+                for value in cell if isinstance(cell, list) else [] if cell is None else [cell]:
+                    yield Triple(node, properties[column], _literal(value))
 
     serialize(triples(), file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES)
     return count
+
+
+def _literal(value: str | float | date) -> Literal:
+    if isinstance(value, datetime):
+        return Literal(f"{value.isoformat()}+00:00")
+    return Literal(value.isoformat(), datatype=_DATE) if isinstance(value, date) else Literal(value)
 
 
 def _iri(*parts: str) -> NamedNode:

@@ -118,6 +118,7 @@ def _read_source(
         page_limit=run.options.page_limit,
         as_of=as_of,
         browser=run.site.browser,
+        login=run.site.login,
         deadline=monotonic() + _CRAWLING_SHARE * 60 * run.site.time_limit_minutes,
         pending=_left_pending(run),
         already_read=_validators(db, resumed),

@@ -57,6 +57,7 @@ def run_stage(run: Run) -> StageOutcome:
     learned = ["propagate"] if run.record.ran("propagate") else []
     with run.write("extract", "crawl", *learned) as db:
         run.view_base(db, "crawl")
+        run_script(db, "stages/record_names")
         lists = list_extractor(site, run.home.root)
         rules, kept = _extract_all(run, db, model, taught, lists)
         notices += kept

@@ -43,7 +43,7 @@ def _publish(run: Run) -> StageOutcome:
             version = _attempt(run, AMPLE_MEMORY)
     counts = {"version": version.number, "facts": version.facts, "added": version.added, "retired": version.retired}
     counts |= {"renamed": version.renamed} if version.renamed else {}
-    with run.write("publish") as db:
+    with run.write("publish", "extract") as db:
         attach(db, "merged", run.store.local_copy(run.record.file_key("publish")))
         db.execute("INSERT INTO delta FROM merged.delta; INSERT INTO verification FROM merged.verification")
         if scalar(db, "SELECT version_mismatches FROM verification"):
@@ -60,9 +60,10 @@ def _publish(run: Run) -> StageOutcome:
 
 
 def _changes(db: Connection, version: Version) -> dict[str, int]:
-    """Takes over the first attempt's table, and counts it. A first version has none, as all its values are added."""
+    """Takes over the first attempt's table, and counts it. A first version has none, as all its things are added."""
     if version.number == 1:
-        return {"added": version.added, "removed": 0, "changed": 0}
+        things = "SELECT count(DISTINCT (page, item IS NULL, subject)) FROM extract.facts"
+        return {"added": scalar(db, things), "removed": 0, "changed": 0}
     db.execute("CREATE TABLE changes AS FROM merged.changes")
     return count_changes(db)
 
@@ -96,6 +97,7 @@ def _attempt(run: Run, memory: str) -> Version | None:
     )
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)
+        run_script(db, "stages/record_names")
         run_script(db, "publish/seen_by_run")
         version = build_version(run.home, db, current_version(run.store, run.site.name), release)
         sound = not scalar(db, "SELECT version_mismatches FROM verification")

@@ -1,4 +1,4 @@
-"""From format 2 to 3, which has none of format 1's objects left in it, and keeps no state in a recipe's name."""
+"""From format 2 to 3, which names each cell's record, and has no objects of format 1 and no state in a recipe."""
 
 from openceres.store.database import scalar
 from openceres.store.migrations.step import DraftVersion, Json, Step
@@ -33,6 +33,18 @@ def _version(draft: DraftVersion) -> None:
             coalesce(ends_with(recipe, '{_MARK}') OR lacks_cards, false) AS lacks_cards
         FROM (FROM {draft.table("pages")} UNION ALL BY NAME SELECT false AS lacks_cards WHERE false)
         ORDER BY page"""
+    # A retired cell's record is the one that has its number now, unless its other cells retired with it.
+    draft.queries["spans"] = f"""
+        WITH given AS (FROM {draft.table("spans")}),
+        names AS (
+            SELECT page, record, until, arg_min(object, position) AS name, min(position) AS position FROM given
+            WHERE record IS NOT NULL AND regexp_matches(object, '\\pL') GROUP BY ALL
+        )
+        SELECT given.*, if(gone.position <= coalesce(kept.position, gone.position), gone.name, kept.name) AS record_name
+        FROM given
+        LEFT JOIN names AS gone ON (gone.page, gone.record) = (given.page, given.record) AND gone.until = given.until
+        LEFT JOIN names AS kept ON (kept.page, kept.record) = (given.page, given.record) AND kept.until IS NULL
+        ORDER BY given.page, given.position, given.since, given.id"""
     draft.manifest["digest"] = scalar(draft.db, f"SELECT {_DIGEST} {current}")
     for entry in draft.manifest.get("taught", {}).values():
         # The next run learns a field without rules from its published values. One that was left out has empty rules.

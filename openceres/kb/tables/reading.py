@@ -1,0 +1,71 @@
+"""A table's rows, and how each site fills it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from openceres.errors import InputError
+from openceres.kb.file import explaining_damage
+from openceres.kb.reading import open_kb
+from openceres.kb.tables.choosing import Source
+from openceres.kb.tables.views import view_name
+from openceres.site.home import Home
+from openceres.site.mistakes import suggest
+from openceres.site.tables import Table, load_table, place_in, table_path
+from openceres.store.database import Connection, identifier, literal
+
+_SOURCES = "SELECT site, column_name, kind, predicate, section FROM table_sources WHERE table_name = ? ORDER BY rank"
+
+
+class ColumnOnSite(NamedTuple):
+    """Of the site's `rows`, so many are `filled`."""
+
+    site: str
+    column: str
+    sources: list[Source]
+    filled: int
+    rows: int
+    example: str | None
+
+
+@contextmanager
+def reading_table(home: Home, name: str, sites: Sequence[str] = ()) -> Iterator[pa.RecordBatchReader]:
+    with _opened(home, name) as (db, _, published):
+        if unknown := [site for site in sites if site not in published]:
+            raise InputError(f"The table {name} has no site {unknown[0]}. It has: {', '.join(published) or 'none'}.")
+        query = f"FROM {view_name(name)}" + (f" WHERE site IN ({', '.join(map(literal, sites))})" if sites else "")
+        yield db.sql(query).to_arrow_reader(10_000)
+
+
+def describe_table(home: Home, name: str) -> list[ColumnOnSite]:
+    with _opened(home, name) as (db, table, published):
+        sources = defaultdict(list)
+        for site, column, kind, predicate, section in db.execute(_SOURCES, [name]).fetchall():
+            sources[site, column].append(Source(kind, predicate, tuple(section)))
+        measures = ", ".join(f"(count({own}), mode({own}::VARCHAR))" for own in map(identifier, table.columns))
+        query = f"SELECT site, count(*), [{measures}] FROM {view_name(name)} GROUP BY site"
+        found = {site: (rows, cells) for site, rows, cells in db.execute(query).fetchall()}
+    return [
+        ColumnOnSite(site, column, sources[site, column], filled, rows, example)
+        for site in published
+        for rows, cells in [found.get(site, (0, [(0, None)] * len(table.columns)))]
+        for column, (filled, example) in zip(table.columns, cells, strict=True)
+    ]
+
+
+@contextmanager
+def _opened(home: Home, name: str) -> Iterator[tuple[Connection, Table, list[str]]]:
+    """With those of the table's sites that are published."""
+    table = load_table(home, name)
+    # The view may be that of an earlier file, until a run that is being published lets go of the KB.
+    with open_kb(home, wait=True) as db, explaining_damage(home.kb_path):
+        published = [site for (site,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+        known = [*published, *(path.stem for path in home.sites_dir.glob("*.yaml"))]
+        for position, site in enumerate(table.sites):
+            if site not in known:
+                place = place_in(table_path(home, name), "sites", position)
+                raise InputError(f"{place}: there is no site {site}.{suggest(site, known)} Remove it, or add the site.")
+        yield db, table, list(filter(table.takes, published))
