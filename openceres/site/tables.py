@@ -16,11 +16,12 @@ ColumnType = Literal["text", "list", "number", "money", "quantity", "date", "boo
 KEY_COLUMNS = ("site", "page", "entity")
 MOST_COLUMNS = 500
 
-_Text = Annotated[str, Field(min_length=1)]
+_Shown = Annotated[str, Field(pattern=r"^[^\x00-\x1f]*$")]
+_Text = Annotated[_Shown, Field(min_length=1)]
 _CONFIG = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
 _NAME = re.compile(r"\w[\w-]{0,99}")
 _Amount = Annotated[float, Field(allow_inf_nan=False)]
-_DEFAULTS: dict[str, Any] = {"text": str, "url": str, "list": list[str], "date": date, "boolean": bool}
+_DEFAULTS: dict[str, Any] = {"text": _Shown, "url": _Shown, "list": list[_Shown], "date": date, "boolean": bool}
 
 
 def _as_list(given: object) -> object:
@@ -105,7 +106,7 @@ class Table(BaseModel):
         taken = set(KEY_COLUMNS)
         for name, column in columns.items():
             for own in filter(None, (name, column.companion(name))):
-                if own.casefold() in taken or not own.isprintable():
+                if own.casefold() in taken:
                     raise ValueError(f"the table has a column {own} already, so remove or rename this one")
                 taken.add(own.casefold())
         return columns

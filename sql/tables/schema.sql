@@ -22,7 +22,7 @@ END;
 CREATE MACRO in_unit(number, unit, given_measure, given_size, wanted) AS CASE
     WHEN unit = wanted THEN number
     ELSE printf('%.6g', number * given_size / (
-        SELECT min(known.size) FROM known_units AS known
+        SELECT min(known.size) FROM main.known_units AS known
         WHERE known.spelling = unit_spelling(wanted, '') AND known.measure = given_measure
     ))::DOUBLE
 END;

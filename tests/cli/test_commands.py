@@ -72,6 +72,13 @@ def test_flags_change_one_run_and_not_the_site_file(cli, published):
     assert (published.parent / ".openceres/sites/books.yaml").read_text() == "source: ../books\n"
 
 
+def test_progress_goes_to_a_pipe_and_to_the_log(cli, folder, monkeypatch, caplog):
+    monkeypatch.setattr("openceres._logs.REPORT_SECONDS", 0)
+    with caplog.at_level("INFO", "openceres"):
+        assert "crawl      3 pages so far" in cli("run", str(folder), "--site", "books", "--method", "colon")[2]
+    assert "books: 8 of 8 pages" in caplog.messages
+
+
 def test_query_prints_rows_and_cannot_write(cli, published):
     assert cli("query", "SELECT count(*) AS n, max(site) FROM current_triples")[1] == "n\tmax(site)\n40\tbooks\n"
     assert json.loads(cli("query", "--format", "jsonl", "FROM triples LIMIT 1")[1])["predicate"] == "Author"

@@ -91,6 +91,17 @@ def test_an_entity_has_one_row_across_sites_and_names_stay_text(shops):
     ]
 
 
+def test_any_name_and_default_gives_a_view(shops):
+    names = ["number", "unit", "texts", "column_name", "record", "cells", "select", "rank", "1"]
+    columns = {name: {"type": "text", "default": "it's"} for name in names}
+    columns |= {"weight": {"type": "quantity", "unit": "g"}, "tags": {"type": "list", "default": []}}
+    for name in ("triples", "known_units"):
+        write(shops, json.dumps({"sites": "laden", "columns": columns}), name)
+        [row] = openceres.table(name, home=shops.root).to_pylist()
+        assert list(row.values())[3:] == [*["it's"] * len(names), 1200, []]
+        (shops.tables_dir / f"{name}.yaml").unlink()
+
+
 def test_the_commands_show_a_table_and_write_it_in_every_format(shops, cli, tmp_path):
     write(shops, PRODUCTS + "  published: date\n  voltage: number\nsites: shop")
     home = "--home", str(shops.root)
@@ -177,6 +188,7 @@ def test_a_column_stays_empty_rather_than_guess(name, label, fits):
         ("columns:\n  a: text\n  a: list", "line 3: .*a is given twice"),
         ("columns: {a: text}\nrows: reviews", "line 2: rows: write things, entities"),
         ("columns:\n\ta: text", "Indent with spaces"),
+        ('columns:\n  a: {default: "\\0"}', "line 2: .*the default is no text"),
         ("", "at least `columns"),
     ],
 )

@@ -28,6 +28,7 @@ dags = {
         "upstream": [len(task.upstream_task_ids) for task in dag.topological_sort()],
         "browsers": [task.task_id for task in dag.tasks if task.pool == "openceres_browsers"],
         "limits": sorted({(task.retries, str(task.execution_timeout)) for task in dag.tasks}),
+        "assets": [asset.uri for task in dag.tasks for asset in task.outlets],
         "problem": getattr(dag.tasks[0], "problem", None),
     }
     for dag in bag.dags.values()
@@ -53,6 +54,9 @@ def parsed(tmp_path_factory):
     for file, (text, _, _) in _BROKEN.items():
         (home.sites_dir / file).write_text(text)
     (home.sites_dir / "plain.yml").write_text("source: pages")
+    home.tables_dir.mkdir()
+    (home.tables_dir / "prices.yaml").write_text("{sites: [plain], columns: {price: money}}")
+    (home.tables_dir / "broken.yaml").write_text("columns: [")
     airflow = AirflowHome(home)
     airflow.create()
     output = subprocess.check_output([sys.executable, "-c", _DESCRIBE], env=airflow.environment(), text=True)
@@ -63,6 +67,11 @@ def test_each_stage_and_each_gate_is_a_task_in_one_chain(parsed):
     dag = parsed["dags"]["openceres_saved.v2"]
     assert dag["chain"] == [task for stage in STAGES for task in (stage, f"check_{stage}")]
     assert dag["upstream"] == [0] + [1] * 15
+
+
+def test_a_tables_asset_is_emitted_by_its_sites(parsed):
+    emitting = [name for name, dag in parsed["dags"].items() if "openceres://tables/prices" in dag["assets"]]
+    assert emitting == ["openceres_plain"]
 
 
 def test_parsing_imports_nothing_heavy(parsed):

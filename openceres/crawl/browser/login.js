@@ -3,12 +3,14 @@
   const shown = [...document.querySelectorAll("input, select, textarea")].filter((own) => own.checkVisibility());
   const fields = names.map((name) => shown.find((own) => own.name === name || own.id === name));
   const form = fields.at(-1)?.form;
+  // A field named "action" would hide the form's property of that name.
+  const action = form ? new URL(form.getAttribute("action") ?? "", document.baseURI).href : "";
   const isLoaded = document.readyState === "complete";
 
   // `passwords` says for each field whether it hides its text. It is null while some field is missing.
   const look = () => ({
     url: location.href,
-    action: /^https?:/.test(form?.action) ? form.action : location.href,
+    action: action.startsWith("http") ? action : location.href,
     isLoaded,
     names: shown.map((own) => own.name || own.id).filter(Boolean),
     passwords: isLoaded && fields.every(Boolean) ? fields.map((own) => own.type === "password") : null,

@@ -20,6 +20,7 @@ from openceres.crawl.live.outcomes import Outcomes
 from openceres.crawl.live.reader import PageReader
 from openceres.crawl.live.session import MemberFetcher
 from openceres.crawl.live.sheets import SheetFetcher
+from openceres.crawl.live.side_pages import SIDE_PAGE
 from openceres.crawl.live.visitor import Visitor
 from openceres.crawl.scope import OTHER_HOST, Patterns
 from openceres.crawl.url_lists import MAX_LIST_BYTES, is_sitemap, may_be_sitemap, read_url_list
@@ -162,6 +163,8 @@ class Crawler:
             return None
         if self._links.traps.stops(visit.url, visit.parent):
             return "part of an endless calendar or facet (crawl.max_repeats)"
+        if self._frontier.is_idle_side_page(visit):
+            return SIDE_PAGE
         if self._frontier.is_dead_end(visit):
             return "every page tried in its folder was missing"
         may_lead_on = self._links.following or visit.foreign_sitemap or may_be_sitemap(visit.url)

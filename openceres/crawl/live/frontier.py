@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from openceres.crawl import content, urls
 from openceres.crawl.events import Skipped
 from openceres.crawl.http.job import Job
+from openceres.crawl.live.side_pages import side_kind
 from openceres.crawl.live.traps import repeats_segments
 from openceres.crawl.scope import OTHER_HOST, Hosts, Patterns
 
@@ -17,6 +18,8 @@ MAX_QUEUED_URLS = 2_000_000
 _DEAD_SECTION_AFTER = 100
 # While a crawl goes on from where the last one stopped, one visit in this many still refreshes a known page.
 _REFRESH_EVERY = 4
+# A kind of side page is given up once so many in a row have led to no new page.
+_IDLE_SIDE_PAGES = 5
 _ACTION = "a link that logs out or fills a basket"
 
 
@@ -27,6 +30,7 @@ class Visit:
     `resumed` marks what the last crawl left waiting, and what is found through it.
     A `foreign_sitemap` is on another host than the site, and is read only for the URLs that it lists.
     `names_setting` says that the link's text was that of a currency or a language.
+    A page with a `side_kind` gives only links.
     """
 
     url: str
@@ -36,10 +40,11 @@ class Visit:
     resumed: bool = False
     foreign_sitemap: bool = False
     names_setting: bool = False
+    side_kind: str | None = None
 
 
 class Frontier:
-    """Known pages go first, the stalest ahead, and then new ones, breadth first.
+    """Known pages go first, the stalest ahead, and then new ones, breadth first. Side pages go last.
 
     After a crawl that ran out of time, the URLs that it never read are the stalest of all. The `ways_out` log out,
     whether a link, a sitemap or a redirect leads to them.
@@ -53,12 +58,13 @@ class Frontier:
         self._patterns = Patterns(job.settings)
         self._known = {urls.identity(url): (rank, url) for rank, url in enumerate(job.known) if urls.origin(url)}
         self._known_queue: list[tuple[int, int, Visit]] = []
-        self._new_queue: list[tuple[bool, int, int, Visit]] = []
+        self._new_queue: list[tuple[bool, bool, int, int, Visit]] = []
         self._postponed: list[Visit] = []
         self._numbers, self._turns = itertools.count(), itertools.count(1)
         self.ways_out: set[str] = set()
         self._seen: set[str] = set()
         self._unlinked = set(self._known)
+        self._idle_sides: Counter[str] = Counter()
         self._missing: Counter[str] = Counter()
         self._alive = {urls.section(url) for _, url in self._known.values()}
 
@@ -68,7 +74,7 @@ class Frontier:
     def pop(self, room_for_new: bool) -> Visit:
         """Without `room_for_new`, a new page would take a known one's place under the page limit."""
         resuming = self._job.pending and room_for_new and next(self._turns) % _REFRESH_EVERY
-        if self._new_queue and (resuming or not self._known_queue):
+        if self._new_queue and ((resuming and not self._new_queue[0][-1].side_kind) or not self._known_queue):
             return heapq.heappop(self._new_queue)[-1]
         visit = heapq.heappop(self._known_queue)[-1]
         return replace(visit, url=self._known[urls.identity(visit.url)][1])
@@ -81,7 +87,7 @@ class Frontier:
         waiting = [*self._postponed, *(entry[-1] for entry in sorted(self._new_queue))]
         if left := len(waiting) + len(self._known_queue):
             self.cut_short = f"its time was up with {left:,} URLs waiting, and the next run goes on from there"
-        new = [visit for visit in waiting if urls.identity(visit.url) not in self._known]
+        new = [visit for visit in waiting if urls.identity(visit.url) not in self._known and not visit.side_kind]
         # The rest will be found again. If it went ahead next time, the crawl would start over and never end.
         return {visit.url: visit.depth for visit in [visit for visit in new if visit.resumed] or new}
 
@@ -114,9 +120,19 @@ class Frontier:
         """Returns the links that were new to this crawl and belong to the site."""
         self.note_links(links)
         fresh, depth = [url for url in links if url in self.hosts and self.claim(url)], visit.depth + 1
+        leads_on = False
         for url in fresh:
-            linked = Visit(url, visit.entry, depth, parent, visit.resumed, names_setting=url in settings)
+            is_asked_for = self._job.settings.include and not self._patterns.refusal(url)
+            kind = (
+                None if is_asked_for or urls.identity(url) in self._known else side_kind(url, parent, visit.side_kind)
+            )
+            linked = Visit(
+                url, visit.entry, depth, parent, visit.resumed, names_setting=url in settings, side_kind=kind
+            )
             self._admit(linked, self.refusal(url) or self._link_refusal(url, depth))
+            leads_on |= not kind and ("?" not in url or urls.identity(url.partition("?")[0]) not in self._seen)
+        if visit.side_kind:
+            self._idle_sides[visit.side_kind] = 0 if leads_on else self._idle_sides[visit.side_kind] + 1
         return fresh
 
     def is_on_site(self, link: str) -> bool:
@@ -139,6 +155,9 @@ class Frontier:
     def is_dead_end(self, visit: Visit) -> bool:
         section = urls.section(visit.url)
         return bool(visit.parent) and section not in self._alive and self._missing[section] >= _DEAD_SECTION_AFTER
+
+    def is_idle_side_page(self, visit: Visit) -> bool:
+        return visit.side_kind is not None and self._idle_sides[visit.side_kind] >= _IDLE_SIDE_PAGES
 
     def _link_refusal(self, url: str, depth: int) -> str | None:
         path = urls.path_of(url)
@@ -166,4 +185,6 @@ class Frontier:
             heapq.heappush(self._known_queue, (rank, next(self._numbers), replace(visit, parent=None)))
         else:
             visit = replace(visit, resumed=True) if url in self._job.pending else visit
-            heapq.heappush(self._new_queue, (not visit.resumed, visit.depth, next(self._numbers), visit))
+            heapq.heappush(
+                self._new_queue, (bool(visit.side_kind), not visit.resumed, visit.depth, next(self._numbers), visit)
+            )

@@ -19,6 +19,7 @@ from openceres.crawl.live.notes import Notes, conditions_for
 from openceres.crawl.live.outcomes import Outcomes
 from openceres.crawl.live.pagination import is_later_page
 from openceres.crawl.live.reader import PageReader, ViewedPage
+from openceres.crawl.live.side_pages import SIDE_PAGE
 from openceres.crawl.live.spool import Finding
 from openceres.crawl.live.switches import SWITCH, Switches
 from openceres.crawl.scope import Hosts, Patterns
@@ -238,7 +239,7 @@ class Visitor:
             await self._outcomes.weigh(Finding(Gone(url, rejection.value, answer), notes))
         elif rejection:
             self._outcomes.report(rejection.event(url, url in self._known, answer))
-        elif reason := self._patterns.refusal(url):
+        elif reason := (SIDE_PAGE if visit.side_kind and url == visit.url else self._patterns.refusal(url)):
             self._outcomes.report(Skipped(url, reason))
         else:
             notes = replace(

@@ -43,7 +43,7 @@ _SURCHARGE = re.compile(r"[+−-]")
 def variants_in_json(page: Page, name: str, prices: Collection[float]) -> Iterator[Variants]:
     """`prices` are those that the page gives for the product, and tell whether whole numbers are cents."""
     for holder, source in _holders(page, name):
-        listed = next((holder[key] for key in _LISTS if isinstance(holder.get(key), list)), [])
+        listed: list[Any] = next((holder[key] for key in _LISTS if isinstance(holder.get(key), list)), [])
         variants = [own for own in listed if isinstance(own, dict) and own.get("variation_is_visible") is not False]
         scale = _scale([_given(own, "price") for own in variants], prices)
         yield [[*_options(own, holder, source), *_facts(own, scale, source)] for own in variants]

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from openceres.errors import InputError
+from openceres.errors import InputError, OpenCeresError
 from openceres.kb.file import explaining_damage
 from openceres.kb.reading import open_kb
 from openceres.kb.tables.choosing import Source
+from openceres.kb.tables.updating import definition_of
 from openceres.kb.tables.views import view_name
 from openceres.site.home import Home
 from openceres.site.mistakes import suggest
 from openceres.site.tables import Table, load_table, place_in, table_path
-from openceres.store.database import Connection, identifier, literal
+from openceres.store.database import Connection, identifier, literal, scalar
 
 _SOURCES = "SELECT site, column_name, kind, predicate, section FROM table_sources WHERE table_name = ? ORDER BY rank"
 
@@ -62,6 +63,8 @@ def _opened(home: Home, name: str) -> Iterator[tuple[Connection, Table, list[str
     table = load_table(home, name)
     # The view may be that of an earlier file, until a run that is being published lets go of the KB.
     with open_kb(home, wait=True) as db, explaining_damage(home.kb_path):
+        if scalar(db, "SELECT definition FROM table_files WHERE name = ?", [name]) != definition_of(table):
+            raise OpenCeresError(f"The KB could not take the table {name} as it is now. Check that it can be written.")
         published = [site for (site,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
         known = [*published, *(path.stem for path in home.sites_dir.glob("*.yaml"))]
         for position, site in enumerate(table.sites):

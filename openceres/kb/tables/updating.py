@@ -55,7 +55,11 @@ class TableFiles:
 
     def _wanted(self, held: Mapping[str, str]) -> dict[str, str]:
         wanted = {name: text for name, text in held.items() if name in self._broken}
-        return wanted | {name: table.model_dump_json(by_alias=True) for name, table in self._tables.items()}
+        return wanted | {name: definition_of(table) for name, table in self._tables.items()}
+
+
+def definition_of(table: Table) -> str:
+    return table.model_dump_json(by_alias=True)
 
 
 def _held(db: Connection) -> dict[str, str]:

@@ -32,7 +32,7 @@ def crawl_all(pages, **options):
 def test_the_connection_goes_to_the_checked_address_and_the_name_is_never_resolved():
     async def get(url):
         client = Client(Job([url], False, CrawlSettings(), Credentials(), {}, 1, None))
-        reply = await client.get(url, ["127.0.0.1"], {}, 100)
+        reply = await client.request(url, ["127.0.0.1"], {}, 100)
         await client.close()
         return reply
 

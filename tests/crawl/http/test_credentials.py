@@ -3,7 +3,7 @@ import json
 import pytest
 
 from openceres.crawl.http.credentials import Proxy, read_credentials
-from openceres.crawl.settings import CrawlSettings
+from openceres.crawl.settings import CrawlSettings, connection_ids
 from openceres.errors import InputError
 from tests.support.crawling import Crawl, crawl_server, detail
 from tests.support.web import WebServer, redirect
@@ -53,7 +53,7 @@ def test_connections_are_read_in_both_of_airflows_forms(monkeypatch, connection)
     settings = CrawlSettings(headers={"Authorization": {"connection": "shop"}}, proxy={"connection": "shop"})
     credentials = read_credentials(settings)
     assert (credentials.headers, credentials.proxy) == ({"Authorization": BASIC}, Proxy("proxy.test", 3128, BASIC))
-    assert settings.connection_ids() == ["shop"]
+    assert connection_ids(settings, None) == ["shop"]
 
 
 @pytest.mark.parametrize(

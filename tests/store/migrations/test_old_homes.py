@@ -20,6 +20,8 @@ from openceres.site.home import Home
 from openceres.store.base import STORE_FORMAT, DamagedFileError
 from openceres.store.database import connect, dicts, run_script, view_parquet
 from openceres.store.local import LocalStore
+from openceres.store.migrations import format_3
+from openceres.store.migrations.step import DraftVersion
 from openceres.store.runs import STAGES, RunOptions, list_runs
 from openceres.store.version_views import view_version
 from openceres.store.versions import current_version, list_versions
@@ -196,6 +198,20 @@ def test_a_wrapper_is_induced_from_the_published_facts_and_keeps_their_ids(old):
     record = run_site(old.home, load_site(old.home, "books"))
     assert "learned by an earlier release" in record.stages["render"].summary
     assert library.rows(old.home, query) == before
+
+
+def test_the_cells_of_format_2_gain_their_records_names():
+    cells = """(VALUES
+        ('a', 'p', 1, 1, '7', NULL), ('b', 'p', 2, 1, 'Hardback', NULL), ('c', 'p', 3, 1, 'In stock', 5),
+        ('d', 'p', 2, 1, 'Braille', 6), ('e', 'p', 3, 1, '$4', 6), ('f', 'p', 0, NULL, 'Ann', NULL)
+    ) AS own(id, page, position, record, object, until)"""
+    with connect(None) as db:
+        db.execute(
+            f"CREATE VIEW spans AS SELECT *, 0 AS since, '' AS subject, '' AS predicate, '' AS relation FROM {cells}"
+        )
+        format_3.STEP.version(draft := DraftVersion(db, {}))
+        names = db.execute(f"SELECT record_name FROM {draft.table('spans')} ORDER BY id").fetchall()
+    assert [name for (name,) in names] == [*["Hardback"] * 3, *["Braille"] * 2, None]
 
 
 def test_a_kb_without_its_store_keeps_its_sites(old):
