@@ -115,7 +115,7 @@ def judge_rows(then: list[Row], now: list[Row], published: Published, **limits: 
             switches = ExtractSwitches().model_dump()
             run_script(db, "stages/extract_baseline", threshold=0.5, dropped=[""], list_model="", **switches)
             run_script(db, "stages/record_names")
-        run_script(db, "stages/extract_values")
+            run_script(db, "stages/extract_values")
         return load_validator()(Gate("extract", file, GateLimits(**limits), {})).outcome
 
 
