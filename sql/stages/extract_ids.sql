@@ -76,6 +76,7 @@ FROM unknown
 JOIN facts USING (id)
 JOIN corrected_facts AS holder USING (id)
 ANTI JOIN inherited USING (id)
-WHERE (holder.subject, holder.predicate) <> (facts.subject, facts.predicate);
+WHERE (holder.subject, holder.predicate) <> (facts.subject, facts.predicate)
+    OR id IN (SELECT published_id FROM inherited);
 
 UPDATE facts SET id = published_id FROM new_ids WHERE facts.id = new_ids.id;

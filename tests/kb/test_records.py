@@ -73,6 +73,26 @@ def test_the_site_file_turns_kinds_of_facts_off_without_being_held(home, publish
     assert not library.rows(home, "FROM current_records")
 
 
+def test_a_new_record_does_not_take_the_id_of_a_cell_whose_record_was_renamed(home, folder, monkeypatch):
+    labelled = _ColonExtractor.extract
+
+    def ids(*rows):
+        def extract(self, page):
+            facts = labelled(self, page)
+            cells = ((n, text) for n, row in enumerate(rows, 1) for text in row if page.name == "0.html")
+            return facts + [replace(facts[0], predicate="note", object=text, record=n) for n, text in cells]
+
+        monkeypatch.setattr(_ColonExtractor, "extract", extract)
+        (folder / "0.html").write_text(library.page(0, token=str(rows)))
+        library.run(home, folder, method="colon", threshold=0)
+        return [row["id"] for row in library.rows(home, "FROM current_records")]
+
+    before = ids(["Births", "12", "(est.)"])
+    after = ids(["Births", "(est.)"], ["Rank", "Births", "12", "(est.)"])
+    assert len(set(after)) == 6
+    assert set(before) < set(after)
+
+
 def test_exports_of_records_and_of_chosen_columns(home, publish, tmp_path):
     def export(*flags, name="out.csv"):
         result = CliRunner().invoke(app, ["export", "--home", str(home.root), "--out", str(tmp_path / name), *flags])

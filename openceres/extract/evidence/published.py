@@ -185,7 +185,7 @@ class Comparer:
         key = shown_key(old.fact.object)
         heirs = [own for own in news if shown_key(own.fact.object) == key and _name(own) != _name(old)]
         return bool(heirs) and (
-            any(_are_prices(heir, old) for heir in heirs)
+            any(_are_price_and_former(heir, old) for heir in heirs)
             or any(self._mentions_gained(own.mark) > 0 for own in news if _name(own) == _name(old))
             or any(self._mentions_gained(own.mark) < 0 for own in olds if _name(own) in map(_name, heirs))
         )
@@ -347,8 +347,8 @@ def _is_respelt(read: Placed, old: Placed) -> bool:
     return bool(old.mark.label) and read.fact.predicate != old.fact.predicate
 
 
-def _are_prices(one: Placed, other: Placed) -> bool:
-    return {one.fact.relation, other.fact.relation} <= PRICE_OR_FORMER
+def _are_price_and_former(one: Placed, other: Placed) -> bool:
+    return {one.fact.relation, other.fact.relation} == PRICE_OR_FORMER
 
 
 def _overlap(one: Mark, other: Mark) -> bool:

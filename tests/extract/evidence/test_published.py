@@ -69,6 +69,17 @@ def test_a_price_that_is_now_struck_out_becomes_the_former_price():
     assert beside_basics(found[1]) == {("listPrice", "$61.00"), ("price", "$41.00")}
 
 
+def test_a_price_keeps_its_label_where_the_model_now_reads_it_as_bare():
+    def pages(css):
+        return site(lambda n: f'<nav>Ours</nav><p class="{css}">$6{n}.00</p>{table(basics(n))}')
+
+    def labelled(facts):
+        named = partial(replace, predicate="Ours", basis="label", label_xpath="//main/nav", stated=None)
+        return [named(fact) if fact.relation == "price" else fact for fact in facts]
+
+    assert ("Ours", "$61.00") in beside_basics(relearned(pages("price"), pages("price now"), labelled)[1])
+
+
 def test_a_pair_stays_where_the_model_alone_would_lose_it():
     def pages(form):
         return site(lambda n: table(basics(n)) + form.format(maker(n + 3)), 10)
