@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 VIEWPORT = (1280, 1024)
 _START_SECONDS = 120
+_PORT_TRIES = 8
 _BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _HOW_TO_INSTALL = (
     "Install Chromium and its driver (Debian: apt-get install chromium chromium-driver; Fedora: dnf install chromium "
@@ -56,6 +57,10 @@ class NoBrowserError(OpenCeresError):
     """No browser is installed, or it does not start."""
 
 
+class _PortTakenError(NoBrowserError):
+    """The driver picks a port that is free for IPv6, and exits if it is taken for IPv4."""
+
+
 class RenderError(OpenCeresError):
     """One page hung or crashed the browser, which starts afresh for the next."""
 
@@ -83,6 +88,13 @@ class Browser:
 
     def __init__(self, setting: str | None, flags: Sequence[str], timeout: float) -> None:
         browser, driver = find_browser(setting)
+        for _ in range(_PORT_TRIES - 1):
+            with suppress(_PortTakenError):
+                self._start(browser, driver, flags, timeout)
+                return
+        self._start(browser, driver, flags, timeout)
+
+    def _start(self, browser: str, driver: str, flags: Sequence[str], timeout: float) -> None:
         short = len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
         folder = tempfile.mkdtemp(prefix="openceres-", dir=None if short else "/tmp")
         log = Path(folder, "stderr")
@@ -94,6 +106,8 @@ class Browser:
                 child = Child(command, scratch=folder, stdout=subprocess.PIPE, stderr=stderr, env=os.environ | private)
                 self._child = cleanup.enter_context(child)
                 self._driver = self._connect(_driver_address(child), browser, flags, timeout)
+            except _PortTakenError:
+                raise
             except Exception as error:
                 raise NoBrowserError(_explain_start(browser, error, log.read_text(errors="replace"))) from error
             cleanup.pop_all()
@@ -172,6 +186,8 @@ def _driver_address(driver: Child) -> str:
     for line in driver.stdout or ():
         if started := re.search(rb"successfully on port (\d+)", line):
             return f"http://127.0.0.1:{int(started[1])}"
+        if b"port not available" in line:
+            raise _PortTakenError("The browser's driver found no free port. Run again when fewer are in use.")
     raise OSError("its driver exited")
 
 

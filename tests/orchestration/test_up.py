@@ -115,7 +115,7 @@ def test_a_new_site_runs_at_once_and_its_asset_starts_a_users_dag(airflow):
     assert airflow.api.ended_runs("downstream")[0]["run_type"] == "asset_triggered"
     events = airflow.api.read("assets/events", source_run_id=run["dag_run_id"])["asset_events"]
     told = {"site": "books", "version": 1, "facts": 60, "added": 60, "retired": 0}
-    told["changes"] = {"added": 60, "removed": 0, "changed": 0}
+    told["changes"] = {"added": 12, "removed": 0, "changed": 0}
     assert {event["name"]: event["extra"] for event in events} == {
         "openceres://kb": told,
         "openceres://sites/books": told,

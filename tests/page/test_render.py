@@ -2,12 +2,13 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
 from lxml import etree
 
-from openceres.page.browser import NoBrowserError, RenderError
+from openceres.page.browser import Browser, NoBrowserError, RenderError, find_browser
 from openceres.page.document import parse_page
 from openceres.page.render import Renderer
 from tests.support.crawling import needs_browser, wait_until_ended
@@ -116,6 +117,17 @@ def test_a_missing_browser_says_how_to_install_one(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(NoBrowserError, match="apt-get install chromium"), Renderer():
         pass
+
+
+@needs_browser
+def test_a_driver_whose_port_is_taken_is_started_again(tmp_path, monkeypatch):
+    driver = tmp_path / "driver"
+    refuse_once = 'mkdir "$0.tried" && echo "IPv4 port not available. Exiting..." && exit 1'
+    driver.write_text(f'#!/bin/sh\n{refuse_once}\nexec {find_browser()[1]} "$@"\n')
+    driver.chmod(0o755)
+    monkeypatch.setenv("OPENCERES_CHROMEDRIVER", str(driver))
+    with closing(Browser(None, (), 30)) as browser:
+        assert browser.evaluate("1 + 1") == 2
 
 
 @needs_browser

@@ -42,8 +42,8 @@ def test_a_single_page_application_is_noticed_crawled_and_refreshed():
         server.pages |= {"/api/b": json.dumps(detail("New")), "/api/c": Reply(status=500)}
         second = crawl_server(server, known=first.known)
     assert {path: first.texts(path)[0] for path in first.captured} == {"/a": "Größe", "/b": "B", "/c": "C"}
-    assert {path: second.texts(path)[0] for path in second.captured} == {"/a": "Größe", "/b": "New"}
     assert second.failed == {"/c": "a request for the page's data failed"}
+    assert {path: second.texts(path)[0] for path in second.captured} == {"/a": "Größe", "/b": "New"}
 
 
 @needs_browser
