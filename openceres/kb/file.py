@@ -134,10 +134,7 @@ def writer_lock(path: Path) -> FileLock:
 
 @contextmanager
 def rewriting(
-    path: Path,
-    compact: bool = False,
-    replacing: Collection[str] = (),
-    finish: Callable[[Connection], None] = lambda db: None,
+    path: Path, compact: bool, replacing: Collection[str], finish: Callable[[Connection], None]
 ) -> Iterator[Connection]:
     """Hold `writer_lock` around this. Copying the file is much faster than building it anew.
 
@@ -229,11 +226,15 @@ def drop_site(db: Connection, site: str) -> None:
     unlink_site(db, site)
 
 
+def published_sites(db: Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+
+
 def select_facts(
     db: Connection, table: FactTable, chosen: Sequence[str], as_of: datetime | None
 ) -> pa.RecordBatchReader:
     """The facts current now or at a moment, by site and in page order, without holding them all in memory."""
-    sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+    sites = published_sites(db)
     source = f"{table}_as_of({literal(as_of.isoformat())})" if as_of else f"current_{table}"
 
     def batches() -> Iterator[pa.RecordBatch]:

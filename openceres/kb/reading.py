@@ -20,6 +20,7 @@ from openceres.kb.file import (
     held_versions,
     is_damaged,
     is_outdated,
+    published_sites,
     read_kb,
     replace_site,
     rewriting,
@@ -88,7 +89,7 @@ def reading_facts(
 def reading_sites(home: Home, wanted: Sequence[str]) -> Iterator[Connection]:
     """The KB, if it has all of these sites."""
     with open_kb(home) as db, explaining_damage(home.kb_path):
-        sites = [name for (name,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+        sites = published_sites(db)
         if unknown := [site for site in wanted if site not in sites]:
             raise InputError(f"No site named {unknown[0]} is published. The KB has: {', '.join(sites) or 'none'}.")
         yield db

@@ -65,8 +65,10 @@ class Column(BaseModel):
 
     @property
     def typed_default(self) -> Any:
+        if self.default is None:
+            return None
         reader = TypeAdapter(_DEFAULTS.get(self.type, _Amount), config=ConfigDict(coerce_numbers_to_str=True))
-        return None if self.default is None else reader.validate_python(self.default)
+        return reader.validate_python(self.default)
 
     def companion(self, name: str) -> str | None:
         """The column that follows this one with its currency or unit."""
@@ -124,12 +126,12 @@ class Table(BaseModel):
 
 
 def table_path(home: Home, name: str) -> Path:
-    if not _NAME.fullmatch(name):
-        raise InputError(f"{name!r} cannot name a table. Use up to 100 letters, digits, '_' and '-'.")
     return home.tables_dir / f"{name}.yaml"
 
 
 def load_table(home: Home, name: str) -> Table:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{name!r} cannot name a table. Use up to 100 letters, digits, '_' and '-'.")
     files = {path.stem: path for path in yaml_files(home.tables_dir)[::-1]}
     if name not in files:
         raise InputError(
@@ -138,7 +140,6 @@ def load_table(home: Home, name: str) -> Table:
         )
     if twins := [other for other in files if other < name and other.casefold() == name.casefold()]:
         raise InputError(f"{files[name]}: SQL cannot tell its name from {twins[0]}, so rename the file.")
-    table_path(home, name)
     path, settings = files[name], read_settings(files[name], "columns")
     try:
         return Table.model_validate({key: value for key, value in settings.items() if value is not None})

@@ -4,12 +4,11 @@ import json
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from importlib.resources import files
 from typing import Any
 
 from openceres.crawl.browser.cookies import take_back
 from openceres.crawl.browser.gateway import Gateway
-from openceres.crawl.browser.tab import start_browser
+from openceres.crawl.browser.tab import read_script, start_browser
 from openceres.crawl.http.addresses import AddressPolicy
 from openceres.crawl.http.credentials import LoginError, LoginForm
 from openceres.crawl.http.job import Job
@@ -23,7 +22,7 @@ def sign_in_with_browser(
     job: Job, policy: AddressPolicy, form: LoginForm, is_trusted: Callable[[str], bool]
 ) -> tuple[str, dict[str, list[str]]]:
     """The address at which it ends, and the `Set-Cookie` lines for each URL of the site and of the login."""
-    script = files("openceres.crawl.browser").joinpath("login.js").read_text("utf-8")
+    script = read_script("login.js")
     names, seconds = json.dumps(list(form.values)), min(job.settings.timeout, _MOST_SECONDS)
     look = f"({script})({names}).look()"
     with closing(Gateway(policy, job.credentials.proxy)) as gateway, closing(start_browser(job, gateway)) as browser:

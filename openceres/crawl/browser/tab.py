@@ -75,7 +75,7 @@ class Tab:
         if error := browser.command("Page.navigate", url=url).get("errorText"):
             raise RenderError(f"the browser could not load it: {error}")
         self._settle(browser)
-        page: dict[str, Any] = browser.evaluate(f"({_script('snapshot.js')})({MAX_PAGE_BYTES})")
+        page: dict[str, Any] = browser.evaluate(f"({read_script('snapshot.js')})({MAX_PAGE_BYTES})")
         if page["html"] is None:
             raise RenderError(f"larger than {MAX_PAGE_BYTES // 2**20} MB after its scripts ran")
         body, moves_to = page["html"].encode(), interceptor.left_for
@@ -132,8 +132,8 @@ class Tab:
                 *(words.pattern for words in (controls.MORE_NAME, controls.NOT_MORE_ITEMS, controls.BUYING)),
             ],
         }
-        helpers = ", ".join(map(_script, ("consent.js", "scroll.js", "clicks.js")))
-        source = f"({_script('settle.js')})({json.dumps(options)}, {helpers})"
+        helpers = ", ".join(map(read_script, ("consent.js", "scroll.js", "clicks.js")))
+        source = f"({read_script('settle.js')})({json.dumps(options)}, {helpers})"
         browser.command("Page.addScriptToEvaluateOnNewDocument", source=source)
         browser.command("Browser.setDownloadBehavior", behavior="deny")
         # A service worker would answer from its cache, with last night's prices.
@@ -166,5 +166,5 @@ def _doubt(disallowed: str | None, unfinished: bool, needs_form: bool) -> str | 
     return "it still had more to show at the limit of scrolls, clicks or crawl.timeout" if unfinished else None
 
 
-def _script(name: str) -> str:
+def read_script(name: str) -> str:
     return files("openceres.crawl.browser").joinpath(name).read_text("utf-8")

@@ -80,7 +80,7 @@ class Fetcher:
             reply = await self._follow(f"{origin}/robots.txt", self._get_unasked)
         except FetchError as error:
             return str(error) if error.transient else Protego.parse("")
-        if reply.status >= 500 or reply.status == 429:
+        if reply.is_outage:
             return f"HTTP {reply.status}"
         rules = Protego.parse(decode(reply.body[:_ROBOTS_BYTES]) if reply.status < 300 else "")
         pace, rate = self.pace_of(origin), rules.request_rate(ROBOT_NAME)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from openceres.crawl.content import charset_of
 from openceres.crawl.events import Answer
 from openceres.crawl.styles import join
 
@@ -25,6 +26,15 @@ class Reply:
             return None
         # As in a browser, bytes beyond ASCII go back to the server as they came.
         return join(self.url, quote(self.headers["location"], _ASCII, "latin-1"))
+
+    @property
+    def charset(self) -> str | None:
+        return charset_of(self.headers.get("content-type", ""))
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether the server is down or overloaded, which says nothing about the page."""
+        return self.status >= 500 or self.status == 429
 
     @property
     def is_framed(self) -> bool:

@@ -120,18 +120,14 @@ class Frontier:
         """Returns the links that were new to this crawl and belong to the site."""
         self.note_links(links)
         fresh, depth = [url for url in links if url in self.hosts and self.claim(url)], visit.depth + 1
-        leads_on = False
-        for url in fresh:
-            is_asked_for = self._job.settings.include and not self._patterns.refusal(url)
-            kind = (
-                None if is_asked_for or urls.identity(url) in self._known else side_kind(url, parent, visit.side_kind)
-            )
+        kinds = {url: self._side_kind(url, parent, visit) for url in fresh}
+        for url, kind in kinds.items():
             linked = Visit(
                 url, visit.entry, depth, parent, visit.resumed, names_setting=url in settings, side_kind=kind
             )
             self._admit(linked, self.refusal(url) or self._link_refusal(url, depth))
-            leads_on |= not kind and ("?" not in url or urls.identity(url.partition("?")[0]) not in self._seen)
         if visit.side_kind:
+            leads_on = any(not kind and not self._only_adds_parameters(url) for url, kind in kinds.items())
             self._idle_sides[visit.side_kind] = 0 if leads_on else self._idle_sides[visit.side_kind] + 1
         return fresh
 
@@ -158,6 +154,13 @@ class Frontier:
 
     def is_idle_side_page(self, visit: Visit) -> bool:
         return visit.side_kind is not None and self._idle_sides[visit.side_kind] >= _IDLE_SIDE_PAGES
+
+    def _side_kind(self, url: str, parent: str, visit: Visit) -> str | None:
+        is_asked_for = self._job.settings.include and not self._patterns.refusal(url)
+        return None if is_asked_for or urls.identity(url) in self._known else side_kind(url, parent, visit.side_kind)
+
+    def _only_adds_parameters(self, url: str) -> bool:
+        return "?" in url and urls.identity(url.partition("?")[0]) in self._seen
 
     def _link_refusal(self, url: str, depth: int) -> str | None:
         path = urls.path_of(url)

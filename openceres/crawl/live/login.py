@@ -78,7 +78,7 @@ class Login:
                 summary = await self._read(reply, witness.rendered) if reply.status == 200 else None
             except FetchError:
                 return True
-            if reply.status >= 500 or reply.status == 429:
+            if reply.is_outage:
                 return True
             self._has_ended = summary is None or access_of(summary) < witness.access
         return self._has_ended

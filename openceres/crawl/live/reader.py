@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
-from openceres.crawl import content, urls
+from openceres.crawl import urls
 from openceres.crawl.browser.script_gain import PLACEHOLDER, scripts_add_facts
 from openceres.crawl.browser.tab import Rendered, Tab
 from openceres.crawl.browser.tabs import Tabs
@@ -118,7 +118,7 @@ class PageReader:
 
     def _as_served(self, reply: Reply) -> ViewedPage:
         body = self._job.credentials.redact(reply.body)
-        charset = content.charset_of(reply.headers.get("content-type", ""))
+        charset = reply.charset
         summary = summarize(body, reply.url, charset)
         refreshes_to = self._job.normalize(summary.refreshes_to or "")
         moves = refreshes_to not in (None, reply.url) and summary.labels < FEW_LABELS
@@ -189,7 +189,7 @@ class PageReader:
 
     def _viewed(self, reply: Reply, page: Rendered) -> ViewedPage:
         url, body, before = reply.url, self._job.credentials.redact(page.body), self._known.get(reply.url)
-        encoding, _ = encoding_and_text(reply.body, content.charset_of(reply.headers.get("content-type", "")))
+        encoding, _ = encoding_and_text(reply.body, reply.charset)
         summary = summarize(body, url, "utf-8", encoding)
         # Half a page would retire the other half's facts.
         if page.trouble and (before or (summary.labels < FEW_LABELS and not page.clicked)):

@@ -76,8 +76,8 @@ class MemberFetcher(Fetcher):
         served = await self._visit(self._form.url)
         if served.status != 200:
             raise LoginError(self._form.url, f"it answers with HTTP {served.status}. Check login.url")
-        page, mode = parse_page(served.body, url=served.url, charset=_charset(served)), self._job.settings.javascript
-        sent = submission_of(page, self._form.values, encoding_and_text(served.body, _charset(served))[0])
+        page, mode = parse_page(served.body, url=served.url, charset=served.charset), self._job.settings.javascript
+        sent = submission_of(page, self._form.values, encoding_and_text(served.body, served.charset)[0])
         may_run_scripts = mode != "never" and page.root.find(".//script") is not None
         if sent and mode != "always":
             if not self._is_trusted(target := urls.normalize(sent.url) or ""):
@@ -143,14 +143,10 @@ class MemberFetcher(Fetcher):
 
 
 def _unless_down(reply: Reply) -> Reply:
-    if reply.status >= 500 or reply.status == 429:
+    if reply.is_outage:
         raise FetchError(f"HTTP {reply.status}")
     return reply
 
 
 def _summary(reply: Reply) -> PageSummary | None:
-    return summarize(reply.body, reply.url, _charset(reply)) if reply.status == 200 and reply.body.strip() else None
-
-
-def _charset(reply: Reply) -> str | None:
-    return content.charset_of(reply.headers.get("content-type", ""))
+    return summarize(reply.body, reply.url, reply.charset) if reply.status == 200 and reply.body.strip() else None

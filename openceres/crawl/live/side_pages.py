@@ -28,13 +28,16 @@ def side_kind(url: str, parent: str, parents_kind: str | None) -> str | None:
         return "cart"
     if _DIFF.search(urls.place(url)):
         return "diff"
+    if not asked:
+        return None
+    added = asked - _parameters(parent)
     if path != urls.path_of(parent):
-        return "search" if any(map(_SEARCH.fullmatch, asked - _parameters(parent))) else None
+        return "search" if any(map(_SEARCH.fullmatch, added)) else None
     # A pager may carry the list's usual order along, but it also changes the page.
-    changed = {own for own in asked - _parameters(parent) if not _FIRST_PAGE.fullmatch(own)}
+    changed = {own for own in added if not _FIRST_PAGE.fullmatch(own)}
     if changed and all(_VIEW.fullmatch(own) or _SEARCH.fullmatch(own) for own in changed):
         return parents_kind or min(own.partition("=")[0] for own in changed)
-    return parents_kind if asked else None
+    return parents_kind
 
 
 def _parameters(url: str) -> set[str]:

@@ -169,7 +169,7 @@ class Visitor:
         reply = await self._fetcher.get(url, conditions, limit)
         if reply.location:
             return _Redirect(self._target(reply.location), temporary=reply.status not in (301, 308))
-        if reply.status >= 500 or reply.status == 429:
+        if reply.is_outage:
             raise FetchError(f"HTTP {reply.status}", answer=self._answer(reply))
         self.answered = True
         self._frontier.record(url, found=reply.status not in (404, 410))
@@ -273,8 +273,7 @@ class Visitor:
         return Rejection.NOT_FOUND
 
     def _answer(self, reply: Reply) -> Answer:
-        charset = content.charset_of(reply.headers.get("content-type", ""))
-        return Answer(self._job.credentials.redact(reply.body), charset)
+        return Answer(self._job.credentials.redact(reply.body), reply.charset)
 
     def _target(self, location: str) -> str:
         if not (target := self._job.normalize(location)):

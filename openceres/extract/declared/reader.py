@@ -59,7 +59,7 @@ def declared_facts(
 
     facts = list(map(fact_of, _statements(page, entities, topics, subject, declared.site_wide)))
     records = variants.read_variants(page, _product(subject, topics, [*shown, *facts], page.language))
-    first = 1 + max((fact.record or 0 for fact in shown), default=0) if records else 1
+    first = 1 + max((fact.record or 0 for fact in shown), default=0)
     return facts + [fact_of(own, number) for number, record in enumerate(records, first) for own in record]
 
 

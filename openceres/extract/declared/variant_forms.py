@@ -16,7 +16,7 @@ from openceres.page.appearance import whole_text
 from openceres.page.document import Page
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.markup import json_decoder
-from openceres.page.relations import mentions_money, standard_relation, suits
+from openceres.page.relations import PRICE_OR_FORMER, mentions_money, standard_relation, suits
 from openceres.page.strings import label_text
 from openceres.page.terms import IN_STOCK, OUT_OF_STOCK
 from openceres.page.vocabulary import is_word
@@ -99,11 +99,11 @@ def _facts(variant: Mapping[str, Any], scale: int | None, source: _Element) -> I
         value = _given(variant, relation)
         if relation == "availability":
             value = {"true": IN_STOCK, "false": OUT_OF_STOCK}.get(value, "")
-        elif relation in ("price", "listPrice"):
+        elif relation in PRICE_OR_FORMER:
             is_sound = scale and (relation == "price" or value != _given(variant, "price"))
             value = (f"{Decimal(value) / 100:.2f}" if scale == 100 and value.isdigit() else value) if is_sound else ""
         for own in stated(relation, value, source) if relation == "sku" or suits(relation, value) else ():
-            yield own._replace(is_for_readers="rice" in relation and not MACHINE_NUMBER.fullmatch(value))
+            yield own._replace(is_for_readers=relation in PRICE_OR_FORMER and not MACHINE_NUMBER.fullmatch(value))
 
 
 def _options(variant: Mapping[str, Any], holder: Mapping[str, Any], source: _Element) -> Iterator[Statement]:
@@ -147,7 +147,7 @@ def _is_prompt(choice: _Element, label: str) -> bool:
 def _choice(choice: _Element, label: str) -> Iterator[Statement]:
     """As in `M - $46.50 (sold out)`."""
     value, *remarks = (part.strip() for part in _PARTS.split(whole_text(choice)))
-    told = {name: choice.get(f"data-{name}", "") for name in ("sku",)}
+    told = {"sku": choice.get("data-sku", "")}
     for remark in filter(None, remarks):
         if term := stock_term(remark):
             told["availability"] = term

@@ -12,6 +12,7 @@ from openceres.extract.declared.statement import Statement, own_statements, stat
 from openceres.extract.declared.variant_forms import variants_in_json, variants_in_menu
 from openceres.page.document import Page
 from openceres.page.markup import Entity
+from openceres.page.relations import PRICE_OR_FORMER
 from openceres.page.strings import has_letter
 
 SECTION = ("variants",)
@@ -59,7 +60,7 @@ def _named(variant: Sequence[Statement], product: Product) -> list[Statement]:
         return []
     name = name if has_letter(name) else f"{product.name} – {name}"
     priced = (
-        own._replace(unit=own.unit or product.currency) if own.relation in ("price", "listPrice") else own
+        own._replace(unit=own.unit or product.currency) if own.relation in PRICE_OR_FORMER else own
         for own in reversed(facts.values())
     )
     return [Statement("variant", name, variant[0].source, None), *options, *priced]
@@ -74,9 +75,10 @@ def _of_offers(product: Entity) -> Iterator[list[Statement]]:
     offers = [own for outer in _entities(product, "offers") for own in _entities(outer, "offers") or [outer]]
     if len(offers) > 1 and len({offer.text("seller") for offer in offers}) == 1:
         for offer in offers:
-            if any(own.relation in ("price", "availability") for own in _priced([offer])):
+            terms = _priced([offer])
+            if any(own.relation in ("price", "availability") for own in terms):
                 things = (*_entities(offer, "itemOffered"), offer)
-                yield [*(own for thing in things for own in _described(thing)), *_priced([offer])]
+                yield [*(own for thing in things for own in _described(thing)), *terms]
 
 
 def _described(thing: Entity) -> Iterator[Statement]:

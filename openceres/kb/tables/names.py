@@ -59,7 +59,7 @@ def meaning_of(text: str) -> str | None:
 
 
 def names_a_thing(name: str) -> bool:
-    return bool(_words(name)) and _words(name) <= _listed("things")
+    return _words(name) <= _listed("things")
 
 
 def _core(text: str) -> frozenset[str]:

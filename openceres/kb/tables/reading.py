@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from openceres.errors import InputError, OpenCeresError
-from openceres.kb.file import explaining_damage
+from openceres.kb.file import explaining_damage, published_sites
 from openceres.kb.reading import open_kb
 from openceres.kb.tables.choosing import Source
 from openceres.kb.tables.updating import definition_of
@@ -65,7 +65,7 @@ def _opened(home: Home, name: str) -> Iterator[tuple[Connection, Table, list[str
     with open_kb(home, wait=True) as db, explaining_damage(home.kb_path):
         if scalar(db, "SELECT definition FROM table_files WHERE name = ?", [name]) != definition_of(table):
             raise OpenCeresError(f"The KB could not take the table {name} as it is now. Check that it can be written.")
-        published = [site for (site,) in db.execute("SELECT site FROM sites ORDER BY site").fetchall()]
+        published = published_sites(db)
         known = [*published, *(path.stem for path in home.sites_dir.glob("*.yaml"))]
         for position, site in enumerate(table.sites):
             if site not in known:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
 
-from openceres.kb.file import read_kb
+from openceres.kb.file import published_sites, read_kb
 from openceres.kb.tables.choosing import SiteField, Source, choose_sources
 from openceres.kb.tables.views import view_name, view_query
 from openceres.site.tables import Table
@@ -50,7 +50,7 @@ class TableFiles:
         db.execute("DELETE FROM table_files")
         insert(db, "table_files", wanted.items())
         db.execute(_FORGET)
-        for (site,) in db.execute("SELECT site FROM sites").fetchall():
+        for site in published_sites(db):
             _choose(db, site, {name: own for name, own in tables.items() if name in changed or site in new_sites})
 
     def _wanted(self, held: Mapping[str, str]) -> dict[str, str]:
