@@ -125,3 +125,13 @@ def test_a_password_cannot_be_written_into_the_site_file():
 def test_a_form_that_a_script_draws_and_sends_is_filled_in_the_browser():
     with Portal(form=BY_SCRIPT) as portal:
         assert sorted(crawl(portal).captured) == ["/", *PAGES]
+
+
+@pytest.mark.parametrize("form", [FORM, pytest.param(BY_SCRIPT, marks=needs_browser)], ids=["HTTP", "browser"])
+def test_the_form_says_which_field_is_the_password(form):
+    with Portal(form=form.replace('name="password"', 'name="password" id="code"')) as portal:
+        assert "redacted" in crawl(portal, {"user": "ann", "code": FIELDS["password"]}).texts("/p0")
+        with pytest.raises(openceres.InputError, match="code is secret") as refusal:
+            crawl(portal, {"user": "ann", "code": PASSWORD})
+    assert PASSWORD not in str(refusal.value)
+    assert len(portal.sessions) == 1

@@ -33,7 +33,7 @@ def sign_in_with_browser(
             raise LoginError(form.url, f"it does not have all of login.fields. Its fields are: {known}")
         if not (is_trusted(before["url"]) and is_trusted(before["action"])):
             raise LoginError(form.url, "its form is on another host. If that is right, name it under crawl.hosts")
-        values = [own.typed_into(hides) for own, hides in zip(form.values.values(), before["passwords"], strict=True)]
+        values = list(map(form.typed_into, form.values, before["passwords"]))
         with suppress(NavigatedError):
             browser.evaluate(f"({script})({names}).submit({json.dumps(values)}, {json.dumps(before['url'])})")
         after = _wait_for(browser, look, lambda state: state["passwords"] is None and state["isLoaded"], seconds)

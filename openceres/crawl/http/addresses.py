@@ -48,8 +48,17 @@ class AddressPolicy:
     Callers connect to the addresses that `check` returns and never resolve again, so DNS cannot change its answer.
     """
 
-    def __init__(self, sources: Sequence[str], allowed: Sequence[str], resolve: Resolver = system_resolver) -> None:
-        self._source_hosts = dict.fromkeys(urls.endpoint(url)[0] for url in sources)
+    def __init__(
+        self,
+        sources: Sequence[str],
+        allowed: Sequence[str],
+        resolve: Resolver = system_resolver,
+        login: str | None = None,
+    ) -> None:
+        """The `login` may be reached as a source may, but has no say in whether the site is on loopback."""
+        self._site_hosts = dict.fromkeys(urls.endpoint(url)[0] for url in sources)
+        sources = [*sources, login] if login else sources
+        self._source_hosts = {urls.endpoint(url)[0] for url in sources}
         self._sources = Hosts(sources)
         self._named = Hosts((), [entry for entry in allowed if "*" not in entry])
         self._matched = Hosts((), allowed)
@@ -93,6 +102,6 @@ class AddressPolicy:
     @cached_property
     def _confined(self) -> bool:
         try:
-            return all(self.resolve(host) and self.known_as_loopback(host) for host in self._source_hosts)
+            return all(self.resolve(host) and self.known_as_loopback(host) for host in self._site_hosts)
         except OSError:
             return False

@@ -36,15 +36,25 @@ class FormValue:
 
     text: str
     user: str = ""
-
-    def typed_into(self, is_password: bool) -> str:
-        return self.text if is_password else self.user or self.text
+    is_written_out: bool = False
 
 
 @dataclass(frozen=True, repr=False)
 class LoginForm:
+    """Only the page says which fields hold passwords, so `passwords` grows as the form is filled in."""
+
     url: str
     values: dict[str, FormValue]
+    passwords: set[re.Pattern[bytes]] = field(default_factory=set)
+
+    def typed_into(self, name: str, is_password: bool) -> str:
+        value = self.values[name]
+        if not is_password:
+            return value.user or value.text
+        if value.is_written_out:
+            raise LoginError(self.url, f"login.fields.{name} is secret: write {{env: VARIABLE}} or {{connection: ID}}")
+        self.passwords.update(patterns_of([value.text]))
+        return value.text
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,13 +70,13 @@ class Credentials:
 
     def redact(self, body: bytes) -> bytes:
         """Pages echo tokens into forms and scripts, and pages are stored."""
-        for secret in self.secrets:
+        for secret in (*self.secrets, *(self.form.passwords if self.form else ())):
             body = secret.sub(b"redacted", body)
         return body
 
     def redact_names(self, event: PageEvent) -> PageEvent:
         """A redirect may put a token into the URL."""
-        if not self.secrets:
+        if not (self.secrets or self.form):
             return event
         name = self.redact(event.name.encode()).decode()
         if isinstance(event, Moved):
@@ -99,14 +109,16 @@ def read_credentials(settings: CrawlSettings, login: LoginSettings | None = None
     if not login:
         return Credentials(headers, cookies, proxy, patterns, bool(logins))
     values = {name: _form_value(given, f"login.fields.{name}") for name, given in login.fields.items()}
-    passwords = (value.text for name, value in values.items() if value.user or SECRET_FIELD.search(name))
+    tokens = (value.text for name, value in values.items() if SECRET_FIELD.search(name))
     form = LoginForm(urls.normalize(login.url, keep_route=True) or login.url, values)
-    return Credentials(headers, cookies, proxy, patterns + patterns_of(passwords), True, form)
+    return Credentials(headers, cookies, proxy, patterns + patterns_of(tokens), True, form)
 
 
 def _form_value(given: Secret | str, key: str) -> FormValue:
-    if isinstance(given, str) or given.env:
-        return FormValue(given if isinstance(given, str) else _variable(given, key))
+    if isinstance(given, str):
+        return FormValue(given, is_written_out=True)
+    if given.env:
+        return FormValue(_variable(given, key))
     connection = _connection(_variable(given, key), key)
     return FormValue(connection.password, connection.login)
 

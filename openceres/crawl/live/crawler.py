@@ -36,7 +36,7 @@ class Crawler:
     def __init__(self, job: Job, hand_over: Callable[[Sequence[CrawlEvent]], Awaitable[None]]) -> None:
         form = job.credentials.form
         policy = AddressPolicy(
-            [*job.starts, *([form.url] if form else ())], [*job.settings.hosts, *job.settings.allow_hosts]
+            job.starts, [*job.settings.hosts, *job.settings.allow_hosts], login=form.url if form else None
         )
         self._job = job
         self._hand_over = hand_over

@@ -1,12 +1,12 @@
 """Filling in a login form as a browser without scripts would."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from lxml.etree import _Element
 
-from openceres.crawl.http.credentials import FormValue
+from openceres.crawl.http.credentials import LoginForm
 from openceres.page.document import Page
 
 _NOT_SENT = ("submit", "button", "image", "reset", "file")
@@ -17,20 +17,20 @@ class Submission(NamedTuple):
     body: bytes
 
 
-def submission_of(page: Page, values: Mapping[str, FormValue], encoding: str) -> Submission | None:
+def submission_of(page: Page, login: LoginForm, encoding: str) -> Submission | None:
     """None unless the page has a form with these fields that is sent by POST. Hidden fields keep their values."""
-    forms = [form for form in page.root.iter("form") if values.keys() <= _names(_fields(form))]
+    forms = [form for form in page.root.iter("form") if login.values.keys() <= _names(_fields(form))]
     # A form for signing up has the same fields, and more.
     form = min(forms, key=lambda own: len(field_names(own)), default=None)
     if form is None or form.get("method", "").lower() != "post":
         return None
     pairs = []
     for field in _fields(form):
-        given = values.get(field.get("name", "")) or values.get(field.get("id", ""))
+        given = next((own for own in (field.get("name"), field.get("id")) if own in login.values), None)
         if not field.get("name"):
             if given:
                 return None
-        elif (value := given.typed_into(_type(field) == "password") if given else _preset(field)) is not None:
+        elif (value := login.typed_into(given, _type(field) == "password") if given else _preset(field)) is not None:
             pairs.append((field.get("name", ""), value))
     buttons = [own for own in form.iter("button", "input") if _type(own) == "submit"]
     pairs += [(own.get("name", ""), own.get("value", "")) for own in buttons[:1] if own.get("name")]

@@ -77,7 +77,7 @@ class MemberFetcher(Fetcher):
         if served.status != 200:
             raise LoginError(self._form.url, f"it answers with HTTP {served.status}. Check login.url")
         page, mode = parse_page(served.body, url=served.url, charset=served.charset), self._job.settings.javascript
-        sent = submission_of(page, self._form.values, encoding_and_text(served.body, served.charset)[0])
+        sent = submission_of(page, self._form, encoding_and_text(served.body, served.charset)[0])
         may_run_scripts = mode != "never" and page.root.find(".//script") is not None
         if sent and mode != "always":
             if not self._is_trusted(target := urls.normalize(sent.url) or ""):

@@ -12,7 +12,7 @@ PUBLIC = "93.184.216.34"
 NAMES = {"shop.test": [PUBLIC], "cdn.test": [PUBLIC], "wiki.test": ["10.0.0.5"], "mixed.test": [PUBLIC, "10.0.0.5"]}
 
 
-def policy(source, *allowed, names=NAMES, asked=None):
+def policy(source, *allowed, names=NAMES, asked=None, login=None):
     def resolve(host):
         if asked is not None:
             asked.append(host)
@@ -21,7 +21,7 @@ def policy(source, *allowed, names=NAMES, asked=None):
         except ValueError:
             raise OSError(host) from None
 
-    return AddressPolicy([source], allowed, resolve)
+    return AddressPolicy([source], allowed, resolve, login)
 
 
 def permits(policy, url):
@@ -58,6 +58,11 @@ def test_a_site_on_loopback_does_not_even_look_up_other_hosts():
     urls = ["http://127.0.0.1:8000/a", "http://127.0.0.1:8001/", "https://cdn.test/"]
     assert [permits(local, url) for url in urls] == [True, False, False]
     assert asked == ["127.0.0.1"]
+
+
+def test_a_login_elsewhere_opens_its_own_host_alone():
+    local = policy("http://127.0.0.1:8000/", login="https://shop.test/login")
+    assert [permits(local, url) for url in ("https://shop.test/session", "https://cdn.test/")] == [True, False]
 
 
 def test_a_pattern_allows_public_hosts_and_only_a_name_allows_a_private_one():
