@@ -58,13 +58,14 @@ def learn_cut(examples: Sequence[Example]) -> Cutting:
     needs_unseen = sum(
         not {piece for mark in own.marks for piece in mark.pieces} <= {*shown(own.region)} for own in examples
     )
-    options = [_keeping(examples, unseen) for unseen in ([False, True] if needs_unseen else [False])]
+    strays = sum((1 - mark.predicate.confidence) / mark.weight for own in examples for mark in own.marks[:1])
+    options = [_keeping(examples, unseen, strays) for unseen in ([False, True] if needs_unseen else [False])]
     _, cut, cost = min(options, key=lambda option: option[0])
     cut, splitting = _splitting(cut, examples)
-    return _within_texts(Cutting(cut, cost + splitting), examples)
+    return _within_texts(Cutting(cut, cost + splitting), examples, strays)
 
 
-def learn_pattern(texts: Sequence[tuple[str, Sequence[str]]], name: str = "") -> str:
+def learn_pattern(texts: Sequence[tuple[str, Sequence[str]]], name: str = "", strays: float = 0) -> str:
     """For each text, the values that are to come out of it. Among equals, a pattern that has the field's `name`."""
     partial = [(text, values) for text, values in texts if values and [*values] != [trim(text)]]
     tried = {"": 0.0}
@@ -77,11 +78,12 @@ def learn_pattern(texts: Sequence[tuple[str, Sequence[str]]], name: str = "") ->
         tried[f"({literal(partial[0][1][0])})"] = _PATTERN_COST / 2
 
     def worth(pattern: str) -> float:
-        gain = -tried[pattern]
+        gain, changed = -tried[pattern], 0
         for text, values in texts:
             found = matches(pattern, text) if pattern else [trim(text)]
             gain += _agreement(values, [value for value in found if value])
-        return gain
+            changed += found != [trim(text)]
+        return gain - bool(pattern) * _exception_cost(changed, len(texts), strays)
 
     return max(tried, key=worth)
 
@@ -94,10 +96,13 @@ def _is_exact(cut: Cut, example: Example) -> bool:
     return [value.text for value in cut_region(cut, example.view, example.region)] == [m.text for m in example.marks]
 
 
-def _keeping(examples: Sequence[Example], unseen: bool) -> tuple[float, Cut, float]:
+def _keeping(examples: Sequence[Example], unseen: bool, strays: float) -> tuple[float, Cut, float]:
     """Adds the trait that mends the most, while one pays for itself. Gives the loss, the cut and its cost."""
     bits = [_bits(example, unseen) for example in examples]
     seen = Counter(trait for own in bits for trait in own.traits)
+    quoted = (trait for trait in seen if trait[0] == '"')
+    labels = {trait for own in bits for trait, having in own.traits.items() if having & own.traits.get("colon", 0)}
+    exceptions = {own: _exception_cost(seen[own], len(bits), strays) for own in quoted if own not in labels}
     pages = {
         (own.view, trait) for own, its in zip(examples, bits, strict=True) for trait in its.traits if trait[0] == '"'
     }
@@ -109,7 +114,7 @@ def _keeping(examples: Sequence[Example], unseen: bool) -> tuple[float, Cut, flo
         for key, traits in _remedies(bits, chosen, losses, seen):
             trial = chosen | {key: (*chosen[key], *traits)}
             touched = (n for n, own in enumerate(bits) if key in ("only", "since") or traits[0] in own.traits)
-            price = sum(_trait_cost(trait, seen[trait], key) for trait in traits)
+            price = sum(_trait_cost(trait, seen[trait], key) + exceptions.get(trait, 0) for trait in traits)
             if (gain := sum(losses[n] - _loss(bits[n], trial) for n in touched) - price) > most:
                 best, most = (trial, price), gain
         if not best:
@@ -186,6 +191,11 @@ def _remedies(
             yield from ((key, (one, other)) for n, one in enumerate(traits[:8]) for other in traits[:n])
 
 
+def _exception_cost(concerned: int, examples: int, strays: float) -> float:
+    """Words that few examples have are likely to be a value's, which the model missed among its so many `strays`."""
+    return strays * max(1 - 2 * concerned / max(examples, 1), 0)
+
+
 def _trait_cost(trait: str, regions: int, key: str = "") -> float:
     """A position may hold by chance. A text must be the template's, so its words must recur.
 
@@ -236,7 +246,7 @@ def _joint_cost(trait: str) -> float:
     return {"li": 0.1, "links": 0.12, "br": 0.14, "new line": 0.15, "a": 0.16, "any": 0.3}.get(trait, 0.2)
 
 
-def _within_texts(plain: Cutting, examples: Sequence[Example]) -> Cutting:
+def _within_texts(plain: Cutting, examples: Sequence[Example], strays: float) -> Cutting:
     texts = []
     for example in examples:
         for run in runs_of(plain.cut, example.region):
@@ -244,7 +254,7 @@ def _within_texts(plain: Cutting, examples: Sequence[Example]) -> Cutting:
             texts.append((join_pieces(example.view.as_read(run, example.region.root)), inside))
     name = next((mark.predicate.name for own in examples for mark in own.marks if mark.predicate.basis == "label"), "")
     options = [plain, Cutting(replace(plain.cut, cents=True), plain.cost + 0.05)]
-    if pattern := learn_pattern(texts, name):
+    if pattern := learn_pattern(texts, name, strays):
         options.append(Cutting(replace(plain.cut, pattern=pattern), plain.cost + _PATTERN_COST))
     return best_cutting(options, examples, lambda cut, own: cut_region(cut, own.view, own.region))
 

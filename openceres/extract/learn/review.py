@@ -48,7 +48,9 @@ def _plain_pairs(sample: AlignedSample, pieces: Sequence[Piece]) -> Iterator[tup
     """A label of most pages, marked as one and shown once, right before a text that few other pages have."""
     shown = Counter(piece.text for piece in pieces)
     for label, value in pairwise(pieces):
-        is_marked = (label.block.tag, value.block.tag) in (("th", "td"), ("dt", "dd")) or label.has_colon
+        # A header cell that has a row to itself names a section.
+        is_paired = (label.block.tag, value.block.tag) in (("th", "td"), ("dt", "dd"))
+        is_marked = (is_paired and label.block.parent is value.block.parent) or label.has_colon
         is_label = is_marked and label.opens_line and shown[label.text] == 1 and sample.share(label.text) >= 0.5
         if is_label and sample.share(value.text) < 0.5 and not (value.has_colon or value.part.style or value.described):
             yield label, value
