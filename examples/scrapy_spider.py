@@ -29,6 +29,6 @@ class WrapperSpider(scrapy.Spider):
         page = self.wrapper.extract(response.text, url=response.url)
         if page.page_type and not page.fits:
             self.logger.warning("%s does not fit the wrapper: %s", response.url, "; ".join(page.misfits))
-        if page.page_type == "detail":
+        if page.facts:
             yield {"url": response.url, "name": page.subject, "facts": page.facts, "records": page.records}
         yield from response.follow_all(LinkExtractor().extract_links(response), self.parse)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from openceres._logs import harmless
 from openceres.cli.options import HomeOption
 
 app = typer.Typer(help="The tables that tables/NAME.yaml in the home describe.", no_args_is_help=True)
@@ -31,5 +32,7 @@ def show(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption 
         for own in columns
     )
     print_table(("site", "column", "from", "filled", "example"), rows)
+    for site, page_types in {own.site: own.page_types for own in columns}.items():
+        print(harmless(f"{site} gives rows from the page types: {', '.join(page_types) or 'none'}"))
     if not all(own.sources for own in columns):
         messages.print(plain("Where a column found no field, name one with `from`. `openceres site show` lists them."))

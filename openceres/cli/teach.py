@@ -72,18 +72,20 @@ def teach(
 
 
 def show(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption = None) -> None:
-    """Show what was learned and taught: each field, what varies but is left out, and the wrapper."""
+    """Show what was learned and taught: the fields of each page type, what varies but is left out, and the wrapper."""
     from openceres.cli.terminal import print_table
     from openceres.report.program import describe_site
     from openceres.site.home import Home
 
     told = describe_site(Home.locate(home), name)
     print(harmless(f"{name}, version {told.version}: {count(told.pages, 'page')} with facts"))
-    print(harmless(f"Subject: {told.subject}\n"))
-    print_table(
-        ["field", "basis", "filled", "where", "samples"],
-        [(row.name, row.basis, f"{row.share:.0%}", row.where, _joined(row.samples)) for row in told.fields],
-    )
+    print(harmless(f"Subject: {told.subject}"))
+    for page_type in told.page_types:
+        print("", harmless(f"Page type {page_type.name}: {count(page_type.pages, 'page')}"), "", sep="\n")
+        print_table(
+            ["field", "basis", "filled", "where", "samples"],
+            [(row.name, row.basis, f"{row.share:.0%}", row.where, _joined(row.samples)) for row in page_type.fields],
+        )
     if told.left_out:
         print("\nThese vary from page to page, and give no fact. `openceres teach` adds one.\n")
         print_table(

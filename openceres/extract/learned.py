@@ -10,6 +10,7 @@ import msgspec
 from openceres.errors import InputError
 from openceres.extract.declared.agreement import figures
 from openceres.extract.declared.reader import Declared, declared_facts
+from openceres.extract.page_types.telling import PageType
 from openceres.extract.template.labels import colon_labels
 from openceres.extract.template.wording import is_placeholder
 from openceres.extract.wrapper.language import Node, Wrapper
@@ -49,6 +50,7 @@ class Learned(Node, frozen=True):
     sample_pages: int = 0
     floor: float = 0
     lesson: str = ""
+    page_types: tuple[PageType, ...] = ()
 
     def to_data(self) -> dict[str, Any]:
         data: dict[str, Any] = msgspec.to_builtins(self)

@@ -21,12 +21,13 @@ _REMEDY = "Restore it from a copy, or learn the wrapper again and save it."
 
 
 class Corrections(Node, frozen=True):
-    """The keys `predicates` and `extract` of a site file, the `labels` that they concern, and what was `taught`."""
+    """A site file's `predicates`, `extract` and page `type_names`, the `labels` concerned, and what was `taught`."""
 
     predicates: dict[str, Any] = msgspec.field(default_factory=dict)
     extract: dict[str, bool] = msgspec.field(default_factory=dict)
     labels: tuple[str, ...] = ()
     taught: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
+    type_names: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 class WrapperFile(Node, frozen=True, rename={"format": "openceres_wrapper"}):

@@ -26,13 +26,13 @@ def published_wrapper(name: str, home_path: str | os.PathLike[str] | None) -> Wr
             f"The site {name} has no wrapper. Run it with the method `full` and the kind `auto` or `detail` to get one."
         )
     predicates, switches = (section.model_dump(exclude_defaults=True) for section in (site.predicates, site.extract))
-    corrections = Corrections(predicates, switches, tuple(version.ruled_labels), version.taught)
+    corrections = Corrections(predicates, switches, tuple(version.ruled_labels), version.taught, site.page_types.rename)
     return WrapperFile(
         FORMAT,
         Learned.from_data(model.data),
         site.threshold,
         _slots(home, version),
-        corrections if predicates or switches or version.taught else None,
+        corrections if predicates or switches or version.taught or site.page_types.rename else None,
     )
 
 

@@ -13,7 +13,9 @@ def slots_of(pages: Mapping[str, Sequence[Row]], is_priced: bool = False) -> dic
     return settle_slots(values, is_priced)
 
 
-def as_dicts(name: str | None, rows: Sequence[Row], slots: Mapping[SlotKey, Slot]) -> list[dict[str, Any]]:
+def as_dicts(
+    name: str | None, page_type: str, rows: Sequence[Row], slots: Mapping[SlotKey, Slot]
+) -> list[dict[str, Any]]:
     """A slot that the sample lacked is settled by this page alone, and leaves untyped what can be read in two ways."""
     new: dict[SlotKey, Slot] = {}
     dicts = []
@@ -42,6 +44,7 @@ def as_dicts(name: str | None, rows: Sequence[Row], slots: Mapping[SlotKey, Slot
             "confidence": _rounded(fact.confidence),
             "xpath": fact.xpath,
             "basis": fact.basis,
+            "page_type": page_type,
         }
         if fact.record is not None:
             row["record"] = fact.record

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from openceres._wording import count
 from openceres.extract.learned import WrapperExtractor
+from openceres.extract.page_types.telling import Looks, type_of
 from openceres.extract.rows import kept_facts, rows_of
 from openceres.extract.wrapper.printing import print_wrapper
 from openceres.library.file import WrapperFile, damaged, read_file, write_file
@@ -58,15 +59,18 @@ class Wrapper:
         subject = read.subject
         is_wanted, naming = (rules.is_wanted, rules.naming) if rules else (None, None)
         facts = kept_facts(page, self._extractor.facts(page, read), self._content.threshold, is_wanted)
+        learned = facts
         if rules and rules.corrector:
             facts = rules.corrector.correct(page, facts, lambda _: (read.subject, read.subject_xpath)).facts
             subject = next((fact.subject for fact in facts if fact.item is None), subject)
-        rows = as_dicts(given.name or None, list(rows_of(page, facts, naming)), self._slots)
+        page_type = type_of(self._content.learned.page_types, Looks.of(page, learned or facts))
+        page_type = (rules and rules.page_types.name_of(page_type)) or page_type
+        rows = as_dicts(given.name or None, page_type, list(rows_of(page, facts, naming)), self._slots)
         page.close()
         misfits = list(dict.fromkeys(map(str, read.misfits))) if rows else ["nothing was found"]
         return ExtractedPage(
             subject=subject or None,
-            page_type="detail" if any(row["item"] is None for row in rows) else "listing" if rows else None,
+            page_type=page_type if rows else None,
             facts=[row for row in rows if row["item"] is None and "record" not in row],
             records=[row for row in rows if "record" in row],
             items=[row for row in rows if row["item"] is not None and "record" not in row],

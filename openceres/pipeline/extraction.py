@@ -15,6 +15,7 @@ from openceres._version import installed_version
 from openceres.errors import OpenCeresError
 from openceres.extract.evidence.correcting import Corrector, Taught
 from openceres.extract.learned import WrapperExtractor
+from openceres.extract.page_types.telling import ROUND_UP, Looks, type_of
 from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.rows import confident, kept_facts, rows_of
 from openceres.extract.typed.evidence import Evidence
@@ -58,6 +59,7 @@ class FactRow(NamedTuple):
     term: str | None
     record: int | None
     evidence: Evidence
+    page_type: str
 
 
 class PageRow(NamedTuple):
@@ -109,6 +111,7 @@ class SiteExtractor:
         self._lists = list_extractor(site, home)
         self.detail = load_method(site).extractor(model.data) if model and model.data is not None else None
         self.wrapper = self.detail if isinstance(self.detail, WrapperExtractor) else None
+        self._page_types = self.wrapper.learned.page_types if self.wrapper else ()
         self._recipe = recipe(site, model, self._lists, taught or {}, self.rules)
         self._corrector = Corrector(taught, self.rules.predicate) if taught else None
 
@@ -130,10 +133,14 @@ class SiteExtractor:
         return result
 
     def _add(self, result: Extracted, stored: StoredPage, page: Page, read: PageResult | None) -> list[FactRow]:
-        addresses, (kind, facts, misfits) = addresses_of(page), self.learned(page, read)
-        kind, facts, found = self._corrected(page, kind, facts)
-        rows = list(self._rows(page, stored, kind, facts))
-        result.misfits += [stored["page"]] if misfits else []
+        addresses, (kind, learned, misfits) = addresses_of(page), self.learned(page, read)
+        kind, facts, found = self._corrected(page, kind, list(learned))
+        learned_type = ROUND_UP if kind == "list" else type_of(self._page_types, Looks.of(page, learned or facts))
+        if page_type := self._site.page_types.published_as(learned_type):
+            rows = list(self._rows(page, stored, kind, facts, page_type))
+            result.misfits += [stored["page"]] if misfits else []
+        else:
+            rows, kind = [], "other"
         result.taught_pages += ((stored["page"], name) for name in found)
         result.ruled_labels.update(filter(self.rules.concerns, (fact.predicate for fact in facts)))
         result.pages.append(PageRow(stored["page"], kind, self._model_id, self._recipe, False, addresses))
@@ -170,7 +177,7 @@ class SiteExtractor:
         misfits = read.misfits if read and read.template is not None else ()
         return PageFacts("detail" if facts else "other", facts, misfits)
 
-    def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact]) -> Iterator[FactRow]:
+    def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact], page_type: str) -> Iterator[FactRow]:
         is_listed = "list" in (kind, self._site.kind)
         model = self._lists.model_id if self._lists and is_listed else self._model_id
         record_names = _record_names(facts)
@@ -205,6 +212,7 @@ class SiteExtractor:
                 term=None,
                 record=fact.record,
                 evidence=told,
+                page_type=page_type,
             )
             repeats[identity] += 1
 
@@ -234,7 +242,7 @@ def list_extractor(site: Site, home: Path) -> ListExtractor | None:
 
 def recipe(site: Site, model: StoredModel | None, lists: ListExtractor | None, taught: Taught, rules: Rules) -> str:
     """Stands for everything but the page that decides its rows. While it holds, an unchanged page is not read."""
-    settings = site.predicates.model_dump(), site.extract.model_dump(), rules.reading
+    settings = site.predicates.model_dump(), site.extract.model_dump(), site.page_types.model_dump(), rules.reading
     models = model and model.id, lists and lists.model_id
     return fingerprint(installed_version(), site.kind, models, site.threshold, settings, taught)
 

@@ -10,6 +10,7 @@ from openceres.hints.pointers import SUBJECT
 from openceres.page.fact import Fact, Stated
 from openceres.pipeline.methods import TRAITS
 from openceres.pipeline.run import Run
+from openceres.site.settings import Site
 from openceres.store.database import Connection, dicts
 from openceres.store.version_views import hide_lost_blobs
 
@@ -72,3 +73,9 @@ def published_of(run: Run, db: Connection, names: Sequence[str]) -> dict[str, Pu
         for row in dicts(db, _PAGES, [names])
         if row["page"] in facts
     }
+
+
+def left_out_types(db: Connection, site: Site) -> list[str]:
+    """The published page types that the site file no longer keeps."""
+    published = db.execute("SELECT DISTINCT page_type FROM old_spans").fetchall() if site.page_types.keep else ()
+    return [name for (name,) in published if not site.page_types.keeps(name)]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from openceres.errors import InputError
@@ -21,7 +23,7 @@ _SHOWN_STEPS = 3
 
 
 class Line(NamedTuple):
-    """`share` is of the pages that have any fact or, for what is left out, of those learned from."""
+    """`share` is of the pages of its type or, for what is left out, of those learned from."""
 
     name: str
     basis: str
@@ -30,14 +32,23 @@ class Line(NamedTuple):
     samples: Sequence[str]
 
 
+class TypeDescription(NamedTuple):
+    name: str
+    pages: int
+    fields: list[Line]
+
+
 @dataclass(frozen=True)
 class SiteDescription:
     version: int
-    pages: int
     subject: str
-    fields: list[Line]
+    page_types: list[TypeDescription]
     left_out: list[Line]
     wrapper: str
+
+    @property
+    def pages(self) -> int:
+        return sum(own.pages for own in self.page_types)
 
 
 def describe_site(home: Home, site: str) -> SiteDescription:
@@ -47,9 +58,9 @@ def describe_site(home: Home, site: str) -> SiteDescription:
     with connect(None) as db:
         view_version(db, home.store, version)
         rows = dicts(db, script("inspect/fields"))
-    fields = [
-        Line(row["predicate"], row["basis"], row["pages"] / row["total"], _where(row, version, program), row["samples"])
-        for row in rows
+    page_types = [
+        TypeDescription(name, total, [_line(row, version, program) for row in own])
+        for (name, total), own in groupby(rows, itemgetter("page_type", "total"))
     ]
     subject = next(_subject_places(version, program), "the page's heading or title")
     left_out = [
@@ -58,7 +69,12 @@ def describe_site(home: Home, site: str) -> SiteDescription:
         if program and not any(set(part.samples) <= set(row["taught_values"] or ()) for row in rows)
     ]
     text = print_wrapper(program.wrapper) if program else ""
-    return SiteDescription(version.number, rows[0]["total"] if rows else 0, subject, fields, left_out, text)
+    return SiteDescription(version.number, subject, page_types, left_out, text)
+
+
+def _line(row: dict[str, Any], version: Version, program: Learned | None) -> Line:
+    where = _where(row, version, program)
+    return Line(row["predicate"], row["basis"], row["pages"] / row["total"], where, row["samples"])
 
 
 def _program(home: Home, version: Version) -> Learned | None:

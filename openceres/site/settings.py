@@ -11,6 +11,7 @@ from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.site.entities import EntityRules
 from openceres.site.expect import Expected
 from openceres.site.gate_limits import GateLimits
+from openceres.site.page_types import PageTypeRules
 
 Kind = Literal["auto", "detail", "list"]
 MethodName = Literal["full", "paper", "ceres", "colon"]
@@ -96,6 +97,7 @@ class Site(_Section):
     fields: dict[str, Pointer] = {}
     subject: Pointer | None = None
     predicates: PredicateRules = PredicateRules()
+    page_types: PageTypeRules = PageTypeRules()
     extract: ExtractSwitches = ExtractSwitches()
     lexicon: dict[str, tuple[str, ...]] = {}
     embedding_model: str | None = None

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from openceres.errors import InputError
 from openceres.site.home import Home
 from openceres.site.mistakes import explain, read_settings, suggest, yaml_files
+from openceres.site.page_types import type_key
 from openceres.site.yaml_text import line_of
 
 ColumnType = Literal["text", "list", "number", "money", "quantity", "date", "boolean", "url"]
@@ -82,10 +83,11 @@ class Table(BaseModel):
     model_config = _CONFIG
 
     sites: tuple[_Text, ...] = ()
+    page_types: tuple[_Text, ...] = ()
     rows: Literal["things", "entities", "variants"] | dict[Literal["records"], _Text] = "things"
     columns: dict[_Text, Column] = Field(min_length=1, max_length=MOST_COLUMNS)
 
-    _one_site_alone = field_validator("sites", mode="before")(_as_list)
+    _one_site_alone = field_validator("sites", "page_types", mode="before")(_as_list)
 
     @field_validator("rows", mode="wrap")
     @classmethod
@@ -121,8 +123,9 @@ class Table(BaseModel):
     def section(self) -> str | None:
         return self.rows["records"] if isinstance(self.rows, dict) else "variants" if self.rows == "variants" else None
 
-    def takes(self, site: str) -> bool:
-        return not self.sites or site in self.sites
+    def takes(self, site: str, page_type: str | None = None) -> bool:
+        is_of_type = not self.page_types or not page_type or type_key(page_type) in map(type_key, self.page_types)
+        return is_of_type and (not self.sites or site in self.sites)
 
 
 def table_path(home: Home, name: str) -> Path:

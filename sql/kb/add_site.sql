@@ -12,8 +12,8 @@ QUALIFY returned_at IS NOT NULL;
 CREATE OR REPLACE TEMP VIEW latest_spans AS
 SELECT
     id, getvariable('site'), page, item, subject, predicate, section, object, object_url, relation, number, unit, date,
-    confidence, xpath, snapshot, model, first_seen, last_seen, until, basis, term, NULL AS entity, record,
-    record_name
+    confidence, xpath, snapshot, model, first_seen, last_seen, until, basis, term, NULL AS entity, page_type,
+    record, record_name
 FROM spans
 WHERE is_latest;
 

@@ -1,7 +1,7 @@
 -- Turns facts that went and facts that came into changes, the largest first.
 --
--- `facts` names a table with `is_new`, `changed_at`, and a fact's site, page, item, record, record_name, entity,
--- subject, predicate, section, relation, object and number. It also has the other facts of their pages, whose `is_new`
+-- `facts` names a table with `is_new`, `changed_at`, and a fact's site, page, page_type, item, record, record_name,
+-- entity, subject, predicate, section, relation, object and number. It also has the other facts of their pages, whose `is_new`
 -- is null. An id includes the subject, so all facts of a renamed thing went and came.
 
 CREATE MACRO paired_changes(facts) AS TABLE
@@ -44,7 +44,7 @@ owned AS (
 ),
 of_wholes AS (
     SELECT
-        site, min(page) AS page, min(entity) AS entity, min(subject) AS subject,
+        site, min(page) AS page, min(entity) AS entity, min(subject) AS subject, min(page_type) AS page_type,
         CASE whole WHEN 'record' THEN record END AS own_record, CASE whole WHEN 'record' THEN record_name END AS own_name,
         min(coalesce(CASE whole WHEN 'record' THEN coalesce(record_name, object) END, subject))
             FILTER (NOT is_new) AS old_object,
@@ -85,7 +85,8 @@ of_values AS (
         site, thing,
         arg_max(page, is_new) AS page, arg_max(entity, is_new) AS entity, arg_max(subject, is_new) AS subject,
         arg_max(predicate, is_new) AS predicate, arg_max(relation, is_new) AS relation,
-        arg_max(record, is_new) AS own_record, arg_max(record_name, is_new) AS own_name,
+        arg_max(page_type, is_new) AS page_type, arg_max(record, is_new) AS own_record,
+        arg_max(record_name, is_new) AS own_name,
         max(object) FILTER (NOT is_new) AS old_object, max(object) FILTER (is_new) AS new_object,
         max(number) FILTER (NOT is_new) AS old_number, max(number) FILTER (is_new) AS new_number,
         max(changed_at) AS changed_at
@@ -97,7 +98,7 @@ renamings AS (
         site, thing, 'name' AS predicate, 'name' AS relation, min(page) FILTER (is_new) AS page,
         min(entity) FILTER (is_new) AS entity, min(owned.subject) FILTER (is_new) AS subject,
         min(owned.subject) FILTER (NOT is_new) AS old_object, min(owned.subject) FILTER (is_new) AS new_object,
-        min(changed_at) FILTER (is_new) AS changed_at
+        min(changed_at) FILTER (is_new) AS changed_at, min(page_type) FILTER (is_new) AS page_type
     FROM owned
     GROUP BY site, thing
     HAVING old_object <> new_object
@@ -105,7 +106,8 @@ renamings AS (
 SELECT
     site, page, entity, subject, predicate,
     CASE WHEN old_object IS NULL THEN 'added' WHEN new_object IS NULL THEN 'removed' ELSE 'changed' END AS change,
-    old_object, new_object, old_number, new_number, changed_at, relation, own_record AS record, own_name AS record_name
+    old_object, new_object, old_number, new_number, changed_at, relation, own_record AS record, own_name AS record_name,
+    page_type
 FROM (
     FROM of_values
     UNION ALL BY NAME

@@ -27,7 +27,8 @@ CREATE TABLE triples (
     retired_at TIMESTAMP,
     basis VARCHAR NOT NULL,
     term VARCHAR,
-    entity VARCHAR
+    entity VARCHAR,
+    page_type VARCHAR
 );
 
 -- One row per cell of a table or repeated record about a page's topic.
@@ -89,7 +90,7 @@ WITH returns AS (
 ),
 facts AS NOT MATERIALIZED (
     SELECT
-        site, page, item, record, record_name, entity, subject, predicate, section, relation, object, number,
+        site, page, page_type, item, record, record_name, entity, subject, predicate, section, relation, object, number,
         CASE WHEN (retired_at IS NULL) = (first_seen > moment::TIMESTAMP OR coalesce(was_absent, false))
             THEN retired_at IS NULL END AS is_new,
         coalesce(retired_at, returned_at, first_seen) AS changed_at

@@ -69,6 +69,7 @@ found AS (
     WHERE label IS NOT NULL AND NOT regexp_full_match(object, '[-–—?. ]*|n/?a|none|null|unknown|tb[acd]', 'i')
     GROUP BY thing
     HAVING count(DISTINCT label) = len(list_distinct(getvariable('key')::VARCHAR[]))
+    UNION ALL SELECT thing, 'tab', key, '', NULL FROM site_tabs
     UNION ALL SELECT thing, 'copies', addresses.copies, '', NULL FROM site_things WHERE item IS NULL
     UNION ALL SELECT thing, 'address', own_link, 'link', NULL FROM site_things WHERE item IS NOT NULL
     UNION ALL SELECT thing, 'address', address(page), 'page', NULL FROM site_things WHERE item IS NULL
@@ -98,6 +99,7 @@ crowded AS (
         WHEN 'name' THEN count(*) > 30
         WHEN 'gtin' THEN count(DISTINCT lower(subject)) > if(2 * count(*) > of_kind, 2, 5)
         WHEN 'key' THEN false
+        WHEN 'tab' THEN false
         ELSE count(DISTINCT lower(subject)) > 1
     END
 ),
@@ -118,7 +120,7 @@ ranked AS (
 )
 SELECT
     getvariable('site'), thing, kind,
-    if(kind IN ('sku', 'key') OR (kind = 'address' AND NOT starts_with(key, '//')), getvariable('site'), ''),
+    if(kind IN ('sku', 'key', 'tab') OR (kind = 'address' AND NOT starts_with(key, '//')), getvariable('site'), ''),
     key, if(has_several, 'one of several', role), is_plain, rank = 1
 FROM ranked
 -- All namesakes are compared with each other, and retired ones pile up.

@@ -8,7 +8,7 @@ WITH went_or_came AS (
 of_their_pages AS (
     SELECT
         '' AS site, page, item, record, record_name, NULL AS entity, subject, predicate, section, relation, object,
-        number, is_new, NULL AS changed_at
+        number, page_type, is_new, NULL AS changed_at
     FROM (
         FROM went_or_came
         UNION ALL BY NAME

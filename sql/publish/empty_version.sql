@@ -10,7 +10,8 @@ CREATE TEMP TABLE old_spans (
         relation VARCHAR, by_markup VARCHAR, by_label VARCHAR, by_value VARCHAR, term VARCHAR, is_sure_term BOOLEAN,
         number DOUBLE, unit VARCHAR, date DATE, clue VARCHAR, numbers DOUBLE[], dates DATE[]
     ),
-    record_name VARCHAR, since TIMESTAMP, last_seen TIMESTAMP, until TIMESTAMP, first_seen TIMESTAMP, is_latest BOOLEAN
+    page_type VARCHAR, record_name VARCHAR,
+    since TIMESTAMP, last_seen TIMESTAMP, until TIMESTAMP, first_seen TIMESTAMP, is_latest BOOLEAN
 );
 
 -- Each page's latest state. A page that is gone has no snapshot. `visits` are the moments at which an archive's

@@ -9,18 +9,19 @@ CREATE TABLE facts (
     evidence STRUCT(
         relation VARCHAR, by_markup VARCHAR, by_label VARCHAR, by_value VARCHAR, term VARCHAR, is_sure_term BOOLEAN,
         number DOUBLE, unit VARCHAR, date DATE, clue VARCHAR, numbers DOUBLE[], dates DATE[]
-    )
+    ),
+    page_type VARCHAR
 );
 
 -- `kind` is list for a round-up, detail for any other page with facts, or other.
 -- `recipe` stands for the models and rules used. For `addresses`, see openceres/page/addresses.py.
--- A page `lacks_cards` when some were left to their own pages.
+-- A page `lacks_cards` when some were left to their own pages, or all its facts to the page that it is a tab of.
 CREATE TABLE pages (
     page VARCHAR, kind VARCHAR, model VARCHAR, recipe VARCHAR, reused BOOLEAN,
     addresses STRUCT(own VARCHAR, copies VARCHAR, language VARCHAR), lacks_cards BOOLEAN
 );
 
--- The items of listings that were left out because their own pages were read.
+-- The items of listings, and the empty tabs, that were left out because their own pages were read.
 CREATE TABLE second_copies (page VARCHAR, subject VARCHAR);
 
 CREATE TABLE failed (page VARCHAR, reason VARCHAR);

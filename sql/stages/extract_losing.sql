@@ -9,6 +9,7 @@ lost AS (
     JOIN parsed USING (page)
     ANTI JOIN facts USING (page, subject, label, object)
     WHERE until IS NULL AND basis IS DISTINCT FROM 'taught' AND NOT list_contains($dropped::VARCHAR[], label)
+        AND NOT list_contains($left_out_types::VARCHAR[], page_type)
 )
 SELECT page FROM lost WHERE is_relearned
 UNION

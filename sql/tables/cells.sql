@@ -2,13 +2,14 @@
 -- table's view, with the table's name and its kind of rows in the place of the braces.
 
 WITH sources AS (FROM main.table_sources WHERE table_name = {table}),
+types AS (FROM main.table_page_types WHERE table_name = {table}),
 given AS (
-    SELECT rowid AS position, 'fact' AS kind, *, NULL::INTEGER AS record, NULL AS record_name
-    FROM main.triples
-    WHERE retired_at IS NULL AND site IN (SELECT site FROM sources)
+    SELECT triples.rowid AS position, 'fact' AS kind, *, NULL::INTEGER AS record, NULL AS record_name
+    FROM main.triples SEMI JOIN types USING (site, page_type)
+    WHERE retired_at IS NULL
     UNION ALL
-    SELECT rowid, 'record', *
-    FROM main.records
+    SELECT records.rowid, 'record', *
+    FROM main.records SEMI JOIN types USING (site, page_type)
     WHERE retired_at IS NULL AND site IN (SELECT site FROM sources WHERE kind = 'record')
 ),
 found AS (

@@ -26,3 +26,6 @@ CREATE MACRO in_unit(number, unit, given_measure, given_size, wanted) AS CASE
         WHERE known.spelling = unit_spelling(wanted, '') AND known.measure = given_measure
     ))::DOUBLE
 END;
+
+-- The page types of a site that give a table its rows.
+CREATE TABLE table_page_types (table_name VARCHAR, site VARCHAR, page_type VARCHAR);

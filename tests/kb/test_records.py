@@ -100,7 +100,7 @@ def test_exports_of_records_and_of_chosen_columns(home, publish, tmp_path):
 
     publish()
     assert export()[0] == openceres.triples(home=home.root).column_names
-    assert export()[0][19:] == ["retired_at", "basis", "term", "entity"]
+    assert export()[0][19:] == ["retired_at", "basis", "term", "entity", "page_type"]
     assert ["Signed", "inferred"] in export("--columns", "object, Basis")
     assert export("--records")[-1][-2:] == ["2", "Paperback"]
     assert [row[4:] for row in export("--records", "--wide")] == [

@@ -196,3 +196,13 @@ def test_a_mistake_names_its_line_and_the_remedy(empty, text, message):
     write(empty, text)
     with pytest.raises(openceres.InputError, match=message):
         load_table(empty, "things")
+
+
+def test_rows_come_from_the_page_types_that_fill_the_columns_or_are_named(empty):
+    mill = ("Quill Mill", {"Colour": "Green", "Phone": "0113 496 0071"})
+    pages = {"k": SHOP["k"], "mill": mill, "all": [("Lark Lamp", {"Price": "$9.00"})]}
+    publish(empty, "shop", pages, types={"mill": "supplier"})
+    assert [row[0] for row in rows(empty, PRODUCTS)] == ["Lark Lamp", "Wren Kettle"]
+    assert rows(empty, "page_types: Supplier\ncolumns: {name: text, colour: text}") == [("Quill Mill", "Green")]
+    with pytest.raises(openceres.InputError, match=r"line 1: no site has the page type suplier.*supplier"):
+        rows(empty, "page_types: [suplier]\ncolumns: {name: text}")

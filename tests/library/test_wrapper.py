@@ -34,7 +34,7 @@ def by_predicate(page):
 def test_a_new_page_gives_typed_facts(wrapper):
     page = wrapper.extract(library.page(20), url="https://stacks.example/20")
     title, values = library.book(20)
-    assert (page.subject, page.page_type, page.fits, page.records, page.items) == (title, "detail", True, [], [])
+    assert (page.subject, page.page_type, page.fits, page.records, page.items) == (title, "product", True, [], [])
     assert {fact["predicate"]: fact["object"] for fact in page.facts} == values
     price = by_predicate(page)["Price"]
     assert (price["relation"], price["number"], price["unit"]) == ("price", 32.5, "$")
@@ -75,13 +75,13 @@ def test_a_page_that_gives_nothing_does_not_fit(wrapper, html):
 
 def test_a_page_without_what_the_sample_always_had_does_not_fit(wrapper):
     page = wrapper.extract(library.page(20).replace("h1", "p"))
-    assert (page.page_type, page.fits, page.misfits) == ("detail", False, ["the subject is missing"])
+    assert (page.page_type, page.fits, page.misfits) == ("product", False, ["the subject is missing"])
 
 
 def test_a_listing_gives_items():
     listings = [shop.listing(map(shop.card, range(n, n + 4)), f"Stools {n}") for n in range(4)]
     page = openceres.learn(listings).extract(listings[0], url="https://shop.example/all")
-    assert (page.page_type, page.facts) == ("listing", [])
+    assert (page.page_type, page.facts) == ("product listing", [])
     prices = [(row["item"], row["number"]) for row in page.items if row["relation"] == "price"]
     assert prices == [(1, 20.5), (2, 27.5), (3, 34.5), (4, 41.5)]
 

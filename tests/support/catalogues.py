@@ -27,7 +27,7 @@ DROP TABLE old_pages;
 """
 
 
-def publish(home, site, pages, addresses=None, **settings):
+def publish(home, site, pages, addresses=None, types=None, **settings):
     """`pages` are all of the site's. Each is a subject with its values by label, or a list of those for a listing."""
     home.store.prepare_to_write()
     current, now = current_version(home.store, site), utc_now()
@@ -39,7 +39,7 @@ def publish(home, site, pages, addresses=None, **settings):
         states = [{"page": page, "snapshot": page, "seen_at": now, "decided_at": now} for page in pages]
         states = [state | {"addresses": (addresses or {}).get(state["page"])} for state in states]
         states += [{"page": page, "decided_at": now} for page in known if page not in pages]
-        for table, rows in (("seen_pages", states), ("seen_facts", list(_facts(site, pages)))):
+        for table, rows in (("seen_pages", states), ("seen_facts", list(_facts(site, pages, types or {})))):
             insert_arrow(db, table, pa.Table.from_pylist(rows, schema_of(db, table)))
         linking = make_site(site, {"source": "pages", **settings}).linking
         release = Release(site, f"run-{now}", "", "auto full", None, None, len(pages), linking=linking)
@@ -49,7 +49,7 @@ def publish(home, site, pages, addresses=None, **settings):
     return version
 
 
-def _facts(site, pages):
+def _facts(site, pages, types):
     """A label may stand in a section, as in `Package > Weight`. One with a list of dicts heads records."""
     for page, content in pages.items():
         seen, records = [], count(1)
@@ -62,6 +62,7 @@ def _facts(site, pages):
                     **{"page": page, "position": len(seen), "item": item, "basis": "label", "confidence": 1},
                     **{"subject": subject, "predicate": label, "object": value, "section": section},
                     **{"record": record, "record_name": name, "term": term and term.name},
+                    "page_type": types.get(page, "product listing" if item else "product"),
                     "relation": "sameAs" if label == "sameAs" else standard_relation(label),
                     **read_typed(value, "en")._asdict(),
                 }

@@ -138,8 +138,10 @@ class Crawler:
         """Returns the new URLs for which there was no time."""
         limit, frontier, outcomes, running = self._job.limit, self._frontier, self._outcomes, set[asyncio.Task[None]]()
         visits_left = limit * _VISITS_PER_PAGE + _SPARE_VISITS
+        # A visit that waits for its turn has taken the place of a better one that is found meanwhile.
+        most = min(_VISITS_AT_ONCE, max(limit // _VISITS_AT_ONCE, self._job.settings.concurrency or 2))
         while True:
-            at_once = 0 if self._job.is_out_of_time() else min(_VISITS_AT_ONCE, limit - len(outcomes.pages))
+            at_once = 0 if self._job.is_out_of_time() else min(most, limit - len(outcomes.pages))
             while frontier and visits_left and len(running) < at_once:
                 visit = frontier.pop(outcomes.room_for_new > len(running))
                 if reason := self._reason_to_pass(visit):

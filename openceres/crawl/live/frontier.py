@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from openceres.crawl import content, urls
 from openceres.crawl.events import Skipped
 from openceres.crawl.http.job import Job
+from openceres.crawl.live.routes import Routes
 from openceres.crawl.live.side_pages import side_kind
 from openceres.crawl.live.traps import repeats_segments
 from openceres.crawl.scope import OTHER_HOST, Hosts, Patterns
@@ -44,7 +45,7 @@ class Visit:
 
 
 class Frontier:
-    """Known pages go first, the stalest ahead, and then new ones, breadth first. Side pages go last.
+    """Known pages go first, the stalest ahead, and then new ones, as their routes say. Side pages go last.
 
     After a crawl that ran out of time, the URLs that it never read are the stalest of all. The `ways_out` log out,
     whether a link, a sitemap or a redirect leads to them.
@@ -58,7 +59,9 @@ class Frontier:
         self._patterns = Patterns(job.settings)
         self._known = {urls.identity(url): (rank, url) for rank, url in enumerate(job.known) if urls.origin(url)}
         self._known_queue: list[tuple[int, int, Visit]] = []
-        self._new_queue: list[tuple[bool, bool, int, int, Visit]] = []
+        self._new_queue: list[tuple[bool, bool, float, int, Visit]] = []
+        # Only a crawl that goes breadth first knows each page's true depth.
+        self._routes = None if "max_depth" in job.settings.model_fields_set else Routes()
         self._postponed: list[Visit] = []
         self._numbers, self._turns = itertools.count(), itertools.count(1)
         self.ways_out: set[str] = set()
@@ -188,6 +191,7 @@ class Frontier:
             heapq.heappush(self._known_queue, (rank, next(self._numbers), replace(visit, parent=None)))
         else:
             visit = replace(visit, resumed=True) if url in self._job.pending else visit
+            turn = visit.depth + (self._routes.delay(url) if self._routes and visit.parent else 0)
             heapq.heappush(
-                self._new_queue, (bool(visit.side_kind), not visit.resumed, visit.depth, next(self._numbers), visit)
+                self._new_queue, (bool(visit.side_kind), not visit.resumed, turn, next(self._numbers), visit)
             )

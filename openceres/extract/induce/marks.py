@@ -19,6 +19,8 @@ from openceres.page.text import label_key, shown_key
 
 # A value that is this much of a mark, and little else, is nearly right.
 _NEARLY = 0.7
+# Text in a marked row is more often a cell that the model missed than boilerplate.
+_MISSED_CELL = -0.3
 
 
 class SampleView(PageView):
@@ -116,7 +118,17 @@ class Marked(Owner):
                 lengths = len(mark.text), len(value.text)
                 is_near = min(shared, *lengths) >= _NEARLY * max(lengths) and max(lengths) > 40
                 return ([mark], 0.4) if is_near else ((), -0.3)
-        return (), -1
+        return (), _MISSED_CELL if self._may_lack_cells and self._marked.isdisjoint(value.pieces) else -1
+
+    @cached_property
+    def _may_lack_cells(self) -> bool:
+        """Only the model misses some. What was published or taught is whole."""
+        is_guessed = all(mark.weight <= 1 and mark.predicate.confidence < 1 for mark in self.marks)
+        return self.scope.head is not None and bool(self.marks) and is_guessed
+
+    @cached_property
+    def _marked(self) -> set[Piece]:
+        return {piece for mark in self.marks for piece in mark.pieces}
 
 
 @dataclass

@@ -25,6 +25,8 @@ from openceres.extract.method import (
     Topic,
     Trained,
 )
+from openceres.extract.page_types.learning import learn_page_types
+from openceres.extract.rows import confident
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.stating.facts import BLANKS
 from openceres.extract.template.labels import colon_labels
@@ -81,8 +83,10 @@ class FullMethod:
         known = {label for _, text in aligned.read_pages() for label in colon_labels(text.pieces)}
         known.update(fact.predicate for own in (*results, *read) for fact in own.facts if fact.basis == "label")
         left_out = find_left_out(aligned, facts)
+        published_facts = [confident(own, self._options.threshold) for own in facts]
+        types = learn_page_types(sample, published_facts, earlier.page_types if earlier else ())
         learned = Learned(
-            FORMAT, fitted.wrapper, declared, tuple(sorted(known)), tuple(left_out), len(views), floor, lesson
+            FORMAT, fitted.wrapper, declared, tuple(sorted(known)), tuple(left_out), len(views), floor, lesson, types
         )
         trial = review_trial(aligned, {n: views[n] for n in fitted.withheld}, fitted.first)
         names = [f"{part.label} “{part.samples[0]}”".strip() for part in left_out]

@@ -42,6 +42,8 @@ def unlink_site(db: Connection, site: str) -> None:
 def link_site(db: Connection, site: str, id_name: str, settings: Mapping[str, Any]) -> None:
     """The KB has the site's facts, and the view `site_pages` its pages."""
     run_script(db, "linking/things", site=site, id_name=id_name)
+    run_script(db, "page_paths")
+    run_script(db, "linking/tabs")
     run_script(db, "linking/keys", key=settings.get("key", []))
     run_script(db, "linking/candidates")
     if scalar(db, "SELECT count(*) FROM candidates"):

@@ -1,5 +1,6 @@
 """Chooses the fields that fill a table's columns on one site."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -28,6 +29,7 @@ class SiteField(NamedTuple):
     relation: str | None
     holders: int
     types: frozenset[str]
+    page_types: frozenset[str] = frozenset()
 
 
 SUBJECT, PAGE = Source("subject"), Source("page")
@@ -53,6 +55,16 @@ def choose_sources(
             in_things = [PAGE, *in_things]
         chosen[name] = [*in_rows, *in_things]
     return chosen
+
+
+def filling_types(fields: Sequence[SiteField], chosen: Mapping[str, Sequence[Source]]) -> set[str]:
+    """The page types that fill half as many columns as the best one does, and the listings of their things."""
+    page_types = {own.source: own.page_types for own in fields}
+    filled = Counter(dict.fromkeys(frozenset[str]().union(*page_types.values()), 0))
+    for sources in chosen.values():
+        filled.update({name for source in sources for name in page_types.get(source, ())})
+    good = {name for name, columns in filled.items() if 2 * columns >= max(filled.values())}
+    return good | ({f"{name} listing" for name in good} & filled.keys())
 
 
 def _subject_column(table: Table) -> str | None:

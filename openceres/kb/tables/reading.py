@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -15,10 +16,16 @@ from openceres.kb.tables.updating import definition_of
 from openceres.kb.tables.views import view_name
 from openceres.site.home import Home
 from openceres.site.mistakes import suggest
+from openceres.site.page_types import type_key
 from openceres.site.tables import Table, load_table, place_in, table_path
 from openceres.store.database import Connection, identifier, literal, scalar
 
 _SOURCES = "SELECT site, column_name, kind, predicate, section FROM table_sources WHERE table_name = ? ORDER BY rank"
+_PAGE_TYPES = """
+SELECT page_type FROM triples WHERE list_contains(?::VARCHAR[], site)
+UNION SELECT page_type FROM records WHERE list_contains(?::VARCHAR[], site)
+ORDER BY page_type
+"""
 
 
 class ColumnOnSite(NamedTuple):
@@ -30,6 +37,7 @@ class ColumnOnSite(NamedTuple):
     filled: int
     rows: int
     example: str | None
+    page_types: list[str]
 
 
 @contextmanager
@@ -46,11 +54,15 @@ def describe_table(home: Home, name: str) -> list[ColumnOnSite]:
         sources = defaultdict(list)
         for site, column, kind, predicate, section in db.execute(_SOURCES, [name]).fetchall():
             sources[site, column].append(Source(kind, predicate, tuple(section)))
+        of_sites = (
+            "SELECT site, list(page_type ORDER BY page_type) FROM table_page_types WHERE table_name = ? GROUP BY site"
+        )
+        types = dict(db.execute(of_sites, [name]).fetchall())
         measures = ", ".join(f"(count({own}), mode({own}::VARCHAR))" for own in map(identifier, table.columns))
         query = f"SELECT site, count(*), [{measures}] FROM {view_name(name)} GROUP BY site"
         found = {site: (rows, cells) for site, rows, cells in db.execute(query).fetchall()}
     return [
-        ColumnOnSite(site, column, sources[site, column], filled, rows, example)
+        ColumnOnSite(site, column, sources[site, column], filled, rows, example, types.get(site, []))
         for site in published
         for rows, cells in [found.get(site, (0, [(0, None)] * len(table.columns)))]
         for column, (filled, example) in zip(table.columns, cells, strict=True)
@@ -71,4 +83,18 @@ def _opened(home: Home, name: str) -> Iterator[tuple[Connection, Table, list[str
             if site not in known:
                 place = place_in(table_path(home, name), "sites", position)
                 raise InputError(f"{place}: there is no site {site}.{suggest(site, known)} Remove it, or add the site.")
-        yield db, table, list(filter(table.takes, published))
+        taken = list(filter(table.takes, published))
+        # A site that has yet to publish may bring the type.
+        if table.page_types and all(site in published for site in known if table.takes(site)):
+            _check_page_types(db, table, taken, table_path(home, name))
+        yield db, table, taken
+
+
+def _check_page_types(db: Connection, table: Table, sites: Sequence[str], path: Path) -> None:
+    known = [own for (own,) in db.execute(_PAGE_TYPES, [sites, sites]).fetchall()]
+    for position, wanted in enumerate(table.page_types):
+        if known and type_key(wanted) not in map(type_key, known):
+            raise InputError(
+                f"{place_in(path, 'page_types', position)}: no site has the page type {wanted}."
+                f"{suggest(wanted, known)} Choose among {', '.join(known)}."
+            )

@@ -18,7 +18,7 @@ from openceres.page.text import label_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe
 from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Rules
-from openceres.pipeline.published import published_labels
+from openceres.pipeline.published import left_out_types, published_labels
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.cards import drop_second_copies
 from openceres.pipeline.stages.mending import Mender, store_extracted
@@ -58,10 +58,13 @@ def run_stage(run: Run) -> StageOutcome:
     with run.write("extract", "crawl", *learned) as db:
         run.view_base(db, "crawl")
         run_script(db, "stages/record_names")
+        run_script(db, "page_paths")
         lists = list_extractor(site, run.home.root)
         rules, kept = _extract_all(run, db, model, taught, lists)
-        notices += kept
+        notices += [*kept, *_unmet_page_types(db, site, model)]
         copies = drop_second_copies(db) if site.kind == "auto" else 0
+        if site.method == "full":
+            run_script(db, "stages/extract_empty_tabs")
         run_script(db, "stages/extract_settle", standard=site.method == "full", identifiers=sorted(IDENTIFIERS))
         if learned:
             run_script(db, "stages/extract_origins")
@@ -71,6 +74,12 @@ def run_stage(run: Run) -> StageOutcome:
         if run.options.accept_held and run.options.held_run:
             _compare_with_shown(run, db, read_run(run.store, site.name, run.options.held_run))
         return _outcome(run, db, notices, copies)
+
+
+def _unmet_page_types(db: Connection, site: Site, model: StoredModel | None) -> Iterator[str]:
+    if site.page_types.keep or site.page_types.rename:
+        learned = [own["name"] for own in model.data.get("page_types", ())] if model and model.data else []
+        yield from site.page_types.unmet(learned, scalar(db, "SELECT list(DISTINCT page_type) FROM facts") or ())
 
 
 def _teach(run: Run) -> tuple[Taught, list[str]]:
@@ -195,6 +204,7 @@ def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Tau
     if comparable:
         settings: dict[str, object] = {"threshold": site.threshold, **site.extract.model_dump()}
         settings |= {"dropped": dropped + replaced, "new_subjects": SUBJECT in retaught}
+        settings["left_out_types"] = left_out_types(db, site)
         insert(db, "ruled_out", list(_ruled_out(db, rules)))
         run_script(db, "stages/extract_baseline", list_model=list_model, **settings)
         run_script(db, "stages/extract_values")

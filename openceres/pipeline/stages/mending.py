@@ -18,7 +18,7 @@ from openceres.page.text import label_key, shown_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, describe
 from openceres.pipeline.gates.checks import Check, Measure
 from openceres.pipeline.methods import method_options
-from openceres.pipeline.published import binds, published_labels, published_of
+from openceres.pipeline.published import binds, left_out_types, published_labels, published_of
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.seeding import seeds_for
 from openceres.store.database import Connection, dicts, insert, insert_arrow, scalar, schema_of, script
@@ -80,7 +80,8 @@ class Mender:
         if not binds(self.run):
             return []
         dropped = [label for label in published_labels(self.db) if self._is_ruled_out(label)]
-        rows = self.db.execute(script("stages/extract_losing"), {"dropped": dropped}).fetchall()
+        given = {"dropped": dropped, "left_out_types": left_out_types(self.db, self.run.site)}
+        rows = self.db.execute(script("stages/extract_losing"), given).fetchall()
         return [name for (name,) in rows]
 
     def _is_ruled_out(self, label: str) -> bool:

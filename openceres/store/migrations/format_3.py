@@ -1,10 +1,16 @@
-"""From format 2 to 3, which names each cell's record, and has no objects of format 1 and no state in a recipe."""
+"""From format 2 to 3, which names page types and records, and has no objects of format 1 or state in a recipe."""
 
 from openceres.store.database import scalar
 from openceres.store.migrations.step import DraftVersion, Json, Step
 
 _MARK = " without copies"
+# The next run learns the site's own types.
+_PAGE_TYPE = "CASE WHEN kind = 'list' THEN 'round-up' WHEN has_topic THEN 'page' ELSE 'listing' END"
 _EXTRACT = f"""
+ALTER TABLE facts ADD IF NOT EXISTS page_type VARCHAR;
+UPDATE facts SET page_type = {_PAGE_TYPE}
+FROM (SELECT page, kind, page IN (SELECT page FROM facts WHERE item IS NULL) AS has_topic FROM pages) AS typed
+WHERE typed.page = facts.page AND page_type IS NULL;
 ALTER TABLE pages ADD IF NOT EXISTS lacks_cards BOOLEAN DEFAULT false;
 UPDATE pages SET lacks_cards = true, recipe = replace(recipe, '{_MARK}', '') WHERE ends_with(recipe, '{_MARK}');
 ALTER TABLE changed_values ADD IF NOT EXISTS sign VARCHAR;
@@ -40,8 +46,12 @@ def _version(draft: DraftVersion) -> None:
             SELECT page, record, until, arg_min(object, position) AS name, min(position) AS position FROM given
             WHERE record IS NOT NULL AND regexp_matches(object, '\\pL') GROUP BY ALL
         )
-        SELECT given.*, if(gone.position <= coalesce(kept.position, gone.position), gone.name, kept.name) AS record_name
+        SELECT
+            given.*, {_PAGE_TYPE} AS page_type,
+            if(gone.position <= coalesce(kept.position, gone.position), gone.name, kept.name) AS record_name
         FROM given
+        JOIN (SELECT page, bool_or(item IS NULL) AS has_topic FROM given GROUP BY page) USING (page)
+        LEFT JOIN (SELECT page, kind FROM {draft.table("pages")}) USING (page)
         LEFT JOIN names AS gone ON (gone.page, gone.record) = (given.page, given.record) AND gone.until = given.until
         LEFT JOIN names AS kept ON (kept.page, kept.record) = (given.page, given.record) AND kept.until IS NULL
         ORDER BY given.page, given.position, given.since, given.id"""

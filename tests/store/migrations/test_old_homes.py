@@ -117,7 +117,7 @@ def test_every_fact_date_version_and_run_opens_in_the_present_format(old):
     [retired] = library.rows(home, "FROM triples WHERE object = '$12.50' AND site = 'books'")
     assert stored_page(home, "books", retired["snapshot"]).root.xpath(retired["xpath"])[0].text == "$12.50"
     assert len({entry.key.split("/")[3] for entry in home.store.entries("sites/books/versions")}) == 5
-    assert "Author" in [line.name for line in describe_site(home, "books").fields]
+    assert "Author" in [line.name for line in describe_site(home, "books").page_types[0].fields]
 
     with connect(None) as migrated, connect(None) as new:
         view_version(migrated, home.store, current_version(home.store, "books"))
@@ -207,8 +207,9 @@ def test_the_cells_of_format_2_gain_their_records_names():
     ) AS own(id, page, position, record, object, until)"""
     with connect(None) as db:
         db.execute(
-            f"CREATE VIEW spans AS SELECT *, 0 AS since, '' AS subject, '' AS predicate, '' AS relation FROM {cells}"
+            f"CREATE VIEW spans AS SELECT *, 0 AS since, NULL AS item, '' AS subject, '' AS predicate, '' AS relation FROM {cells}"
         )
+        db.execute("CREATE VIEW pages AS SELECT 'p' AS page, 'detail' AS kind, '' AS recipe")
         format_3.STEP.version(draft := DraftVersion(db, {}))
         names = db.execute(f"SELECT record_name FROM {draft.table('spans')} ORDER BY id").fetchall()
     assert [name for (name,) in names] == [*["Hardback"] * 3, *["Braille"] * 2, None]

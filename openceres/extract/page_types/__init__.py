@@ -1,0 +1,1 @@
+"""Gives each kind of page a name that a person would use, such as `product` or `issue listing`."""
