@@ -30,6 +30,10 @@ def teach(
     value: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="As the page shows it. Repeat it for a list.")
     ] = None,
+    cell: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=TEXT", help="In place of --value: the cells of one row of a group."),
+    ] = None,
     css: Annotated[str | None, typer.Option(metavar="SELECTOR", help="In place of --page and --value.")] = None,
     xpath: Annotated[str | None, typer.Option(metavar="PATH", help="In place of --page and --value.")] = None,
     attribute: Annotated[str | None, typer.Option(metavar="NAME", help="Take this attribute, such as src.")] = None,
@@ -48,10 +52,13 @@ def teach(
     value = [text, *(value or ())] if text else value
     if subject == bool(field and field.strip()):
         raise InputError("Give either --field NAME or --subject.")
-    if sum(map(bool, (page or value, css, xpath))) != 1 or bool(page) != bool(value):
-        raise InputError("Give --page and --value, or else --css or --xpath.")
+    if sum(map(bool, (value, cell, css, xpath))) != 1 or bool(page) != bool(value or cell):
+        raise InputError("Give --page and --value, --page and each --cell of a row, or else --css or --xpath.")
+    if cell and (subject or not all("=" in own for own in cell)):
+        raise InputError("Give --field with the group's name, and each cell with its name, as in --cell Size=M.")
+    rows = {page: {key.strip(): shown for key, _, shown in (own.partition("=") for own in cell)}} if cell else {}
     examples = {page: value[0] if len(value) == 1 else value} if page and value else {}
-    pointer = make_pointer(examples=examples, css=css, xpath=xpath, attribute=attribute)
+    pointer = make_pointer(examples=examples, rows=rows, css=css, xpath=xpath, attribute=attribute)
     located, name = Home.locate(home), field.strip() if field else SUBJECT
     settings = corrected(located, load_site(located, site))
     with open_tutor(located, settings) as tutor:

@@ -10,6 +10,7 @@ import msgspec
 from openceres.errors import InputError
 from openceres.extract.declared.agreement import figures
 from openceres.extract.declared.reader import Declared, declared_facts
+from openceres.extract.declared.variant_tables import with_shown_variants
 from openceres.extract.page_types.telling import PageType
 from openceres.extract.template.labels import colon_labels
 from openceres.extract.template.wording import is_placeholder
@@ -82,7 +83,7 @@ class WrapperExtractor:
         facts = list(_as_witnesses(_with_sound_prices(facts), page.language))
         if not facts or any(fact.item is None for fact in facts):
             facts += declared_facts(self.learned.declared, page, result.subject, result.subject_xpath, facts)
-        return facts
+        return with_shown_variants(facts)
 
     def unfamiliar_labels(self, page: Page) -> set[str]:
         facts = self.read(page).facts

@@ -12,11 +12,15 @@ SUBJECT = ""
 
 
 class Pointer(BaseModel):
-    """`examples` has the value as shown, by page. A list of values asks for all of their kind on each page."""
+    """`examples` has the value as shown, by page. A list of values asks for all of their kind on each page.
+
+    `rows` has the cells of one row, by page. It asks for all the rows like it, as records.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     examples: dict[str, str | tuple[str, ...]] = {}
+    rows: dict[str, dict[str, str]] = {}
     css: str | None = None
     xpath: str | None = None
     attribute: str | None = None
@@ -46,10 +50,18 @@ class Pointer(BaseModel):
                 raise ValueError(f"{page} needs the value that it shows")
         return examples
 
+    @field_validator("rows")
+    @classmethod
+    def _one_row(cls, rows: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        texts = [text for cells in rows.values() for cell in cells.items() for text in cell]
+        if rows and (len(rows) > 1 or len(texts) < 4 or not all(map(str.strip, texts))):
+            raise ValueError("give one row of two cells or more, such as {rows: {PAGE: {Size: M, Price: $46}}}")
+        return rows
+
     @model_validator(mode="after")
     def _points_one_way(self) -> "Pointer":
-        if sum(map(bool, (self.examples, self.css, self.xpath))) != 1:
-            raise ValueError("give one of examples, css and xpath, such as {examples: {PAGE: VALUE}}")
+        if sum(map(bool, (self.examples, self.rows, self.css, self.xpath))) != 1:
+            raise ValueError("give one of examples, rows, css and xpath, such as {examples: {PAGE: VALUE}}")
         if self.selector:
             self.compile()
         return self

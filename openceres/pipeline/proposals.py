@@ -71,6 +71,11 @@ def choices(tutor: Tutor, site: Site, name: str, pointer: Pointer, at: int | Non
         if not any(found):
             raise InputError(f"{pointer.selector} matches nothing on the {len(sample)} pages that were tried.")
         return [Choice(pointer, pointer.selector, _effects(name, sample, found))]
+    if pointer.rows:
+        sample, group = tutor.group(pointer)
+        found = [[", ".join(hit.value.text for hit in row.hits) for row in group.rows(own.view)] for own in sample]
+        pointer = Pointer(rows={tutor.page_named(page): cells for page, cells in pointer.rows.items()})
+        return [Choice(pointer, group.describe(), _effects(name, sample, found))]
     given = {tutor.page_named(page): shown for page, shown in pointer.examples.items()}
     pointer = pointer.model_copy(update={"examples": given})
     sample, readings = tutor.readings(name, pointer, at)

@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 from openceres._wording import count
 from openceres.errors import InputError
 from openceres.extract.evidence.candidates import Example
+from openceres.extract.evidence.example_rows import learn_group
+from openceres.extract.evidence.groups import TaughtGroup
 from openceres.extract.evidence.readings import ExampleReader, Reading
 from openceres.extract.evidence.shown import ShownPage
 from openceres.extract.evidence.spotting import find_spots, similar_texts
@@ -42,6 +44,13 @@ _STORED = f"""(
     UNION ALL
     SELECT *, 'unchanged' FROM {_PUBLISHED} ANTI JOIN pages USING (page)
 )"""
+
+_FIRST_ROWS = """
+    SELECT page, list([label, object] ORDER BY position) FROM old_spans
+    WHERE until IS NULL AND basis = 'taught' AND section = [?] AND page IN (SELECT unnest(?::VARCHAR[]))
+    GROUP BY page, record
+    QUALIFY row_number() OVER (PARTITION BY page ORDER BY count(*) DESC, record) = 1
+    ORDER BY page"""
 
 
 class Tutor:
@@ -107,6 +116,18 @@ class Tutor:
             raise InputError("The examples are on their pages, but not in one slot. Give a CSS selector instead.")
         return sample, readings
 
+    def group(self, pointer: Pointer) -> tuple[list[ShownPage], TaughtGroup]:
+        """The sample, and the rules for the rows that are like the example."""
+        [(given, cells)] = pointer.rows.items()
+        sample = self.sample([page := self.page_named(given)])
+        if not sample or sample[0].page.name != page:
+            raise InputError(f"{page} is too large to be read. Take the example from another page.")
+        for value in cells.values():
+            _require_shown(sample[0], value, None)
+        if not _gives(group := learn_group(sample, cells), sample[0], cells):
+            raise InputError(f"The cells are on {page}, but not in one row. Give texts of one row, card or list item.")
+        return sample, group
+
     def teach(self) -> dict[str, dict[str, Any]]:
         """What a `Corrector` takes. A field whose example is at fault is left out of this run, with a notice."""
         stored = self._run.base.taught if self._run.base else {}
@@ -115,6 +136,11 @@ class Tutor:
             entry, before = {"pointer": pointer.model_dump(mode="json", exclude_defaults=True)}, stored.get(name)
             if pointer.selector:
                 taught[name] = entry
+            elif pointer.rows:
+                is_known = before and before["pointer"] == entry["pointer"] and before["rules"]
+                taught[name] = entry | self._group(
+                    name, pointer, TaughtGroup.stored_in(before) if before and is_known else None
+                )
             elif before and before["pointer"] == entry["pointer"] and before.get("rules") != []:
                 taught[name] = before | ({} if "rules" in before else self._learned_again(name, pointer))
                 if (rule := TaughtRule.stored_in(taught[name])).fields:
@@ -123,6 +149,30 @@ class Tutor:
                 taught[name] = entry | self._learned(name, self.brought_up_to_date(name, pointer))
             self.notices += [doubt] if (doubt := taught[name].get("doubt")) else []
         return taught
+
+    def _group(self, name: str, pointer: Pointer, known: TaughtGroup | None) -> dict[str, Any]:
+        if known:
+            return self._group_found_again(name, known).as_stored()
+        try:
+            return self.group(pointer)[1].as_stored()
+        except InputError as error:
+            return TaughtGroup().as_stored() | {
+                "doubt": f"{title_of(name)} could not be taught, and is left out. {error}"
+            }
+
+    def _group_found_again(self, name: str, group: TaughtGroup) -> TaughtGroup:
+        """Where the rules now miss a changed page's rows, one that was published there is the example."""
+        changed = spread(page for page, change in self._changes.items() if change in ("changed", "moved"))
+        rows = dict(self._db.execute(_FIRST_ROWS, [name, changed[: 20 * _CHANGED_PAGES]]).fetchall())
+        sample = self._shown(list(rows)[:_CHANGED_PAGES], _FEWEST_PAGES)
+        missed = [shown for shown in sample if not group.rows(shown.view)]
+        for at, shown in enumerate(missed[:_FEWEST_PAGES]):
+            moved = learn_group([*missed[at:], *missed[:at]], dict(rows[shown.page.name]))
+            agreed = sum(_gives(moved, own, dict(rows[own.page.name])) for own in missed)
+            if agreed >= max(min(2, len(self._changes)), len(missed) / 2):
+                self.notices.append(f"{title_of(name)} has moved, and was found again on {count(agreed, 'page')}.")
+                return TaughtGroup([*group.rules[-_MOST_FIELDS:], *moved.rules])
+        return group
 
     def brought_up_to_date(self, name: str, pointer: Pointer) -> Pointer:
         """The page of an example from an earlier day may show another value by now: the published one."""
@@ -233,6 +283,12 @@ class Tutor:
                     self._pages[key] = ShownPage(page, self.extractor.learned(page)[1])
                 sample.append(self._pages[key])
         return sample
+
+
+def _gives(group: TaughtGroup, page: ShownPage, cells: Mapping[str, str]) -> bool:
+    wanted = {(name, shown_key(text)) for name, text in cells.items()}
+    rows = group.rows(page.view)
+    return any(wanted <= {(hit.predicate.name, shown_key(hit.value.text)) for hit in row.hits} for row in rows)
 
 
 def _is_list(pointer: Pointer) -> bool:

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from openceres.errors import InputError
+from openceres.extract.evidence.groups import TaughtGroup
 from openceres.extract.evidence.taught import TaughtRule
 from openceres.extract.learned import Learned
 from openceres.extract.wrapper.language import Field, Keyed, Rows, Rule
@@ -114,7 +115,8 @@ def _where(row: dict[str, Any], version: Version, program: Learned | None) -> st
 def _taught_place(version: Version, name: str) -> str | None:
     if not (entry := version.taught.get(name)):
         return None
-    return Pointer(**entry["pointer"]).selector or TaughtRule.stored_in(entry).describe()
+    pointer = Pointer(**entry["pointer"])
+    return pointer.selector or (TaughtGroup if pointer.rows else TaughtRule).stored_in(entry).describe()
 
 
 def _ending(place: str) -> str:

@@ -139,6 +139,13 @@ class Site(_Section):
             raise ValueError("every field needs a name")
         return fields
 
+    @field_validator("subject")
+    @classmethod
+    def _one_text(cls, subject: Pointer | None) -> Pointer | None:
+        if subject and subject.rows:
+            raise ValueError("a subject is one text, so give examples, css or xpath")
+        return subject
+
     @property
     def linking(self) -> dict[str, Any]:
         """What a version takes along, so that any home links its facts alike."""

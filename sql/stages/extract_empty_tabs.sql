@@ -2,7 +2,7 @@
 
 CREATE TEMP TABLE empty_tabs AS
 WITH topics AS (
-    SELECT page, lower(min(subject)) AS subject, list(DISTINCT hash(object)) AS objects
+    SELECT page, lower(min(subject)) AS subject, list(DISTINCT hash(object)) AS objects, hash(min(subject)) AS name
     FROM facts
     GROUP BY page
     HAVING count(item) = 0
@@ -12,12 +12,21 @@ named AS (
 ),
 below AS (
     SELECT *, unnest(paths_above(page)) AS path FROM named WHERE page IN (SELECT page FROM pages WHERE NOT reused)
+),
+-- Where a thing's address has no page, as with /7/change and /7/history, the fullest of its tabs stands for it.
+above AS (
+    SELECT *, page_path(page) AS path FROM topics
+    UNION ALL
+    SELECT *, paths_above(page)[1] AS path FROM topics
+    WHERE regexp_matches(path, '(^|/)\d+$') AND NOT regexp_matches(page_path(page)[length(path) + 1:], '\d')
+    QUALIFY row_number() OVER (PARTITION BY path ORDER BY len(objects) DESC, page) = 1
 )
 SELECT DISTINCT below.page
 FROM below
-JOIN topics AS above ON page_path(above.page) = path
--- A page with a name of its own is another thing, however little it says.
-WHERE list_has_all(above.objects, below.objects) AND (is_shared OR contains(above.subject, trim(below.subject, '/ ')));
+JOIN above USING (path)
+WHERE below.page <> above.page AND list_has_all(list_append(above.objects, above.name), below.objects)
+    -- A page with a name of its own is another thing, however little it says.
+    AND (is_shared OR contains(above.subject, trim(below.subject, '/ ')) OR ends_with(below.subject, ': ' || above.subject));
 
 INSERT INTO second_copies SELECT DISTINCT page, subject FROM facts SEMI JOIN empty_tabs USING (page);
 DELETE FROM facts WHERE page IN (FROM empty_tabs);

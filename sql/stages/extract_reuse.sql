@@ -9,7 +9,7 @@ WHERE recipe = getvariable('recipe') AND NOT getvariable('reextract')
     AND NOT (lacks_cards AND EXISTS (FROM crawl.left_out WHERE outcome = 'gone'))
     AND page NOT IN (
         SELECT page FROM (SELECT page, unnest(paths_above(page)) AS path FROM old_pages WHERE lacks_cards)
-        WHERE path IN (SELECT page_path(page) FROM crawl.pages WHERE change <> 'unchanged')
+        WHERE path IN (SELECT unnest([page_path(page), paths_above(page)[1]]) FROM crawl.pages WHERE change <> 'unchanged')
     );
 
 INSERT INTO facts BY NAME

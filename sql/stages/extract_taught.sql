@@ -3,7 +3,9 @@
 CREATE TEMP TABLE parsed AS SELECT page FROM pages WHERE NOT reused;
 
 CREATE TEMP TABLE taught_before AS
-SELECT DISTINCT label AS name, page FROM old_spans WHERE until IS NULL AND basis = 'taught';
+SELECT DISTINCT if(section[1] IN (SELECT name FROM taught WHERE entry ->> 'scope' = 'group'), section[1], label) AS name, page
+FROM old_spans
+WHERE until IS NULL AND basis = 'taught';
 
 -- An unchanged page keeps what it had.
 CREATE TEMP TABLE taught_now AS

@@ -84,3 +84,13 @@ def test_a_tab_that_only_repeats_its_page_gives_nothing_until_they_differ(home, 
     assert {(row["page"], row["things"]) for row in library.rows(home, tabs) if "reviews" in row["page"]} == {
         ("1/reviews.html", 1)
     }
+
+
+def test_the_fullest_tab_stands_for_an_address_without_a_page(home, tmp_path):
+    for n in range(8):
+        (tmp_path / f"site/{n}").mkdir(parents=True)
+        title, history = library.book(n)[0], library.page(n, dict.fromkeys(("Pages", "Price")))
+        (tmp_path / f"site/{n}/view.html").write_text(library.page(n))
+        (tmp_path / f"site/{n}/log.html").write_text(history.replace(title, f"History: {title}"))
+    library.run(home, tmp_path / "site")
+    assert library.current_facts(home) == library.expected_facts(range(8))

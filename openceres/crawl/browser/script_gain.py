@@ -18,6 +18,8 @@ _FURNITURE = frozenset({"nav", "header", "footer", "aside", "button", "label"})
 
 
 def scripts_add_facts(served: Page, rendered: Page) -> bool:
+    if _second_pages(rendered) - _second_pages(served):
+        return True
     before, after = _content(served), _content(rendered)
     unmatched = Counter(field.text for field in before)
     gained = []
@@ -30,6 +32,14 @@ def scripts_add_facts(served: Page, rendered: Page) -> bool:
     replaced_placeholder = any(left > 0 and PLACEHOLDER.fullmatch(text) for text, left in unmatched.items())
     fills_a_value = any(_follows_label(field, rendered) for field in gained)
     return replaced_placeholder or fills_a_value or any(_grew(before, gained, links) for links in (False, True))
+
+
+def _second_pages(page: Page) -> set[str]:
+    """A pager is only a few characters, but the rest of a list lies behind it."""
+    links = (link for link in page.root.iter("a") if "".join(map(str, link.itertext())).strip() == "2")
+    return {
+        href for link in links if "2" in (href := link.get("href", "")) and not href.startswith(("#", "javascript:"))
+    }
 
 
 def _content(page: Page) -> list[Field]:

@@ -202,7 +202,8 @@ class Visitor:
         if is_start:
             self._links.follow_by_default(not is_list)
         if is_list:
-            if not self._links.add_listed(read_url_list(reply.body).urls, visit):
+            # A page may link to the feed of an empty blog.
+            if not self._links.add_listed(read_url_list(reply.body).urls, visit) and not self._is_extra(visit):
                 raise FetchError("the sitemap lists no URL", transient=False)
             self._home = urls.origin(url) if is_start else self._home
         elif visit.foreign_sitemap:
@@ -271,6 +272,9 @@ class Visitor:
             if not await self._missing.is_only_for_missing(url, viewed.rendered, other_page):
                 raise FetchError(STAND_IN, transient=False, answer=Answer(viewed.body, viewed.charset))
         return Rejection.NOT_FOUND
+
+    def _is_extra(self, visit: Visit) -> bool:
+        return visit is not self._start and bool(self._links.following) and not may_be_sitemap(visit.url)
 
     def _answer(self, reply: Reply) -> Answer:
         return Answer(self._job.credentials.redact(reply.body), reply.charset)

@@ -59,6 +59,9 @@ def declared_facts(
 
     facts = list(map(fact_of, _statements(page, entities, topics, subject, declared.site_wide)))
     records = variants.read_variants(page, _product(subject, topics, [*shown, *facts], page.language))
+    if len(records) == 1:
+        given = {own.relation or standard_relation(own.predicate) for own in (*shown, *facts) if own.record is None}
+        return facts + [fact_of(own) for own in records[0] if own.relation not in given]
     first = 1 + max((fact.record or 0 for fact in shown), default=0)
     return facts + [fact_of(own, number) for number, record in enumerate(records, first) for own in record]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml.etree import _Element
 
-from openceres.extract.declared.agreement import stock_term
+from openceres.extract.declared.agreement import figures, stock_term
 from openceres.extract.declared.embedded import objects_named, text_in
 from openceres.extract.declared.statement import MACHINE_NUMBER, Statement, stated
 from openceres.extract.declared.topic import likeness
@@ -25,6 +25,7 @@ Variants = list[list[Statement]]
 
 _LISTS = ("variants", "variations")
 _LIST_KEY = re.compile(r'"varia(?:nt|tion)s"\s*:\s*\[')
+_LIST_VARIABLE = re.compile(r"\s*(?:var|let|const) \w*[vV]aria(?:nt|tion)s\s*=\s*(?=\[)")
 _JSON_ATTRIBUTE = re.compile(rb""" (data-[\w-]{0,30}(?:varia|product)[\w-]{0,30})=["'][\[{]""")
 # For each relation, the keys that shop software has for it, the most telling first.
 _KEYS = {
@@ -46,7 +47,11 @@ def variants_in_json(page: Page, name: str, prices: Collection[float]) -> Iterat
         listed: list[Any] = next((holder[key] for key in _LISTS if isinstance(holder.get(key), list)), [])
         variants = [own for own in listed if isinstance(own, dict) and own.get("variation_is_visible") is not False]
         scale = _scale([_given(own, "price") for own in variants], prices)
-        yield [[*_options(own, holder, source), *_facts(own, scale, source)] for own in variants]
+        names = _menu_names(page) if variants else {}
+        yield [
+            [*_options(own, holder, names, source), *_shown_for(page, own), *_facts(own, scale, source)]
+            for own in variants
+        ]
 
 
 def variants_in_menu(page: Page, name: str) -> Iterator[Variants]:
@@ -69,6 +74,31 @@ def _holders(page: Page, name: str) -> Iterator[tuple[Mapping[str, Any], _Elemen
                     yield {"variants": held}, element
     if any(_LIST_KEY.search(script.text or "") for script, _ in page.scripts):
         yield from ((thing, script) for things, script in objects_named(page, name) for thing in things)
+    for script, _ in page.scripts:
+        if assignment := _LIST_VARIABLE.match(script.text or ""):
+            with suppress(ValueError, RecursionError):
+                yield {"variants": json_decoder().raw_decode(script.text or "", assignment.end())[0]}, script
+
+
+def _menu_names(page: Page) -> dict[str, str]:
+    """The order form's label for each key that it sends, such as `option1`."""
+    return {menu.get("name", ""): label for menu in page.root.iter("select") if (label := _option_name(menu))}
+
+
+def _shown_for(page: Page, variant: Mapping[str, Any]) -> Iterator[Statement]:
+    """Where the data has no prices, the page has a box for each variant, and its script shows the chosen one's."""
+    if _given(variant, "price") or not (sku := _given(variant, "sku")):
+        return
+    boxes = [own for own in page.root.iterfind(".//*[@id]") if own.get("id", "").endswith((f"-{sku}", f"_{sku}"))]
+    for box in boxes if len(boxes) == 1 else ():
+        texts = [(own, whole_text(own).strip()) for own in box.iter("*") if not len(own)]
+        amounts = [(own, text) for own, text in texts if mentions_money(text) and suits("price", text)]
+        # During a sale the box has the former price too, which is the higher one.
+        amounts.sort(key=lambda own: min(figures(own[1]), default=0))
+        for relation, (element, text) in zip(("price", "listPrice"), amounts if len(amounts) < 3 else (), strict=False):
+            yield from stated(relation, text, element)
+        if term := stock_term(whole_text(box)):
+            yield from stated("availability", term, box)
 
 
 def _belongs_to(element: _Element, name: str) -> bool:
@@ -106,7 +136,9 @@ def _facts(variant: Mapping[str, Any], scale: int | None, source: _Element) -> I
             yield own._replace(is_for_readers=relation in PRICE_OR_FORMER and not MACHINE_NUMBER.fullmatch(value))
 
 
-def _options(variant: Mapping[str, Any], holder: Mapping[str, Any], source: _Element) -> Iterator[Statement]:
+def _options(
+    variant: Mapping[str, Any], holder: Mapping[str, Any], menus: Mapping[str, str], source: _Element
+) -> Iterator[Statement]:
     given = next(filter(None, map(variant.get, ("attributes", "selectedOptions", "options"))), None)
     names = [text_in(own, "name") for own in holder["options"]] if isinstance(holder.get("options"), list) else []
     if isinstance(given, dict):
@@ -116,7 +148,8 @@ def _options(variant: Mapping[str, Any], holder: Mapping[str, Any], source: _Ele
     else:
         values = given if isinstance(given, list) else [variant.get(f"option{n}") for n in (1, 2, 3)]
         pairs = list(zip(names, map(text_in, values), strict=False))
-        pairs += [(key, text_in(value)) for key, value in variant.items() if not pairs and _names_an_option(key)]
+        named = ((menus.get(key, key), text_in(value)) for key, value in variant.items())
+        pairs = pairs or [(name, value) for name, value in named if names_an_option(name)]
     for name, value in pairs:
         yield from _option(name, value, source)
 
@@ -126,7 +159,7 @@ def _option(name: str, value: str, source: _Element) -> Iterator[Statement]:
         yield from (own._replace(relation=None, is_for_readers=True) for own in stated(name, value, source))
 
 
-def _names_an_option(text: str) -> bool:
+def names_an_option(text: str) -> bool:
     return is_word(text, "option") or standard_relation(text) in ("color", "material")
 
 
@@ -136,7 +169,7 @@ def _option_name(menu: _Element) -> str | None:
         return None
     labels = (own for own in form.iter("label") if own.get("for", "-") == menu.get("id") or menu in own)
     texts = [*(own.text or whole_text(own) for own in labels), menu.get("aria-label", ""), menu.get("name", "")]
-    return next(filter(_names_an_option, (label_text(_OPTION_KEY.sub("", text.strip(" *\n"))) for text in texts)), None)
+    return next(filter(names_an_option, (label_text(_OPTION_KEY.sub("", text.strip(" *\n"))) for text in texts)), None)
 
 
 def _is_prompt(choice: _Element, label: str) -> bool:

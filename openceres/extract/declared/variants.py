@@ -35,20 +35,26 @@ class Product(NamedTuple):
 
 
 def read_variants(page: Page, product: Product) -> list[list[Statement]]:
-    """From the first source that has any. A record opens with the variant's name, which keeps its ids stable."""
+    """From the first source that has any. A record opens with the variant's name, which keeps its ids stable.
+
+    A product that comes in one form only has one record, with nothing but its codes.
+    """
+    codes: list[Statement] = []
     sources: Iterable[Iterable[list[Statement]]] = chain(
         map(_of_group, product.entities),
         map(_of_offers, product.entities),
         variants_in_json(page, product.name, product.prices),
         variants_in_menu(page, product.name),
     )
-    for source in sources:
+    for source in map(list, sources):
+        if len(source) == 1 and not codes:
+            codes = [own for own in source[0] if own.relation in ("sku", "gtin")]
         records = [record for variant in source if (record := _named(variant, product))]
         distinct = {tuple(own.value for own in record if own.relation not in _CHANGING): record for record in records}
         # Offers that nothing but their price tells apart are sellers' or customers', and no variants.
         if 1 < len(distinct) == len({tuple(own.value for own in record) for record in records}) <= MOST_VARIANTS:
             return list(distinct.values())
-    return []
+    return [codes] if codes else []
 
 
 def _named(variant: Sequence[Statement], product: Product) -> list[Statement]:
@@ -58,12 +64,16 @@ def _named(variant: Sequence[Statement], product: Product) -> list[Statement]:
     codes = (facts[code].value for code in _CODES if code in facts)
     if not (name := " / ".join(own.value for own in options) or next(filter(None, chain(given, codes)), "")):
         return []
-    name = name if has_letter(name) else f"{product.name} – {name}"
     priced = (
         own._replace(unit=own.unit or product.currency) if own.relation in PRICE_OR_FORMER else own
         for own in reversed(facts.values())
     )
-    return [Statement("variant", name, variant[0].source, None), *options, *priced]
+    return [Statement("variant", variant_name(name, product.name), variant[0].source, None), *options, *priced]
+
+
+def variant_name(options: str, product: str) -> str:
+    """A record is known by its first cell with a letter, which a size such as 42 lacks."""
+    return options if has_letter(options) else f"{product} – {options}"
 
 
 def _of_group(group: Entity) -> Iterator[list[Statement]]:

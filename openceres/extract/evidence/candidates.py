@@ -74,7 +74,7 @@ class Candidates:
         for source in (source for source in spot if self.recurring(source.label) == source.label):
             level = len([*spot[0].text.element.iterancestors()]) - len([*source.text.element.iterancestors()])
             cost = 0.003 * level + 0.02 * bool(source.cut.split) + 0.01 * bool(source.cut.since)
-            for path in self._paths_to(source.text.element):
+            for path in self.paths_to(source.text.element):
                 if owner == THE_PAGE and len(follow(path, whole_page(page.view))) > _MOST_ALIKE * len(example.values):
                     continue
                 field = Field(Predicate(example.name, "taught"), path, source.cut)
@@ -123,14 +123,14 @@ class Candidates:
                     found[n, owner] += page.texts(element, field.cut)
         return found
 
-    def _paths_to(self, element: _Element) -> Iterable[Path]:
+    def paths_to(self, element: _Element) -> Iterable[Path]:
         """Of paths that find the same, the earlier is less likely to go astray on a page that the sample lacks."""
         root, *line = *reversed(list(element.iterancestors())), element
         top = (Step(str(root.tag)),)
         common = top + tuple(self.step(each, _COMMON) for each in line)
         named = top + tuple(map(self.step, line))
         exact = top + tuple(Step(str(each.tag), self.names(each)) for each in line)
-        placed = top + tuple(replace(self.step(each, _COMMON), nth=_position(each)) for each in line)
+        placed = top + tuple(replace(self.step(each, _COMMON), nth=position_of(each)) for each in line)
         found = [common[:-2] + named[-2:], common, common[:2] + named[2:]]
         found += [common[:-1] + exact[-1:], common[:-4] + exact[-4:]]
         for at in [at for at in reversed(range(len(line))) if named[at].names][:_ANCHORS]:
@@ -190,5 +190,5 @@ def _span(text: Value) -> Hashable:
     return (text.pieces[0].index, text.pieces[-1].index) if text.pieces else text.text
 
 
-def _position(element: _Element) -> int:
+def position_of(element: _Element) -> int:
     return 1 + len(list(element.itersiblings(str(element.tag), preceding=True)))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 
+from openceres.extract.evidence.groups import TaughtGroup, with_group
 from openceres.extract.evidence.owners import THE_PAGE, OwnedPage, Owner, Scope, owner_of
 from openceres.extract.evidence.taught import TaughtRule, Values
 from openceres.extract.wrapper.cutting import Value, cut_element
@@ -37,8 +38,11 @@ class Corrector:
         self._renamed = renamed
         self._finders: dict[str, Callable[[OwnedPage], Values]] = {}
         self._scopes: dict[str, Scope] = {}
+        self._groups: dict[str, TaughtGroup] = {}
         for name, entry in taught.items():
-            if (pointer := Pointer(**entry["pointer"])).selector:
+            if (pointer := Pointer(**entry["pointer"])).rows:
+                self._groups[name] = TaughtGroup.stored_in(entry)
+            elif pointer.selector:
                 self._finders[name] = SelectorFinder(pointer)
             elif (rule := TaughtRule.stored_in(entry)).fields:
                 self._finders[name], self._scopes[name] = rule.values, rule.scope
@@ -59,15 +63,21 @@ class Corrector:
         facts = [fact for fact in learned if not self._is_replaced(fact, replaced)]
         # A taught fact takes its subject, section and numbers from a learned one of the same owner.
         models = {owner_of(fact): fact for fact in reversed(learned)}
+
+        def topic() -> Fact:
+            own = models.get(THE_PAGE)
+            subject, xpath = (own.subject, own.subject_xpath) if own else find_subject(page)
+            return Fact(subject, "", "", 1, "", subject_xpath=xpath)
+
         for name, own in hits.items():
             for owner, values in own.items():
-                if owner not in models:
-                    subject, xpath = find_subject(page)
-                    models[owner] = Fact(subject, "", "", 1, "", subject_xpath=xpath)
-                facts += _facts(page, name, values, models[owner])
+                facts += _facts(page, name, values, models.get(owner) or topic())
         order = {owner: place for place, owner in enumerate(dict.fromkeys(map(owner_of, learned + facts)))}
         if len(order) > 1:
             facts.sort(key=lambda fact: order[owner_of(fact)])
+        for name, group in self._groups.items():
+            if rows := group.rows(shown.view):
+                facts, found = with_group(shown.view, facts, name, rows, topic()), [*found, name]
         return Corrected([_with_subject(page, fact, subjects) for fact in facts], found)
 
     def _is_replaced(self, fact: Fact, replaced: set[tuple[str, Scope]]) -> bool:

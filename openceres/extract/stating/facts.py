@@ -73,6 +73,7 @@ class _Writer:
         self.subject = text_of(self.leaves(marks.subject)) if marks.subject else page.title or page.name
         self.texts = {run: text for run in marks.runs if run.role in VALUES and (text := self._value(run))}
         self._keep_shown_values()
+        self._keep_shown_prices()
         self._keep_single_kinds()
         self._fields = self._unlabelled_fields()
 
@@ -138,6 +139,16 @@ class _Writer:
             for run in runs:
                 if run not in shown or (run.leaves < label.leaves) != is_before:
                     del self.texts[run]
+
+    def _keep_shown_prices(self) -> None:
+        """A page may hold the prices of all sizes, and show the chosen one's. That one is then the price."""
+        amounts = [run for run in self.texts if run.role == Role.BARE and run.kind in PRICE_OR_FORMER]
+        hidden = [run for run in amounts if self.leaves(run)[0].branch.style & Style.HIDDEN]
+        plain = [run for run in amounts if not self.leaves(run)[0].branch.style]
+        if plain and hidden:
+            if "price" in {run.kind for run in hidden} - {run.kind for run in plain}:
+                plain[-1].kind = "price"
+            self.texts = {run: text for run, text in self.texts.items() if run not in hidden}
 
     def _keep_single_kinds(self) -> None:
         """The surest stays. A record keeps the others as plain cells."""

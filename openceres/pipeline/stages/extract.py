@@ -204,6 +204,9 @@ def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Tau
     if comparable:
         settings: dict[str, object] = {"threshold": site.threshold, **site.extract.model_dump()}
         settings |= {"dropped": dropped + replaced, "new_subjects": SUBJECT in retaught}
+        # A taught group takes the place of learned records, and its own go when it does.
+        entries = (own.get(name, {}) for own in (taught, run.base.taught if run.base else {}) for name in retaught)
+        settings["records"] = site.extract.records and all(entry.get("scope") != "group" for entry in entries)
         settings["left_out_types"] = left_out_types(db, site)
         insert(db, "ruled_out", list(_ruled_out(db, rules)))
         run_script(db, "stages/extract_baseline", list_model=list_model, **settings)

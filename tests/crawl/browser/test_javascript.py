@@ -168,6 +168,7 @@ def test_without_a_browser_only_the_pages_that_need_one_fail(tmp_path):
         ("<dl><dt>Price<dd></dl>", "<dl><dt>Price<dd>9</dl>", True),
         ("<p>Loading…</p>", "<p>In stock</p>", True),
         ("<p>{{ stock }}</p>", "<p>3</p>", True),
+        ("", '<nav><a href="/page/1">1</a> <a href="/page/2">2</a></nav>', True),
         ("", "<p>Share this page with a friend</p>", False),
         ("", f"<nav>{'<p>Menu entry</p>' * 50}</nav>", False),
     ],

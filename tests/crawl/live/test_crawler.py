@@ -307,3 +307,12 @@ def test_the_usual_sitemap_is_tried_and_not_missed(is_there):
         server.pages["/sitemap.xml"] = sitemap("urlset", "url", [server.url("/orphan")]) if is_there else detail("Oops")
         result = crawl_server(server)
     assert (set(result.captured), result.failed, result.skipped) == ({"/", "/orphan"} if is_there else {"/"}, {}, {})
+
+
+def test_a_linked_feed_without_entries_is_no_failure():
+    feed = Reply(
+        '<?xml version="1.0"?><rss version="2.0"><channel></channel></rss>', headers={"Content-Type": "text/xml"}
+    )
+    with WebServer({"/": detail("Home", links("/blog/news/")), "/blog/news/": feed}) as server:
+        assert crawl_server(server).failed == {}
+        assert "/blog/news/" in server.paths()

@@ -4,6 +4,7 @@ from html import escape
 import pytest
 
 from openceres.extract.declared.reader import Declared, declared_facts
+from openceres.extract.declared.variant_tables import with_shown_variants
 from openceres.extract.rows import rows_of
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact
@@ -108,3 +109,35 @@ def test_the_choices_of_a_sole_menu_are_variants():
 )
 def test_what_is_no_variant_of_the_topic_gives_no_record(html):
     assert variants(html) == []
+
+
+def in_a_variable(*sizes):
+    data = [{"option1": size, "option2": None, "sku": sku} for size, sku, *_ in sizes]
+    return f"<script>var variations = {json.dumps(data)};</script>"
+
+
+def test_data_without_prices_takes_them_from_each_variants_box():
+    boxes = '<p id="v-FJ-1"><s>$50.00</s> <b>$40.50</b></p><p id="v-FJ-2" hidden><b>$46.00</b></p>'
+    choices = menu("Size", "S", "M").replace("<select", '<select name="option1"')
+    assert variants(f"{in_a_variable(*SIZES)}{boxes}<form>{choices}</form>") == [
+        {"variant": "S", "Size": "S", "sku": "FJ-1", "price": (40.5, "$"), "listPrice": "$50.00"},
+        {"variant": "M", "Size": "M", "sku": "FJ-2", "price": (46, "$")},
+    ]
+
+
+def test_the_code_of_a_sole_variant_is_the_products():
+    page = parse_page(f"<h1>{NAME}</h1>{in_a_variable(SIZES[0])}".encode())
+    facts = declared_facts(Declared(), page, NAME, None)
+    assert [(fact.predicate, fact.object, fact.record) for fact in facts] == [("sku", "FJ-1", None)]
+
+
+@pytest.mark.parametrize(("column", "sections"), [("Price", {("variants",)}), ("Chest", {("Sizes",)})])
+def test_a_table_of_offers_is_variants_and_a_size_chart_is_not(column, sections):
+    cells = [
+        Fact(NAME, label, text, 1, "", ("Sizes",), record=number)
+        for number, (size, _, price, _) in enumerate(SIZES, 1)
+        for label, text in (("Size", size), (column, price))
+    ]
+    facts = with_shown_variants(cells)
+    assert {fact.section for fact in facts} == sections
+    assert [fact.object for fact in facts if fact.predicate == "variant"] == ["S", "M"] * (column == "Price")

@@ -91,3 +91,15 @@ def test_a_price_is_read_whole_and_without_the_words_around_it(markup, price):
 def test_odd_pages_do_not_stop_a_site():
     odd = '<script type="application/json">true</script>' + "<div>" * 1500 + '<img src="/deep.jpg"><p>' + "9." * 500
     assert ("price", "$41.50") in unlabelled([shop_page(0) + odd, shop_page(1), "", "<img src=a.jpg>"])[1]
+
+
+def test_the_price_is_the_shown_one_among_those_of_all_sizes():
+    def sizes(n):
+        hidden = "".join(f'<li style="display:none"><span class="price">${40 + n + k}.50</span></li>' for k in (2, 4))
+        return f'<ul><li><span class="price">${40 + n}.50</span></li>{hidden * (n % 2)}</ul><button>Buy</button>'
+
+    found = unlabelled(site(lambda n: sizes(n) + table(basics(n))))
+    assert [{own for own in found[n] if own[1].startswith("$")} for n in (1, 2)] == [
+        {("price", "$41.50")},
+        {("price", "$42.50")},
+    ]

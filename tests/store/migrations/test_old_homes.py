@@ -206,9 +206,8 @@ def test_the_cells_of_format_2_gain_their_records_names():
         ('d', 'p', 2, 1, 'Braille', 6), ('e', 'p', 3, 1, '$4', 6), ('f', 'p', 0, NULL, 'Ann', NULL)
     ) AS own(id, page, position, record, object, until)"""
     with connect(None) as db:
-        db.execute(
-            f"CREATE VIEW spans AS SELECT *, 0 AS since, NULL AS item, '' AS subject, '' AS predicate, '' AS relation FROM {cells}"
-        )
+        others = "0 AS since, NULL AS item, '' AS subject, '' AS predicate, '' AS relation"
+        db.execute(f"CREATE VIEW spans AS SELECT *, {others} FROM {cells}")
         db.execute("CREATE VIEW pages AS SELECT 'p' AS page, 'detail' AS kind, '' AS recipe")
         format_3.STEP.version(draft := DraftVersion(db, {}))
         names = db.execute(f"SELECT record_name FROM {draft.table('spans')} ORDER BY id").fetchall()
