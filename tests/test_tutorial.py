@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ _STEPS = re.compile(r"```sh\n(.*?)```(?:\s*```text\n(.*?)```)?", re.DOTALL)
 
 def look_at_the_run_in_airflow(command, **where):
     command = [*shlex.split(command), "--port", str(free_port())]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **where) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **where) as process:
         try:
             url, login, password = read_banner(process)
             with Api(url) as api:
@@ -33,16 +34,27 @@ def look_at_the_run_in_airflow(command, **where):
 
 @pytest.mark.airflow
 def test_the_tutorial_gives_what_it_says(tmp_path):
+    text = (ROOT / "docs" / "tutorial.md").read_text()
+    for port in ("8701", "8702", "8703"):
+        text = text.replace(port, str(free_port()))
+    (serve, _), *steps, (up, _) = _STEPS.findall(text)
     environment = {name: value for name, value in os.environ.items() if name != "OPENCERES_HOME"} | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
         "PYTHONPATH": os.pathsep.join([str(ROOT), os.environ.get("PYTHONPATH", "")]),
+        **dict(re.findall(r"^export (\w+)=(.*)", text, re.MULTILINE)),
     }
-    where = {"cwd": tmp_path, "env": environment}
-    view = ""
-    for commands, expected in _STEPS.findall((ROOT / "docs" / "tutorial.md").read_text()):
-        if commands == "openceres up\n":
-            view = look_at_the_run_in_airflow(commands, **where)
-            continue
-        printed = subprocess.check_output(["sh", "-ec", commands], stdin=subprocess.DEVNULL, text=True, **where).split()
-        assert printed[len(printed) - len(expected.split()) :] == expected.split(), commands
-    assert all(price in view for price in ("$79.00", "$69.00", "$29.00", "$19.00"))
+    where = {"cwd": tmp_path, "env": environment, "text": True}
+    with subprocess.Popen(shlex.split(serve), stdin=subprocess.PIPE, stdout=subprocess.PIPE, **where) as sites:
+        try:
+            assert "are up" in sites.stdout.readline()
+            for commands, expected in steps:
+                if "changes_since" in commands:
+                    # The tutorial notes the time in whole seconds.
+                    time.sleep(1)
+                    print(file=sites.stdin, flush=True)
+                    assert "tomorrow" in sites.stdout.readline()
+                printed = subprocess.check_output(["sh", "-ec", commands], stdin=subprocess.DEVNULL, **where).split()
+                assert printed[len(printed) - len(expected.split()) :] == expected.split(), commands
+            assert "Warehouse" in look_at_the_run_in_airflow(up, **where)
+        finally:
+            sites.terminate()

@@ -7,7 +7,7 @@ from openceres.extract.declared.merging import merge_witnesses
 from openceres.extract.typed.evidence import Evidence, evidence_of
 from openceres.page.document import Page, runs_script
 from openceres.page.fact import Fact
-from openceres.page.relations import standard_relation
+from openceres.page.relations import relation_in_section, standard_relation
 
 
 class Naming(Protocol):
@@ -51,5 +51,7 @@ def rows_of(page: Page, facts: Sequence[Fact], naming: Naming | None = None) -> 
         places.add(place)
         label = predicate if predicate == fact.predicate or standard_relation(predicate) else fact.predicate
         link = None if fact.object_url and runs_script(fact.object_url) else fact.object_url
+        if fact.section and not relation:
+            relation = relation_in_section(label, fact.section)
         told = evidence_of(label, fact.object, language, relation, fact.stated)
         yield Row(position, fact, subject, predicate, link, told)

@@ -1,12 +1,13 @@
 """schema.org's name for what a label or a value plainly means, in any language."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from openceres.page.currencies import is_currency
 from openceres.page.text import match_key
 from openceres.page.values import read_value
-from openceres.page.vocabulary import word_lists
+from openceres.page.vocabulary import is_word, word_lists
 
 # The values of these may be all digits, and are still no quantities.
 IDENTIFIERS = frozenset({"sku", "gtin", "isbn", "mpn", "model", "productID", "postalCode", "telephone", "faxNumber"})
@@ -87,3 +88,16 @@ def _has_check_digit(digits: str) -> bool:
 @cache
 def _relations() -> dict[str, str]:
     return {match_key(label): relation for relation, labels in word_lists("labels").items() for label in labels}
+
+
+@lru_cache(maxsize=4096)
+def names_packaging(heading: str) -> bool:
+    return any(
+        is_word(own, "packaging") for word in re.findall(r"\w+", heading) for own in (word, word.removesuffix("s"))
+    )
+
+
+def relation_in_section(label: str, section: Sequence[str]) -> str | None:
+    """The weight of a package is not that of the thing in it."""
+    relation = standard_relation(label) if any(map(names_packaging, section)) else None
+    return f"package{relation.capitalize()}" if relation in ("weight", "width", "height") else None

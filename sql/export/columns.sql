@@ -35,7 +35,8 @@ GROUP BY row, heading;
 
 CREATE TABLE headings AS
 SELECT
-    heading, row_number() OVER (ORDER BY count(*) DESC, min(position)) AS rank,
+    heading,
+    row_number() OVER (ORDER BY if(getvariable('by_name'), lower(heading), ''), count(*) DESC, min(position)) AS rank,
     CASE
         WHEN getvariable('typed') AND 2 * count(one_number) >= count(*) THEN 'number'
         WHEN getvariable('typed') AND 2 * count(one_date) >= count(*) THEN 'date'

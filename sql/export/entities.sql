@@ -2,7 +2,11 @@
 
 CREATE TABLE held AS
 SELECT
-    * REPLACE (coalesce(array_to_string(section, ' > '), '') AS section),
+    * REPLACE (
+        coalesce(array_to_string(section, ' > '), '') AS section,
+        -- Sites word their stock in many ways.
+        if(relation = 'availability' AND term IS NOT NULL, term, object) AS object
+    ),
     min(position) OVER (PARTITION BY entity) AS row
 FROM facts;
 

@@ -15,7 +15,7 @@ WITH met AS (
         WHEN kind <> 'name' THEN a.is_head AND (b.is_head OR a.site = b.site)
         WHEN a.site = b.site THEN a.role = 'whole' AND b.role = 'whole'
         -- Kettle (red) is not Kettle (blue).
-        ELSE a.role <> b.role OR a.role = 'whole'
+        ELSE a.role <> b.role OR a.role IN ('whole', 'other')
     END
 )
 SELECT

@@ -18,10 +18,13 @@ WITH value_pairs AS (
             ELSE 0
         END AS least_cost,
         8 * a.other_holders > a.other_subjects AND 8 * b.other_holders > b.other_subjects AS is_common,
-        -- The values of one thing go together, so none may count for much.
+        -- Such as an ISIN or a maker's part number.
+        a.reading.number IS NULL AND a.reading.date IS NULL AND a.other_holders + b.other_holders = 0
+            AND a.object ~ '[A-Z][A-Z\d./-]{7,30}' AND a.object ~ '(.*\d){3}.*' AS is_code,
+        -- The values of one thing go together, so none but a code may count for much.
         least(
             -log2((a.other_holders + b.other_holders + 0.25) / (a.other_subjects + b.other_subjects + 1)),
-            CASE WHEN a.reading.date IS NULL THEN 3 WHEN a.relation = 'birthDate' THEN 6 ELSE 4 END
+            CASE WHEN is_code THEN 8 WHEN a.reading.date IS NULL THEN 3 WHEN a.relation = 'birthDate' THEN 6 ELSE 4 END
         ) AS rarity
     FROM compared AS pair
     JOIN compared_values AS a ON a.thing = pair.thing
@@ -40,6 +43,7 @@ SELECT
     END AS is_agreeing,
     coalesce(greatest(max(rarity) FILTER (agrees AND NOT is_name), 0), 0) AS support,
     arg_max(value, (rarity, value)) FILTER (agrees) AS value,
+    coalesce(bool_or(is_code OR (relation = 'birthDate' AND rarity > 4)) FILTER (agrees AND NOT is_name), false) AS is_telling,
     min(least_cost) AS least_cost, bool_and(is_common) AS is_common, any_value(reason) <> 'name' AS is_identified,
     site <> other_site AND min(relation) IN (
         'price', 'listPrice', 'availability', 'ratingValue', 'ratingCount', 'reviewCount', 'sku', 'image',
@@ -62,16 +66,26 @@ WITH weighed AS (
     WHERE is_agreeing OR NOT is_the_sites_own
     WINDOW others AS (PARTITION BY site, other_site, attribute)
 ),
+costed AS (
+    SELECT
+        *,
+        CASE WHEN NOT is_agreeing THEN greatest(
+            if(steadiness > 0.5, -log2(1 - steadiness), 0), if(is_worded_differently, 0, least_cost)
+        ) ELSE 0 END AS cost
+    FROM weighed
+),
 summed AS (
     SELECT
         thing, other_thing,
         sum(support) FILTER (is_agreeing AND NOT is_repeated) AS support,
-        sum(CASE WHEN NOT is_agreeing THEN greatest(
-            if(steadiness > 0.5, -log2(1 - steadiness), 0), if(is_worded_differently, 0, least_cost)
-        ) END) AS against,
+        -- Figures change together from day to day. And one who has that name and birthday may have changed clubs since.
+        sum(if(least_cost = 5, cost, 0)) + least(
+            sum(if(least_cost = 3, cost, 0)) + least(sum(if(least_cost = 0, cost, 0)), 6),
+            if(bool_or(is_telling), 2, 'infinity'::DOUBLE)
+        ) AS against,
         list(predicate ORDER BY predicate) FILTER (is_agreeing) AS agreeing,
         list(predicate ORDER BY predicate) FILTER (NOT is_agreeing) AS differing
-    FROM weighed
+    FROM costed
     GROUP BY thing, other_thing
 ),
 scored AS (

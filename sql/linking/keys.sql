@@ -18,12 +18,19 @@ WITH wanted AS (
     FROM linking.predicates, unnest(getvariable('key')::VARCHAR[]) AS given(label)
     WHERE site = getvariable('site') AND label_stem(label) IN (label_stem(predicate), label_stem(relation))
 )
-SELECT thing, relation, object, label
+SELECT
+    thing, relation, object, label,
+    relation = 'alternateName' OR regexp_full_match(
+        predicate,
+        '(alternat\w+|original|english|japanese|romaji|native|other|full|birth)( (title|name)s?(\(s\))?)|english|japanese|romaji'
+            || '|synonyms?|also known as|aka|originaltitel|titre original|t[ií]t[uo]lo originale?',
+        'i'
+    ) AS is_other_name
 FROM triples
 LEFT JOIN wanted USING (predicate)
 JOIN site_things AS things ON things.page = triples.page AND things.subject = triples.subject
     AND things.item IS NOT DISTINCT FROM triples.item AND things.retired_at IS NOT DISTINCT FROM triples.retired_at
-WHERE site = getvariable('site') AND (relation IN ('gtin', 'isbn', 'sku', 'sameAs') OR label IS NOT NULL);
+WHERE site = getvariable('site') AND (relation IN ('gtin', 'isbn', 'sku', 'sameAs') OR label IS NOT NULL OR is_other_name);
 
 INSERT INTO linking.keys
 WITH split_names AS (
@@ -41,7 +48,7 @@ codes AS (
     FROM identifying_facts
     WHERE relation IN ('gtin', 'isbn')
 ),
--- A name's `role` tells what kind of remark was cut off, and an address's how the thing came by it.
+-- A name's `role` tells what kind of remark was cut off or that it is an `other` name, and an address's how the thing came by it.
 found AS (
     SELECT thing, 'name' AS kind, text_key(regexp_replace(subject, '^([^\d ,]+), ([^\d,(]+)$', '\2 \1')) AS key,
         'whole' AS role, true AS is_plain
@@ -59,6 +66,15 @@ found AS (
         count(*) OVER (PARTITION BY parts.mark) > most
     FROM split_names
     WHERE parts.core <> ''
+    UNION ALL
+    -- Some sites put the family name first, without a comma.
+    SELECT thing, 'name', text_key(regexp_replace(subject, '^(\S+) (\S+)$', '\2 \1')), 'other', false
+    FROM split_names
+    WHERE subject ~ '[^\d\s,]{2,} [^\d\s,]{2,}'
+    UNION ALL
+    SELECT DISTINCT thing, 'name', text_key(object), 'other', false
+    FROM identifying_facts
+    WHERE is_other_name AND length(object) BETWEEN 4 AND 150
     UNION ALL SELECT DISTINCT thing, 'gtin', gtin_of(code, relation), '', NULL FROM codes
     UNION ALL
     SELECT DISTINCT thing, 'sku', lower(object), '', NULL

@@ -3,9 +3,11 @@ from datetime import date
 
 import pytest
 
+from openceres.extract.rows import rows_of
 from openceres.extract.typed.evidence import evidence_of
 from openceres.extract.typed.slots import SlotValue, settle_slots, settled
-from openceres.page.fact import Stated
+from openceres.page.document import parse_page
+from openceres.page.fact import Fact, Stated
 from openceres.page.relations import IDENTIFIERS
 from openceres.store.database import connect, insert, run_script
 from tests.support import library
@@ -147,3 +149,9 @@ def test_one_changed_page_settles_the_pages_that_are_not_read_again(home, folder
     (folder / "1.html").write_text(library.page(1, {"Published": "25/03/2021"}))
     assert library.run(home, folder, method="colon").stages["extract"].counts["extracted"] == 1
     assert first_date() == date(2021, 3, 4)
+
+
+def test_a_packages_weight_is_not_the_things():
+    facts = [Fact("Kettle", "Weight", "2 kg", 1, "", section) for section in (("Shipping details",), ("Details",))]
+    told = [row.evidence for row in rows_of(parse_page(b"<h1>Kettle</h1>"), facts)]
+    assert [own.relation or own.by_label for own in told] == ["packageWeight", "weight"]

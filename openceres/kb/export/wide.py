@@ -17,7 +17,9 @@ _CELLS_AT_ONCE = 1_000_000
 _SPOOLED = pa.schema(
     {"number": pa.float64(), "date": pa.date32(), "item": pa.int32(), "record": pa.int32()}
     | {"section": pa.list_(pa.string())}
-    | dict.fromkeys(("entity", "subject", "site", "page", "predicate", "relation", "object", "unit"), pa.string())
+    | dict.fromkeys(
+        ("entity", "subject", "site", "page", "predicate", "relation", "object", "unit", "term"), pa.string()
+    )
 )
 # Each type of column, and how to take its value from a row of `contents`.
 _TYPES: dict[str, tuple[pa.DataType, Callable[[dict[str, Any]], object]]] = {
@@ -57,7 +59,7 @@ def widened(facts: pa.RecordBatchReader, by_entity: bool, typed: bool) -> Iterat
                 )
                 run_script(db, "kb/readings")
                 run_script(db, "export/entities" if by_entity else "export/wide")
-                run_script(db, "export/columns", typed=typed)
+                run_script(db, "export/columns", typed=typed, by_name=by_entity)
                 yield _table(db, keys)
         except duckdb.IOException as error:
             raise OpenCeresError(f"Could not arrange the wide table: {error}. Set TMPDIR to a larger disk.") from error

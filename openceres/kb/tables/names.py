@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from pathlib import Path
 
-from openceres.page.relations import standard_relation
+from openceres.page.relations import names_packaging, standard_relation
 from openceres.page.text import label_key, match_key
 from openceres.page.vocabulary import word_lists
 
@@ -28,8 +28,8 @@ class Fit(IntEnum):
 def fit_of(name: str, label: str, section: Sequence[str] = (), relation: str | None = None) -> Fit:
     wanted, shown, meant = _words(name), _words(label), meaning_of(name)
     figures = [{word for word in words if word.isdigit()} for words in (wanted, shown)]
-    is_packaging = any(_listed("packaging") & _words(heading) for heading in section)
-    if (all(figures) and figures[0] != figures[1]) or (is_packaging and not _listed("packaging") & wanted):
+    is_packaging = any(map(names_packaging, section))
+    if (all(figures) and figures[0] != figures[1]) or (is_packaging and not names_packaging(" ".join(wanted))):
         return Fit.NONE
     is_related = relation is not None and (relation == meant or match_key(relation) == match_key(name))
     if wanted == shown or label_key(name) == label_key(label):

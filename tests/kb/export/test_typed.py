@@ -58,3 +58,14 @@ def test_bits_are_not_exported_as_bytes(cli):
     assert cli("export", "--wide", "--typed", "--out", "chips.parquet")[0] == 0
     rows = pq.read_table("chips.parquet").to_pylist()
     assert [(row["Memory"], row["Memory unit"]) for row in rows] == [(8, "GB"), (4, "GB"), (16, "Gb"), (0.512, "GB")]
+
+
+def test_entities_keep_their_columns_in_order_and_word_stock_alike(cli):
+    publish(
+        Home.locate(), "a", {"k": ("Kettle", {"Wood": "Oak", "In stock": "In stock"}), "p": ("Pan", {"Wood": "Ash"})}
+    )
+    publish(Home.locate(), "b", {"m": ("Mug", {"Availability": "Sold out", "Base": "Flat"})})
+    assert cli("export", "--entities", "--out", "things.parquet")[0] == 0
+    table = pq.read_table("things.parquet")
+    assert table.column_names[3:] == ["availability", "Base", "Wood"]
+    assert table["availability"].to_pylist() == ["InStock", None, "OutOfStock"]

@@ -16,6 +16,7 @@ from tests.support.catalogues import LEAGUE, WIKI, publish
 pytestmark = pytest.mark.slow
 
 KETTLE = {"Price": "$40.00", "Weight": "1.2 kg", "Finish": "Steel"}
+CODED = {"ISIN": "XS0012345678", "Town": "Hull"}
 # Values count for how rare they are, so there must be things that lack them.
 OTHERS = {f"other-{n}": (f"Pan {n}", {"Price": f"${n}.00", "Weight": f"{n} g", "Finish": "Iron"}) for n in range(1, 13)}
 
@@ -206,3 +207,26 @@ def test_a_mistyped_isbn_links_nothing(home):
 def test_only_accents_are_ignored_in_names_and_labels(home, one, other, are_alike):
     publish(home, "a", {"a1": ("Tides", {"Colour": "red"})})
     assert library.rows(home, f"SELECT label_stem('{one}') = label_stem('{other}') AS alike") == [{"alike": are_alike}]
+
+
+@pytest.mark.parametrize(
+    ("name", "ours", "theirs", "is_linked"),
+    [
+        ("Wren Mills", {"ISIN": "XS0012345678"}, {"ISIN": "XS0012345678"}, True),
+        ("Wren Mills", {"ISIN": "XS0012345678"}, {"ISIN": "XS0087654321"}, False),
+        ("Wren Mills", {"Born": "1991-03-24"}, {"Born": "March 24, 1991"}, True),
+        ("Mills Wren", {"Born": "1991-03-24", "Town": "Hull"}, {"Born": "March 24, 1991", "Town": "Hull"}, True),
+        ("Mills Wren", {"Town": "Hull"}, {"Town": "Hull"}, False),
+        ("Misosazai", CODED, CODED | {"English title": "Wren Mills"}, True),
+    ],
+)
+def test_a_code_or_a_birthday_outweighs_what_changes_with_time(home, name, ours, theirs, is_linked):
+    def others(site):
+        values = (
+            {"ISIN": f"XS{site}0000000{n}", "Born": f"198{site}-01-1{n}", "Town": f"{site}{n}ton"} for n in range(9)
+        )
+        return {f"{site}-{n}": (f"Pan {site}{n}", own) for n, own in enumerate(values)}
+
+    publish(home, "a", others(1) | {"a": ("Wren Mills", ours | {"Club": "Gulls", "Role": "Guard", "Rank": "3"})})
+    publish(home, "b", others(2) | {"b": (name, theirs | {"Club": "Terns", "Role": "Wing", "Rank": "9"})})
+    assert (entities(home)["a"] == entities(home)["b"]) is is_linked
