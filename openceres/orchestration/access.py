@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 from typing import Annotated, Literal
+from urllib.parse import urlencode, urlsplit, urlunsplit
 
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
@@ -13,7 +14,7 @@ from fastapi import Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.middleware.base import RequestResponseEndpoint
 
-from openceres.orchestration.names import dag_id_of
+from openceres.orchestration.names import VIEWS_IN_AIRFLOW, dag_id_of
 from openceres.report.rendering import render_message
 
 
@@ -22,10 +23,14 @@ async def require_login(request: Request, call_next: RequestResponseEndpoint) ->
     try:
         request.state.viewer = await get_user(request, None, await bearer_scheme(request))
     except HTTPException as refusal:
-        login = get_auth_manager().get_url_login()
-        page = render_message(
-            "Log in first", "These views need your Airflow login.", login, "Log in", leaves_frame=True
-        )
+        is_action = request.method == "POST"
+        back = urlsplit(request.headers.get("Referer", "") if is_action else str(request.url))
+        # The way back leads to the same view, within Airflow's own page. It never leads to another host.
+        airflow = urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/")
+        place = urlunsplit(("", "", f"{airflow}{VIEWS_IN_AIRFLOW}/{back.path.lstrip('/')}", back.query, ""))
+        login = f"{get_auth_manager().get_url_login()}?{urlencode({'next': place})}"
+        text = "Your login has ended, so nothing was done." if is_action else "These views need your Airflow login."
+        page = render_message("Log in first", text, login, "Log in", leaves_frame=True)
         return HTMLResponse(page, refusal.status_code, {"WWW-Authenticate": "Bearer"})
     return await call_next(request)
 

@@ -14,7 +14,15 @@ from openceres.hints.pointers import SUBJECT, make_pointer, title_of
 from openceres.kb.rollback import roll_back
 from openceres.orchestration.access import may_run, require_own_form, user_name
 from openceres.orchestration.dag_runs import audit, start_run, state_of_run
-from openceres.orchestration.serving import EditableSite, RunnableSite, editable_site, links_of, respond, served_home
+from openceres.orchestration.serving import (
+    EditableSite,
+    RunnableSite,
+    editable_site,
+    links_of,
+    respond,
+    respond_with_sites,
+    served_home,
+)
 from openceres.pipeline.holds import hold_to_accept
 from openceres.pipeline.proposals import with_drop, with_name, with_pointer, without_drop
 from openceres.pipeline.request import check_inputs
@@ -102,7 +110,14 @@ def _correct(
 
 @routes.post("/sites")
 def _add_site(request: Request, source: Text, name: Text = "", schedule: Text = "nightly") -> Response:
-    home, source = served_home(), source.strip()
+    try:
+        return _added(request, source.strip(), name, schedule)
+    except InputError as error:
+        return respond_with_sites(request, str(error), {"source": source, "name": name, "schedule": schedule})
+
+
+def _added(request: Request, source: str, name: str, schedule: str) -> Response:
+    home = served_home()
     # Whoever may edit a DAG may not therefore read every file on the workers.
     if not is_url(source) and not home.resolve(source).resolve().is_relative_to((home.root / "inputs").resolve()):
         raise InputError("Give a URL, or a path below inputs/ in the home. For other files, use `openceres site add`.")
@@ -111,8 +126,10 @@ def _add_site(request: Request, source: Text, name: Text = "", schedule: Text = 
     schedule_of(home, site)
     check_inputs(home, site)
     if home.site_path(site.name).exists():
-        if load_site(home, site.name).source != source:
-            raise InputError(f"The site {site.name} exists. Choose another name.")
+        known = load_site(home, site.name)
+        # The very same form is a second click.
+        if (known.source, known.schedule) != (site.source, site.schedule):
+            raise InputError(f"The site {site.name} exists. Choose another name, or edit sites/{site.name}.yaml.")
         return _go(links_of(request).sites())
     is_written = not is_in_git(home.sites_dir) and _try_to_add(site)
     if is_written:

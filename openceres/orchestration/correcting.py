@@ -6,14 +6,15 @@ from fastapi import APIRouter, Request, Response
 
 from openceres.errors import InputError
 from openceres.hints.pointers import SUBJECT, make_pointer
-from openceres.orchestration.serving import ChosenRun, EditableSite, ReadableSite, respond_for_run, served_home
+from openceres.orchestration.serving import ChosenRun, EditableSite, Offset, ReadableSite, respond_for_run, served_home
 from openceres.pipeline.proposals import choices, open_tutor
 from openceres.report.corrections import affected_facts, yaml_to_paste
 from openceres.report.inspector import inspect_page
+from openceres.report.paging import Slice
 from openceres.report.program import describe_site
 from openceres.site.corrections import corrected
 from openceres.site.file import load_site
-from openceres.store.actions import list_actions
+from openceres.store.actions import count_actions, list_actions
 from openceres.store.versions import current_version
 
 _ACTIONS_SHOWN = 20
@@ -63,8 +64,9 @@ def _predicate(
 
 
 @routes.get("/sites/{site}/corrections")
-def _corrections(request: Request, site: ReadableSite, run: ChosenRun) -> Response:
+def _corrections(request: Request, site: ReadableSite, run: ChosenRun, actions: Offset = 0) -> Response:
     home = served_home()
+    taken = [dict(action) for action in list_actions(home.store, site, _ACTIONS_SHOWN, actions)]
     return respond_for_run(
         request,
         "corrections.html",
@@ -72,5 +74,5 @@ def _corrections(request: Request, site: ReadableSite, run: ChosenRun) -> Respon
         settings=corrected(home, load_site(home, site)) if home.site_path(site).exists() else None,
         to_paste=yaml_to_paste(home, site),
         program=describe_site(home, site) if current_version(home.store, site) else None,
-        actions_taken=list_actions(home.store, site, _ACTIONS_SHOWN),
+        actions_taken=Slice(taken, count_actions(home.store, site), actions, _ACTIONS_SHOWN),
     )

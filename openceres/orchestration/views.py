@@ -2,28 +2,32 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 
 from openceres.errors import InputError, OpenCeresError
+from openceres.kb.file import published_sites
 from openceres.kb.reading import open_kb
-from openceres.orchestration import actions, correcting
-from openceres.orchestration.access import may_edit, may_read, may_run, require_login
+from openceres.orchestration import across_sites, actions, correcting
+from openceres.orchestration.access import may_read, may_run, require_login
 from openceres.orchestration.dag_runs import dag_states, state_of_run
 from openceres.orchestration.names import DAG_PREFIX
 from openceres.orchestration.serving import (
     ChosenRun,
+    Offset,
     ReadableSite,
     links_of,
     readable_site,
     respond,
     respond_for_run,
+    respond_with_sites,
     served_home,
+    status_of,
 )
 from openceres.report.corrections import yaml_to_paste
 from openceres.report.entity import describe_entity
@@ -34,22 +38,17 @@ from openceres.report.paging import Slice
 from openceres.report.rendering import content_policy, render_message
 from openceres.report.run import Offsets, open_run, summarize
 from openceres.report.search import Search, SearchField, fact_history, find_facts
-from openceres.report.sites import site_statuses
 from openceres.store.keys import check_site_name
 
-# No site has this name, so only a right to all DAGs covers it.
-_ANY_NEW_SITE = "-"
 _LIST_ROWS = 50
 _RUN_TABLE_ROWS = 10
-
-Offset = Annotated[int, Query(ge=0, lt=2**53)]
 
 _routes = APIRouter()
 
 
 def create_app() -> FastAPI:
     app = FastAPI(openapi_url=None)
-    for routes in (_routes, correcting.routes, actions.routes):
+    for routes in (_routes, across_sites.routes, correcting.routes, actions.routes):
         app.include_router(routes)
     app.middleware("http")(require_login)
     app.middleware("http")(_confine)
@@ -60,8 +59,7 @@ def create_app() -> FastAPI:
 
 @_routes.get("/")
 def _sites(request: Request) -> Response:
-    sites = site_statuses(served_home(), partial(may_read, request), dag_states())
-    return respond(request, "sites.html", sites=sites, may_add=may_edit(request, _ANY_NEW_SITE))
+    return respond_with_sites(request)
 
 
 @_routes.get("/dags/{dag_id}")
@@ -138,9 +136,7 @@ def _search(
 ) -> Response:
     search = Search(q, field, retired, predicate)
     with open_kb(served_home()) as kb:
-        sites = [
-            name for (name,) in kb.execute("SELECT site FROM sites ORDER BY 1").fetchall() if may_read(request, name)
-        ]
+        sites = [name for name in published_sites(kb) if may_read(request, name)]
         within = [readable_site(request, site)] if site else sites
         found = find_facts(kb, search, within, _LIST_ROWS, offset)
     return respond(request, "search.html", search=search, site=site, sites=sites, found=found)
@@ -157,7 +153,9 @@ def _before_it_began(request: Request, site: str, run_id: str | None) -> Respons
     if state in (None, "success") or (state == "failed" and dag and dag.last_run and dag.last_run.run_id != run_id):
         return None
     values = {"site": site, "state": state, "paused": bool(dag and dag.paused), "may_run": may_run(request, site)}
-    return respond(request, "waiting.html", to_paste=yaml_to_paste(served_home(), site), **values)
+    return respond(
+        request, "waiting.html", status=status_of(site), to_paste=yaml_to_paste(served_home(), site), **values
+    )
 
 
 def _published_or_own(

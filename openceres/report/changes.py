@@ -1,6 +1,8 @@
 """A run's changes of values, old beside new."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from openceres.kb.changes import count_changes, note_changes
 from openceres.report.inspection import RunView
@@ -34,3 +36,9 @@ def changes_of(run: RunView, size: int, offset: int = 0) -> RunChanges | None:
 def _read(db: Connection, size: int, offset: int) -> RunChanges:
     query = "SELECT *, (SELECT count(*) FROM changes) AS total FROM changes ORDER BY rowid LIMIT ? OFFSET ?"
     return RunChanges(count_changes(db), Slice.fetch(lambda *page: dicts(db, query, page), size, offset))
+
+
+def changes_since(kb: Connection, moment: datetime, sites: Sequence[str], size: int, offset: int) -> Slice:
+    """Across runs and sites. Each row has the `id` of the fact that came or went, or of one of its whole thing's."""
+    run_script(kb, "inspect/changes_since", moment=moment, sites=list(sites))
+    return Slice.fetch(lambda limit, start: dicts(kb, "FROM with_fact_ids(?, ?)", [limit, start]), size, offset)

@@ -18,7 +18,7 @@ WITH facts AS (
 )
 SELECT
     stem, object, first(coalesce(relation, predicate) ORDER BY position) AS relation,
-    list({{site: site, id: id, page: page, predicate: predicate}} ORDER BY site, position)[:20] AS sources
+    list(struct_pack(site, id, page, predicate, section) ORDER BY site, position)[:20] AS sources
 FROM facts
 GROUP BY stem, object
 ORDER BY min(min(position)) OVER (PARTITION BY stem), min(position)

@@ -1,8 +1,10 @@
 """What the page inspector shows: a stored page, outlined, beside its facts."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 from openceres.errors import InputError, OpenCeresError
 from openceres.page.document import Page
@@ -26,6 +28,11 @@ class Inspection:
     html: str
     facts: Sequence[Row]
     fact_count: int
+
+    @cached_property
+    def outlined(self) -> set[int]:
+        """The positions of the facts that have a spot in the page as it is shown."""
+        return set(map(int, re.findall(r'id="openceres-(\d+)"', self.html)))
 
 
 def inspect_page(run: RunView, name: str, numbered: bool = False) -> Inspection:

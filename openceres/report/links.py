@@ -21,6 +21,16 @@ class ServedLinks:
     def search(self, **parameters: str) -> str:
         return _address(f"{self._root}/search", parameters)
 
+    def changes(self, **parameters: str) -> str:
+        return _address(f"{self._root}/changes", parameters)
+
+    def table(self, name: str = "", **parameters: str) -> str:
+        return _address(f"{self._root}/tables{name and '/'}{quote(name, safe='')}", parameters)
+
+    def amended(self, **parameters: str) -> str:
+        """The present view from its first row on, with these parameters in place of its own."""
+        return _address("", {**self._query, "offset": "", **parameters}) or "?"
+
     def run(self, site: str, run_id: str | None = None, view: str = "", **parameters: str) -> str:
         return _address(f"{self._root}/sites/{quote(site, safe='')}{view and '/'}{view}", {"run": run_id, **parameters})
 

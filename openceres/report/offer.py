@@ -1,5 +1,6 @@
 """What an operator can do about a run, and which run's facts are the published ones."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,9 +35,16 @@ def offer_for(home: Home, record: RunRecord) -> Offer:
     return Offer(is_standing, is_standing and can_be_accepted(record), current, earlier)
 
 
+def was_withdrawn(record: RunRecord, versions: Sequence[Version]) -> bool:
+    """Whether a rollback among the `versions` went back to before what the run published."""
+    number = record.stages["publish"].counts.get("version", 0) if record.ran("publish") else 0
+    return any(version.restores and version.restores < number < version.number for version in versions)
+
+
 def published_run(home: Home, record: RunRecord) -> RunView | None:
-    """For a run that published nothing, the one whose facts are current, as long as it is kept."""
-    if record.ran("publish") or not (version := current_version(home.store, record.site)):
+    """For a run that published nothing or was withdrawn, the one whose facts are current, as long as it is kept."""
+    version = current_version(home.store, record.site)
+    if not version or (record.ran("publish") and not was_withdrawn(record, [version])):
         return None
     with suppress(InputError):
         origin = read_version(home.store, record.site, version.restores) if version.restores else version

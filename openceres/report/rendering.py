@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
@@ -47,7 +48,14 @@ def _environment() -> Environment:
         style=_asset("views.css"), script=_asset("views.js"), policy=content_policy(), outline_colours=COLOURS
     )
     environment.filters.update(
-        number=_number, plural=_plural, seconds=_seconds, moment=_moment, ago=_ago, trend_points=_trend_points
+        number=_number,
+        plural=_plural,
+        seconds=_seconds,
+        moment=_moment,
+        ago=_ago,
+        trend_points=_trend_points,
+        value_condition=_value_condition,
+        cell=_cell,
     )
     return environment
 
@@ -62,8 +70,23 @@ def _number(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 or float(value).is_integer() else f"{value:.3g}"
 
 
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return " | ".join(map(str, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else f"{value:,.15g}" if isinstance(value, float) else str(value)
+
+
 def _plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _value_condition(pattern: str) -> str:
+    """The views write a dropped value as a regular expression that matches only itself."""
+    if re.fullmatch(r"(?:[^.^$*+?{}\[\]\\|()]|\\\W)*", pattern):
+        return "where it is “{}”".format(re.sub(r"\\(.)", r"\1", pattern))
+    return f"where it matches /{pattern}/"
 
 
 def _seconds(seconds: float) -> str:

@@ -22,6 +22,11 @@ _COLUMNS: dict[SearchField, tuple[str, ...]] = {
 _FACTS = """(
     SELECT *, rowid AS row FROM triples UNION ALL BY NAME SELECT *, rowid + (1::BIGINT << 40) AS row FROM records
 )"""
+# Keyboards lack these, and to Unicode they are no letters with accents.
+_AS_TYPED = """
+CREATE OR REPLACE TEMP MACRO as_typed(text) AS CASE WHEN strlen(text) = length(text) THEN lower(text) ELSE
+    replace(replace(replace(translate(folded(text), 'łøđħı’‘ʼ', 'lodhi'''''''), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe')
+END"""
 _TERM = re.compile(r'["“„«]([^"“”»]+)["“”»]|(\S+)')
 _MOST_WORDS = 12
 _MOST_SIBLINGS = 100
@@ -60,11 +65,7 @@ def find_facts(kb: Connection, search: Search, sites: Sequence[str], size: int, 
     if search.predicate:
         parameters["predicate"] = search.predicate
         conditions.append("predicate = $predicate")
-    for position, (phrase, word) in enumerate(_TERM.findall(search.text)[:_MOST_WORDS]):
-        parameters[f"word{position}"] = " ".join(phrase.split()) or word
-        wanted = f"folded($word{position}::VARCHAR)"
-        anywhere = (f"contains(folded({column}), {wanted})" for column in _COLUMNS[search.field])
-        conditions.append(f"({' OR '.join(anywhere)})")
+    conditions += containing(kb, search.text, _COLUMNS[search.field])
     # One pass finds the row numbers. Only the rows that are shown are read in full.
     kb.execute(
         f"CREATE OR REPLACE TEMP TABLE found AS SELECT row FROM {_FACTS} WHERE {' AND '.join(conditions)}",
@@ -75,6 +76,17 @@ def find_facts(kb: Connection, search: Search, sites: Sequence[str], size: int, 
         WHERE row IN (SELECT row FROM found LIMIT ? OFFSET ?) ORDER BY row
     """
     return Slice.fetch(lambda limit, start: dicts(kb, query, [limit, start]), size, offset)
+
+
+def containing(kb: Connection, text: str, columns: Sequence[str]) -> list[str]:
+    """For each word or quoted phrase, the SQL condition that one of the columns has it."""
+    kb.execute(_AS_TYPED)
+    conditions = []
+    for position, (phrase, word) in enumerate(_TERM.findall(text)[:_MOST_WORDS]):
+        kb.execute(f"SET VARIABLE word{position} = as_typed(?::VARCHAR)", [" ".join(phrase.split()) or word])
+        anywhere = (f"contains(as_typed({column}), getvariable('word{position}'))" for column in columns)
+        conditions.append(f"({' OR '.join(anywhere)})")
+    return conditions
 
 
 def fact_history(kb: Connection, site: str, fact_id: str) -> History:

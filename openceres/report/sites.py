@@ -32,6 +32,7 @@ _WORST_FIRST = (
 _TREND_VERSIONS = 14
 # On S3 each record is a round trip.
 _READERS = 10
+_LATE_ACCEPTANCES = 10
 _LATE = timedelta(minutes=30)
 
 
@@ -62,6 +63,7 @@ class SiteStatus:
     versions: list[Version] = field(default_factory=list)
     source: str | None = None
     dag: DagState | None = None
+    is_retried: bool = False
 
     @property
     def needs_attention(self) -> bool:
@@ -97,7 +99,7 @@ def site_statuses(
             versions = list(islice(newest_first(home.store, name), _TREND_VERSIONS)) if name in published else []
         except DamagedFileError as error:
             return SiteStatus(name, "damaged", str(error))
-        last = next(iter(list_runs(home.store, name, 1)), None)
+        last = _last_run(home, name)
         status = last.status if last else "published" if versions else "new"
         site = SiteStatus(name, status, _problem(last), last, versions, sources.get(name), (dags or {}).get(name))
         if name in problems:
@@ -112,6 +114,15 @@ def site_statuses(
     with ThreadPoolExecutor(_READERS) as readers:
         statuses = readers.map(status_of, filter(may_read, sources.keys() | problems.keys() | published.keys()))
     return sorted(statuses, key=lambda site: (_WORST_FIRST.index(site.status), site.name.casefold()))
+
+
+def _last_run(home: Home, site: str) -> RunRecord | None:
+    """An acceptance that came too late did nothing, and hides no hold."""
+    for limit in (1, _LATE_ACCEPTANCES):
+        for run in list_runs(home.store, site, limit):
+            if not (run.options.accept_held and run.status == "skipped"):
+                return run
+    return None
 
 
 def _problem(run: RunRecord | None) -> str | None:
@@ -132,6 +143,10 @@ def _as_airflow_sees_it(site: SiteStatus, dag: DagState) -> SiteStatus:
             site = replace(site, status=run.state, problem=None)
     elif run and record and (record.run_id, record.status, run.state) == (run.run_id, "running", "failed"):
         return replace(site, status="failed", problem="Its last run was stopped. See its log in Airflow.")
+    elif run and record and (record.run_id, record.status, run.state) == (run.run_id, "failed", "running"):
+        site = replace(site, is_retried=not dag.paused)
+    if dag.paused and site.status == "running":
+        return replace(site, status="paused", problem="Its run goes on when the DAG is switched on again.")
     if dag.draining and not site.needs_attention:
         return replace(site, status="draining")
     if site.needs_attention or site.status == "running":

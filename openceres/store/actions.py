@@ -18,15 +18,25 @@ class Action(BaseModel):
 
 def record_action(store: Store, site: str, by: str, what: str) -> None:
     action = Action(by=by, what=what)
-    key = f"{site_folder(site)}/actions/{action.at:%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}.json"
+    key = f"{_folder(site)}/{action.at:%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}.json"
     store.write(key, action.model_dump_json().encode())
 
 
-def list_actions(store: Store, site: str, limit: int) -> list[Action]:
+def list_actions(store: Store, site: str, limit: int, offset: int = 0) -> list[Action]:
     """Newest first."""
     actions = []
     with suppress(MissingObjectError):
-        for entry in store.entries(f"{site_folder(site)}/actions")[::-1][:limit]:
+        for entry in store.entries(_folder(site))[::-1][offset : offset + limit]:
             with suppress(ValidationError):
                 actions.append(Action.model_validate_json(store.read(entry.key)))
     return actions
+
+
+def count_actions(store: Store, site: str) -> int:
+    with suppress(MissingObjectError):
+        return len(store.entries(_folder(site)))
+    return 0
+
+
+def _folder(site: str) -> str:
+    return f"{site_folder(site)}/actions"

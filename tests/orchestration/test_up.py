@@ -52,7 +52,7 @@ def test_a_second_up_is_refused(airflow):
     assert (result.returncode, "already up" in result.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("route", [*_ROUTES, "docs", "openapi.json", "static/views.css"])
+@pytest.mark.parametrize("route", [*_ROUTES, "tables", "changes", "docs", "openapi.json", "static/views.css"])
 def test_anonymous_requests_get_401(airflow, route):
     with Api(airflow.url) as anonymous:
         assert anonymous.get(f"/openceres/{route}").status_code == 401
@@ -62,10 +62,12 @@ def test_anonymous_requests_get_401(airflow, route):
 def test_a_site_is_open_only_to_those_who_may_read_its_dag(airflow):
     with Api(airflow.url) as guest:
         guest.log_in("guest", airflow.password_of("guest"))
-        for route in [*_ROUTES[2:], "search?site=trap"]:
+        for route in [*_ROUTES[2:], "search?site=trap", "tables/prices?site=trap", "changes?site=trap"]:
             assert guest.get(f"/openceres/{route}").status_code == 403
         assert re.findall(r'data-site="(\w+)"', guest.get("/openceres/").text) == ["books"]
         assert "onerror" not in guest.get("/openceres/search?q=img").text
+        for route in ("tables/prices", "tables/prices?download=csv", "changes?since=2000-01-01"):
+            assert ("books" in (text := guest.get(f"/openceres/{route}").text), "trap" in text) == (True, False)
     found = airflow.api.get("/openceres/search?q=img").text
     assert "onerror" in found
     assert "Where it is described" in airflow.api.get(re.search(r"/openceres/entities/\w+", found)[0]).text
@@ -80,6 +82,9 @@ def test_a_site_is_open_only_to_those_who_may_read_its_dag(airflow):
         ("sites/trap/page?page=<b>", 404, "read no page &lt;b&gt;"),
         ("sites/trap/facts/0", 404, "never published"),
         ("dags/downstream", 404, "not an OpenCeres site"),
+        ("tables/absent", 404, "no table absent"),
+        ("tables/prices?sort=x%22", 404, "has no column"),
+        ("changes?since=soon", 200, "is not a date"),
         ("search?offset=-1", 400, "offset"),
         ("sites/trap?added=99999", 200, "1 to 10 of 305"),
     ],
@@ -119,6 +124,7 @@ def test_a_new_site_runs_at_once_and_its_asset_starts_a_users_dag(airflow):
     assert {event["name"]: event["extra"] for event in events} == {
         "openceres://kb": told,
         "openceres://sites/books": told,
+        "openceres://tables/prices": told,
     }
 
 
@@ -138,6 +144,20 @@ def test_the_views_lead_from_the_sites_to_a_facts_history(airflow, browser):
     assert "now" in find(browser, "#history").text
     loaded = browser.execute_script("return performance.getEntriesByType('resource').map(entry => entry.name)")
     assert loaded == []
+
+
+def test_a_table_is_sorted_filtered_and_downloaded_and_a_change_leads_to_its_fact(airflow, browser):
+    open_view(browser, f"{airflow.url}/plugin/openceres")
+    for link in ("Tables", "prices", "price", "price ↑"):
+        follow(browser, link)
+    find(browser, "form.row [name=q]").send_keys("books valdane")
+    press(browser, "Filter")
+    assert texts(browser, "tbody td:nth-child(4)") == ["19.5", "12.5"]
+    rows = airflow.api.get(browser.find_element("link text", "csv").get_property("href")).text.splitlines()
+    assert [row.split(",")[-2] for row in rows] == ["price", "19.5", "12.5"]
+    follow(browser, "Changes")
+    follow(browser, find(browser, "tbody a").text)
+    assert "now" in find(browser, "#history").text
 
 
 def test_each_task_and_run_links_to_its_view(airflow, browser):
@@ -225,6 +245,8 @@ def test_sites_and_site_list_show_what_airflow_knows(airflow, browser):
     expected = {"typo": "broken", "locked": "failed", "held": "held", "trap": "orphaned", "books": "paused"}
     assert {site: status.split()[0].lower() for site, status in shown.items()} == listed(airflow) == expected
     assert "names the connection absent" in find(browser, "[data-site=locked]").text
+    for site, words in (("trap", "Orphaned"), ("books", "Paused"), ("typo", "Broken site file")):
+        assert words in re.search(r"</h1>(.*?)</span>", airflow.api.get(f"/openceres/sites/{site}").text, re.DOTALL)[1]
     next_run = find(browser, "[data-site=locked] td:nth-child(4) time").get_attribute("datetime")
     assert next_run == airflow.api.read("dags/openceres_locked")["next_dagrun_run_after"]
     assert wait_for(lambda: airflow.api.read("monitor/health")["triggerer"]["status"], "the triggerer") == "healthy"
@@ -264,6 +286,10 @@ def test_a_field_is_taught_by_pointing_and_a_predicate_dropped(airflow, browser)
     browser.find_element("xpath", "//button[.='Roll back']").click()
     press(browser, find(browser, "#rollback .primary").text)
     assert "rolled back to version" in find(browser, "[data-site=books]").text
+    follow(browser, "books")
+    assert "no longer published" in find(browser, "#withdrawn").text
+    follow(browser, "Predicates")
+    assert {"Publisher", "Imprint"} & set(texts(browser, "tbody th a")) == {"Publisher"}
     assert library.current_facts(airflow.home, "books") == library.expected_facts(range(12))
 
 
@@ -295,7 +321,20 @@ def test_a_site_is_added_from_the_views_but_not_from_any_path(airflow, browser):
         press(browser, "Add")
         assert words in find(browser, "main").text
         assert airflow.home.site_path("added").exists() == (not words)
+        assert find(browser, "#add [name=source]").get_property("value") == (words and source)
     assert "Not run yet" in find(browser, "[data-site=added]").text
+    again = {"token": find(browser, "[name=token]").get_property("value"), "source": source, "schedule": "nightly"}
+    assert "The site added exists" in airflow.api.post("/openceres/sites", data=again).text
+
+
+def test_the_login_leads_back_to_the_view_and_never_to_an_action(airflow):
+    view = "/openceres/sites/books/pages?q=1"
+    with Api(airflow.url) as anonymous:
+        replies = (
+            anonymous.get(view),
+            anonymous.post("/openceres/sites/books/run", headers={"Referer": airflow.url + view}),
+        )
+    assert [urlencode({"next": f"/plugin/openceres{view}"}) in reply.text for reply in replies] == [True, True]
 
 
 def test_an_action_needs_a_form_of_the_views_own(airflow):
@@ -315,6 +354,7 @@ def test_after_a_lost_session_a_viewer_logs_in_outside_the_frame_and_can_change_
     browser.find_element("link text", "Log in").click()
     browser.switch_to.default_content()
     log_in(browser, airflow, "guest")
+    assert "/plugin/openceres/openceres/sites/books/predicates" in browser.current_url
     for route in (
         "",
         "sites/books",

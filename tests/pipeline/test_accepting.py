@@ -2,9 +2,12 @@
 
 import pytest
 
-from openceres.errors import HeldBackError
+from openceres.errors import HeldBackError, InputError
 from openceres.report.run import Offsets, open_run, summarize
+from openceres.report.sites import site_statuses
 from tests.support import library
+from tests.support.airflow import write_site_file
+from tests.support.web import WebServer
 
 pytestmark = pytest.mark.slow
 
@@ -53,3 +56,20 @@ def test_accepting_holds_again_where_it_would_publish_something_else(home, held_
         library.run(home, held_at_its_crawl, **other)
     assert library.current_facts(home) == library.expected_facts(range(12))
     assert library.run(home, held_at_its_crawl, **other).status == "published"
+
+
+def test_accepting_a_hold_that_is_outdated_leaves_the_newer_one_standing(home, held_at_its_crawl):
+    write_site_file(home, "books", held_at_its_crawl)
+    late = library.run(home, held_at_its_crawl, options={"accept_held": True, "held_run": "an earlier one"})
+    assert (late.status, [site.status for site in site_statuses(home, bool)]) == ("skipped", ["held"])
+
+
+def test_a_run_that_read_no_page_cannot_be_accepted(home):
+    with WebServer(
+        {"/": "<title>Down for maintenance</title><h1>Down for maintenance</h1><p>Back soon.</p>"}
+    ) as server:
+        with pytest.raises(HeldBackError) as hold:
+            library.run(home, server.url())
+        assert "openceres accept" not in str(hold.value)
+        with pytest.raises(InputError, match="cannot be accepted"):
+            accept(home, server.url())

@@ -3,6 +3,8 @@ import pytest
 from openceres.kb.reading import open_kb
 from openceres.report.inspector import inspect_source
 from openceres.report.search import Search, fact_history, find_facts
+from openceres.site.home import Home
+from tests.support.catalogues import publish
 
 pytestmark = pytest.mark.slow
 
@@ -60,3 +62,13 @@ def test_a_retired_fact_leads_to_the_page_as_it_was(home, kb):
     inspection = inspect_source(home, fact)
     assert "$99.00" in inspection.html
     assert fact["id"] in [row["id"] for row in inspection.facts]
+
+
+@pytest.mark.parametrize(
+    ("shown", "typed"), [("Łódź", "lodz"), ("Søren", "SOREN"), ("Große", "grosse"), ("Ann’s", "ann's")]
+)
+def test_a_word_is_found_as_a_plain_keyboard_types_it(tmp_path, shown, typed):
+    publish(Home(tmp_path), "towns", {"a": ("Town", {"Name": shown}), "b": ("Other", {"Name": "Hull"})})
+    with open_kb(Home(tmp_path)) as kb:
+        for text in (shown, typed):
+            assert [row["object"] for row in find_facts(kb, Search(text), ["towns"], 9, 0).rows] == [shown]

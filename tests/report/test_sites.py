@@ -40,6 +40,7 @@ _HOUR = timedelta(hours=1)
         (lambda now: DagState(paused=True, next_run=now - _HOUR), "paused"),
         (lambda now: DagState(draining=True, next_run=now - _HOUR), "draining"),
         (lambda now: DagState(last_run=DagRun("new", "queued", now)), "queued"),
+        (lambda now: DagState(paused=True, last_run=DagRun("new", "running", now)), "paused"),
         (lambda now: DagState(last_run=DagRun("new", "failed", now)), "failed"),
         (lambda now: DagState(last_run=DagRun("before the last run by hand", "failed", now - 9 * _HOUR)), "published"),
     ],

@@ -88,7 +88,7 @@ def test_a_drop_rule_needs_all_its_parts_to_match():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"fields": {"A": {}}}, "fields.A: give one of examples, css and xpath"),
+        ({"fields": {"A": {}}}, "fields.A: give one of examples, rows, css and xpath"),
         ({"fields": {"A": {"example": {"1": "x"}}}}, "Did you mean examples"),
         ({"subject": {"css": "h1["}}, "subject: not a valid CSS selector"),
         ({"subject": {"xpath": "//h1[nothing()"}}, "subject: not a valid XPath"),

@@ -91,6 +91,8 @@ def running_airflow(folder):
     write_site_file(home, "held", books, gates={"min_pages": 50}, notify=notify, method="colon", render=False)
     write_site_file(home, "locked", "http://127.0.0.1:9/", crawl={"headers": {"X-Token": {"connection": "absent"}}})
     write_site_file(home, "typo", books, shedule="nightly")
+    home.tables_dir.mkdir()
+    (home.tables_dir / "prices.yaml").write_text("columns: {name: text, author: text, price: money}")
     (home.airflow_dir / "dags").mkdir(parents=True)
     (home.airflow_dir / "dags" / "downstream.py").write_text(_USERS_DAG)
     environment = with_stand_ins(os.environ) | {

@@ -73,11 +73,7 @@ class Crawler:
             await self._reader.close()
             await self._client.close()
         if self._visitor.outages and not self._visitor.answered and not self._job.already_read:
-            raise OpenCeresError(
-                f"{urls.origin(self._job.starts[0])} could not be reached: "
-                f"{self._visitor.outages.most_common(1)[0][0]}. "
-                "Nothing was changed. Check the address, or run again later."
-            )
+            raise OpenCeresError(_explain_outage(self._job.starts[0], self._visitor.outages.most_common(1)[0][0]))
         await self._hand_over([Finished(False, self._frontier.cut_short, pending, self._outcomes.notices())])
 
     def _begin_with_list(self) -> None:
@@ -171,3 +167,10 @@ class Crawler:
             return "every page tried in its folder was missing"
         may_lead_on = self._links.following or visit.foreign_sitemap or may_be_sitemap(visit.url)
         return None if may_lead_on else self._patterns.refusal(visit.url)
+
+
+def _explain_outage(start: str, reason: str) -> str:
+    site = urls.origin(start)
+    if "HTTP 503" in reason:
+        return f"{site} is down for now, as for maintenance: {reason}. Nothing was changed. Run again later."
+    return f"{site} could not be reached: {reason}. Nothing was changed. Check the address, or run again later."

@@ -42,7 +42,7 @@ class ColumnOnSite(NamedTuple):
 
 @contextmanager
 def reading_table(home: Home, name: str, sites: Sequence[str] = ()) -> Iterator[pa.RecordBatchReader]:
-    with _opened(home, name) as (db, _, published):
+    with opened_table(home, name) as (db, _, published):
         if unknown := [site for site in sites if site not in published]:
             raise InputError(f"The table {name} has no site {unknown[0]}. It has: {', '.join(published) or 'none'}.")
         query = f"FROM {view_name(name)}" + (f" WHERE site IN ({', '.join(map(literal, sites))})" if sites else "")
@@ -50,7 +50,7 @@ def reading_table(home: Home, name: str, sites: Sequence[str] = ()) -> Iterator[
 
 
 def describe_table(home: Home, name: str) -> list[ColumnOnSite]:
-    with _opened(home, name) as (db, table, published):
+    with opened_table(home, name) as (db, table, published):
         sources = defaultdict(list)
         for site, column, kind, predicate, section in db.execute(_SOURCES, [name]).fetchall():
             sources[site, column].append(Source(kind, predicate, tuple(section)))
@@ -70,7 +70,7 @@ def describe_table(home: Home, name: str) -> list[ColumnOnSite]:
 
 
 @contextmanager
-def _opened(home: Home, name: str) -> Iterator[tuple[Connection, Table, list[str]]]:
+def opened_table(home: Home, name: str) -> Iterator[tuple[Connection, Table, list[str]]]:
     """With those of the table's sites that are published."""
     table = load_table(home, name)
     # The view may be that of an earlier file, until a run that is being published lets go of the KB.

@@ -104,7 +104,10 @@ def waivers(held: RunRecord) -> list[str]:
 
 
 def can_be_accepted(held: RunRecord) -> bool:
-    return all(check.passed or _waivable(check) for gate in held.gates.values() for check in gate.checks)
+    """A crawl that read no page, and found none gone, says nothing of the site."""
+    crawled = held.stages["crawl"].counts
+    checks = (check for gate in held.gates.values() for check in gate.checks)
+    return bool(crawled.get("pages") or crawled.get("gone")) and all(own.passed or _waivable(own) for own in checks)
 
 
 def explain_hold(record: RunRecord, stage: str) -> str:
@@ -116,7 +119,7 @@ def explain_hold(record: RunRecord, stage: str) -> str:
         failed = [check for check in failed if check.key not in record.waived]
         lines.append("Accepting waives only the checks that were shown. These were not:")
     lines += [f"- {check.explain()}" for check in failed]
-    if all(map(_waivable, failed)):
+    if can_be_accepted(record):
         names = (check.name for check in failed if check.name not in Consent.model_fields)
         keys = ", ".join(dict.fromkeys(f"gates.{name}" if name in _LIMITS else name for name in names))
         otherwise = f", or set {keys} in sites/{record.site}.yaml" if keys else ""

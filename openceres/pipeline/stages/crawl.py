@@ -38,6 +38,12 @@ _KEEPS_REDIRECTING = "keeps redirecting to another page"
 
 def run_stage(run: Run) -> StageOutcome:
     notices: list[str] = []
+    if run.options.accept_held and run.options.held_run:
+        # The site may have been published or held again while this run waited. That is no failure of the site's.
+        held = standing_hold(run.store, run.site.name, run.record.base)
+        if not held or held.run_id != run.options.held_run:
+            summary = "nothing was accepted, as the site has been published or held again since"
+            return StageOutcome(summary=summary, skipped=True, counts={"pages": 0})
     # A host whose clock is behind must still come after the version that it builds on.
     began_at = max(utc_now(), run.base.published_at + timedelta(microseconds=1)) if run.base else utc_now()
     with run.write("crawl") as db:

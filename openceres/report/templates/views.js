@@ -26,9 +26,7 @@ function showSpot(fact) {
 function leaveFrame(link) {
   const host = window.frameElement.ownerDocument;
   const outer = host.createElement("a");
-  const address = new URL(link.href);
-  if (link.dataset.top === "and back") address.searchParams.set("next", host.location.href);
-  outer.href = address;
+  outer.href = link.href;
   host.body.append(outer);
   outer.click();
   outer.remove();
@@ -86,6 +84,7 @@ document.addEventListener("change", (event) => {
 });
 
 window.addEventListener("load", () => {
+  document.querySelector("[popover][data-open]")?.showPopover();
   const pointer = document.getElementById("pointer");
   if (pointer) listenForPointing(document.querySelector(".pointing iframe"), pointer);
   const chosen = document.querySelector("[data-spot][aria-current]");
