@@ -202,7 +202,7 @@ def _trait_cost(trait: str, regions: int, key: str = "") -> float:
     One that a single page has costs more than a model's mark weighs, since the model may just have missed that value.
     """
     if trait[0] == '"':
-        is_words = has_letter(trait) or len(trait) <= len('"0.0"')
+        is_words = has_letter(trait) or (len(trait) <= len('"0.0"') and not has_digit(trait.replace("0", "")))
         is_stand_in = key in ("without", "until") and not has_digit(trait) and len(trait) < _LONGEST_STAND_IN
         cost = inf if not is_words else 0.25 if regions > 1 else 1.5 if is_stand_in else inf
     elif trait[-1].isdigit() and " " in trait and trait[0] != ">":

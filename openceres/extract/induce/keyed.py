@@ -16,7 +16,7 @@ from openceres.extract.induce.fields import Wanted, commonest, levels_of, withou
 from openceres.extract.induce.locating import holder_of
 from openceres.extract.induce.marks import Mark, Marked, SampleView, Tally
 from openceres.extract.induce.selecting import PathLearner, Weights
-from openceres.extract.wrapper.cutting import cut_region, region_of
+from openceres.extract.wrapper.cutting import Value, cut_region, region_of
 from openceres.extract.wrapper.grid import CELL_TAGS
 from openceres.extract.wrapper.labels import LabelFinder, cell_below
 from openceres.extract.wrapper.language import Cut, Entry, Keyed, Predicate, Side
@@ -35,6 +35,7 @@ _LONGEST_LABEL = 30
 # A path that goes astray must also meet a label to do harm, so it may be this much more intricate.
 _LABELS_PROTECT = 0.5
 _MOST_IGNORED = 200
+_CONTRADICTION = 2
 
 
 class _Trial(NamedTuple):
@@ -207,8 +208,11 @@ class KeyedLearner:
         def tally_of(cut: Cut) -> Tally:
             tally = Tally(self._wanted)
             for marked, example in found:
-                for value in cut_region(cut, marked.view, example.region):
+                values, wrong = cut_region(cut, marked.view, example.region), tally.wrong
+                for value in values:
                     tally.add(marked, name, value)
+                if values and tally.wrong - wrong == len(values) and self._is_contradicted(marked, name, values):
+                    tally.gain -= _CONTRADICTION
             return tally
 
         tally = tally_of(common.cut)
@@ -217,6 +221,12 @@ class KeyedLearner:
         own = learn_cut([example for _, example in found])
         better, price = tally_of(own.cut), 0.3 * own.cost + 0.05
         return (own.cut, better, price) if better.gain - price > tally.gain else (common.cut, tally, 0)
+
+    def _is_contradicted(self, marked: Marked, name: str, values: Sequence[Value]) -> bool:
+        """Whether the label's value is marked at another place, so that these are more than a mark that was missed."""
+        marks = [mark for mark in marked.marks if mark.predicate.name == name and mark.label]
+        given = {piece for value in values for piece in value.pieces}
+        return len(marks) == 1 and given.isdisjoint(marks[0].pieces)
 
     def _other(
         self,

@@ -315,3 +315,19 @@ def test_no_cut_names_single_things_by_their_ids():
         return "".join(card.format(k + 1, "data-m=by" * (k % 4 == 1), maker(k)) for k in range(12 * n, 12 * n + 12))
 
     assert "#stool" not in print_wrapper(induced(body(0)))
+
+
+def test_a_label_whose_value_changes_rows_is_not_read_from_the_usual_row():
+    def body(n, own):
+        def line(k):
+            if k == own:
+                return f"<tr class=own><td>{NAMES[n]}<td data-m=Gears>{n + 10}<td data-m=Load>{n + 100} kg"
+            return f"<tr><td><a href=/{k}>{NAMES[(n + k + 1) % 10]}</a><td>{n + k + 20}<td>{n + k + 70} kg"
+
+        pairs = "".join(row(label, maker(n + len(label))) for label in ("Maker", "Frame", "Colour"))
+        header = "<tr><th>Model<th data-k=Gears>Gears<th data-k=Load>Load"
+        return f"<table>{pairs}</table><table><thead>{header}<tbody>{''.join(map(line, range(3)))}</table>"
+
+    wrapper = induced(*(body(n, own) for n, own in enumerate((0, 0, 2, 0, 1, 0, 0, 0))))
+    found = told(read(wrapper, body(9, 2)).facts)
+    assert [own[2:] for own in found if own[2] in ("Gears", "Load")] == [("Gears", "19"), ("Load", "109 kg")]
