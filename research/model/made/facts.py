@@ -184,25 +184,11 @@ def headed(style: Style, labels: Sequence[str]) -> Block:
     return block
 
 
-def grid(style: Style) -> Callable[[Sequence[str], Sequence[Sequence[str]]], str]:
-    """Writes headers and rows of cells as a table, or as blocks that look like one."""
-    frame, row, head, cell = style.pick(*[("table", "tr", "th", "td")] * 4, ("table", "tr", "td", "td"), ("div",) * 4)
-    outer, body = style.element(frame, "table", "list", "results"), style.element(row, "row")
-    top = style.element(row, "head", "header").join(
-        ("<thead>", "</thead>") if head == "th" and style.maybe(0.5) else ("", "")
-    )
-
-    def line(pattern: str, tag: str, cells: Sequence[str]) -> str:
-        return pattern.format("".join(f"<{tag}>{own}</{tag}>" for own in cells))
-
-    return lambda headers, rows: outer.format(line(top, head, headers) + "".join(line(body, cell, own) for own in rows))
-
-
 def header_row(style: Style, labels: Sequence[str], is_comparison: bool) -> Block:
     """Labels over one row of values. In a comparison, the other rows or columns are about other things."""
-    is_turned, write = style.maybe(0.45), grid(style)
-    is_linked, rivals, is_first = style.maybe(0.6), style.pick(1, 2, 2, 3, 4), style.maybe(0.7)
-    heading, corner = style.heading().format(style.phrase("compare")), style.pick("", *[style.phrase("name")] * 2)
+    is_turned, cell = style.maybe(0.6), style.pick("th", "th", "td")
+    is_linked = style.maybe(0.5)
+    heading, corner = style.heading().format(style.phrase("compare")), style.pick("", style.phrase("name"))
 
     def block(sheet: Sheet) -> str:
         marked = {label: sheet.label(label) for label in labels[:5] if label in sheet.topic.facts}
@@ -210,12 +196,12 @@ def header_row(style: Style, labels: Sequence[str], is_comparison: bool) -> Bloc
         lines.append([sheet.value(sheet.topic.facts[label][0], number) for label, (_, number) in marked.items()])
         if is_comparison:
             lines = [[corner, *lines[0]], [sheet.topic.name, *lines[1]]]
-            for other in sheet.others[:rivals]:
+            for other in sheet.others[:2]:
                 name = link(other.name, style.address(other)) if is_linked else other.name
-                at = len(lines) if is_first else sheet.rng.randint(1, len(lines))
-                lines.insert(at, [name, *(other.facts.get(label, ["-"])[0] for label in marked)])
+                lines.append([name, *(other.facts.get(label, ["-"])[0] for label in marked)])
             lines = list(map(list, zip(*lines, strict=True))) if is_turned else lines
-        return heading * is_comparison + write(lines[0], lines[1:]) if len(marked) > 1 else ""
+        rows = "".join(listed(line, "td" if n else cell, "tr") for n, line in enumerate(lines))
+        return f"{heading * is_comparison}<table>{rows}</table>" if len(marked) > 1 else ""
 
     return block
 

@@ -1,11 +1,10 @@
 """Blocks of repeated rows: a topic's records, a listing's items, and cards that only point at other things."""
 
 from collections.abc import Callable, Sequence
-from random import Random
 
 from openceres.extract.model.roles import Role
 from research.model.made.bare import day
-from research.model.made.facts import grid, layout, prose
+from research.model.made.facts import layout, prose
 from research.model.made.prices import amounts, money
 from research.model.made.sheet import Block, Sheet
 from research.model.made.style import Style, link, listed
@@ -18,6 +17,20 @@ Cards = Callable[[Sheet, Sequence[Topic], bool], str]
 _ON_CARDS = ("other", "description", "date", "author", "brand", "address", "sku")
 
 
+def grid(style: Style) -> Callable[[Sequence[str], Sequence[Sequence[str]]], str]:
+    """Writes headers and rows of cells as a table, or as blocks that look like one."""
+    frame, row, head, cell = style.pick(*[("table", "tr", "th", "td")] * 4, ("table", "tr", "td", "td"), ("div",) * 4)
+    outer, body = style.element(frame, "table", "list", "results"), style.element(row, "row")
+    top = style.element(row, "head", "header").join(
+        ("<thead>", "</thead>") if head == "th" and style.maybe(0.5) else ("", "")
+    )
+
+    def line(pattern: str, tag: str, cells: Sequence[str]) -> str:
+        return pattern.format("".join(f"<{tag}>{own}</{tag}>" for own in cells))
+
+    return lambda headers, rows: outer.format(line(top, head, headers) + "".join(line(body, cell, own) for own in rows))
+
+
 def records(style: Style) -> Block:
     """Those of another site's pages, or else a few columns of figures."""
     known = [[topic.rows for topic in own.topics if topic.rows] for own in style.materials]
@@ -28,7 +41,7 @@ def records(style: Style) -> Block:
         style.pick(4, 4, 6, 14, 30),
     )
     write, heading, title = grid(style), style.heading(), style.phrase("table")
-    plain = _plain_rows(style)
+    entry, cells = style.element("li div"), [style.element("span div p") for _ in range(6)]
     is_linked, names = style.maybe(0.4), style.pick(style.phrases("menu", 8, 20), _people(style))
     if is_yearly := style.maybe(0.3):
         captions = [style.phrase("period"), *style.phrases("caption", 2, 4)]
@@ -53,50 +66,11 @@ def records(style: Style) -> Block:
                     for text, (_, label) in zip(texts, headers, strict=True)
                 ]
             )
-        html = write([own for own, _ in headers], lines) if any(label for _, label in headers) else plain(lines)
+        if any(label for _, label in headers):
+            html = write([own for own, _ in headers], lines)
+        else:
+            html = "<div>" + "".join(entry.format(" ".join(map(str.format, cells, line))) for line in lines) + "</div>"
         return heading.format(sheet.marked(title, Role.HEADING)) + html
-
-    return block
-
-
-def _plain_rows(style: Style) -> Callable[[Sequence[Sequence[str]]], str]:
-    """Writes rows that have no headers."""
-    frame, row, tags = style.pick(
-        *(("table", "tr", "td"), ("ul", "li", "span span b i"), ("div", "div", "span div p")) * 2,
-        *(("ol", "li", "span div p"), ("div", "p", "span span b small")),
-    )
-    outer, entry = style.element(frame, "list", "rows"), style.element(row, "row", "item")
-    cells = [style.element(tags) for _ in range(6)]
-    joint = "" if frame == "table" else style.pick(" ", " ", " ", " – ", " · ", "<br>")
-    return lambda lines: outer.format("".join(entry.format(joint.join(map(str.format, cells, own))) for own in lines))
-
-
-def short_rows(style: Style) -> Block:
-    """Rows of two or three cells look like labels and values, but no cell of theirs is the template's word."""
-    use, people, shown = style.pick("cast", "ingredients", "versions", "offers"), _people(style), money(style)
-    plain, heading, title = _plain_rows(style), style.heading(), style.phrase(f"{use}_heading")
-    is_linked, is_turned, form, width = style.maybe(0.5), style.maybe(0.4), style.rng.randrange(4), style.pick(2, 3)
-    foods, units, roles = (style.phrases(own, 12, 40) for own in ("food", "measure", "part"))
-    sellers, states, version = style.phrases("menu", 8, 20), style.phrases("in_stock", 1, 3), style.pick("v{}", "1.{}.0")
-    roles = style.pick(roles, people)
-
-    def texts(rng: Random, number: int) -> list[str]:
-        if use == "cast":
-            return [rng.choice(people), rng.choice(roles)]
-        if use == "ingredients":
-            amount, food = f"{rng.choice((1, 2, 3, 50, 200, 250))} {rng.choice(units)}", rng.choice(foods)
-            return [food, amount] if is_turned else [amount, food]
-        if use == "versions":
-            return [version.format(number), day(rng, form), f"{rng.randint(9, 900)} KB"][:width]
-        return [rng.choice(sellers), shown(rng.uniform(5, 90)), rng.choice(states)][:width]
-
-    def block(sheet: Sheet) -> str:
-        lines = []
-        for number in range(1, sheet.rng.randint(3, 9)):
-            row, (first, *rest) = sheet.number(), texts(sheet.rng, number)
-            first = link(first, f"/see/{len(first)}") if is_linked and use != "ingredients" else first
-            lines.append([sheet.marked(text, Role.CELL, label=0, row=row) for text in (first, *rest)])
-        return heading.format(sheet.marked(title, Role.HEADING)) + plain(lines)
 
     return block
 

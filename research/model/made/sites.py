@@ -109,7 +109,6 @@ def _detail(
         ),
         *_some(style, _AMID, 0, 2),
     ]
-    others += [rows.short_rows(style)] * style.maybe(0.2)
     others += [rows.suggestions(style, cards)] * style.maybe(0.6)
     # Facts tend to come first, but not always.
     ranks = [style.rng.random() + 0.5 * (n >= len(stated)) for n in range(len(stated + others))]
@@ -130,9 +129,7 @@ def _stated(style: Style, labels: Sequence[str], short: Sequence[str]) -> list[B
     headed = [label for label in labels if style.maybe(0.05 if label in short else 0.7)]
     if style.maybe(0.1):
         headed = list(labels[-3:])
-    compared = short[-3:] if len(short) > 1 and style.maybe(0.25) else []
-    said_once = compared * style.maybe(0.6)
-    rest = [label for label in labels if label not in (*headed, *said_once)]
+    rest = [label for label in labels if label not in headed]
     cut = style.rng.randint(0, len(rest)) if rest and style.maybe(0.5) else len(rest)
     blocks = [facts.pairs(style, rest[:cut]), facts.headed(style, headed)]
     in_row = [label for label in rest[cut:] if label in short]
@@ -140,7 +137,7 @@ def _stated(style: Style, labels: Sequence[str], short: Sequence[str]) -> list[B
         return [facts.header_row(style, short, False)]
     is_row = len(in_row) > 1 and style.maybe(0.3)
     blocks.append(facts.header_row(style, in_row, False) if is_row else facts.pairs(style, rest[cut:]))
-    return blocks + [facts.header_row(style, compared, True)] * bool(compared)
+    return blocks + [facts.header_row(style, short, True)] * style.maybe(0.2)
 
 
 def _listing(style: Style, cards: rows.Cards) -> Block:
