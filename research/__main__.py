@@ -13,7 +13,7 @@ from typing import TypeVar
 from openceres.errors import InputError
 from openceres.extract.model.network import Shape
 from openceres.extract.model.weights import SHIPPED, save_networks
-from research.accuracy import report
+from research.accuracy import report, reviewing
 from research.accuracy.corpus import Benchmark
 from research.accuracy.induction import score_induction
 from research.accuracy.redesigns import REDESIGNS
@@ -53,6 +53,10 @@ def main() -> None:
     relearning.add_argument("--every", type=int, default=1, metavar="N", help="try only every Nth site")
     trials = [UNCHANGED, *REDESIGNS]
     relearning.add_argument("--trials", nargs="+", choices=trials, default=trials)
+    review = command(_review, "review")
+    review.add_argument("folder", type=Path, help="where the sheets and their answers are")
+    review.add_argument("--open", action="store_true", help="take open sites, in place of sealed ones")
+    review.add_argument("--sites", type=int, default=20, metavar="N")
     command(_words, "words")
     training, scoring = command(_train, "train"), command(_marks, "marks")
     for own in (training, scoring):
@@ -98,6 +102,20 @@ def _relearning(benchmark: Benchmark, options: argparse.Namespace) -> None:
     sites = [site for site in benchmark.sites() if not site.is_sealed and site.name in (options.only or [site.name])]
     outcomes = _on_every_core(partial(relearn, options.trials), sites[:: options.every])
     print_outcomes([outcome for own in outcomes for outcome in own])
+
+
+def _review(benchmark: Benchmark, options: argparse.Namespace) -> None:
+    """Write sites' sheets into FOLDER/sheets. Run again, it scores the sites with the answers in FOLDER/answers."""
+    folder, sites = options.folder.resolve(), reviewing.chosen_sites(benchmark, not options.open, options.sites)
+    step = reviewing.score_answers if (folder / "sheets").exists() else reviewing.write_sheet_of
+    for name in ("sheets", "answers"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    results = _on_every_core(partial(step, benchmark, folder), sites)
+    if options.open:
+        report.print_open_sites(results)
+        report.print_errors(results)
+    report.print_means(results)
+    print(f"Runs held by a gate, which score 0: {sum(own.is_held for own in results)}")
 
 
 def _words(benchmark: Benchmark, options: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ import typer
 from openceres.cli import evaluate, kb, lists, run, site, table, teach
 from openceres.cli.airflow import airflow
 from openceres.cli.report import report
+from openceres.cli.review import review
 from openceres.cli.up import up
 from openceres.errors import HeldBackError, InputError, OpenCeresError
 
@@ -25,6 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run.run)
+app.command()(review)
 app.command()(teach.teach)
 site.app.command()(teach.show)
 app.add_typer(site.app, name="site")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import getpass
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +9,7 @@ import typer
 
 from openceres._logs import harmless
 from openceres._wording import count
+from openceres.cli.correcting import is_confirmed, joined, print_saved, user_name
 from openceres.cli.options import HomeOption, SiteOption
 from openceres.errors import InputError
 
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from openceres.pipeline.proposals import Choice
 
 _SHOWN_PAGES = 12
-_CELL_WIDTH = 70
 
 
 def teach(
@@ -66,16 +64,11 @@ def teach(
     _print_effect(chosen)
     print(f"\n{title_of(name)} is found on {chosen.filled} of {count(len(chosen.effects), 'page')} tried.")
     print(harmless(f"It is at {chosen.where}."))
-    if dry_run or (os.isatty(0) and os.isatty(1) and not typer.confirm("Save it?", default=True)):
+    if dry_run or not is_confirmed():
         return
-    saved = save_corrections(located, site, lambda now: with_pointer(now, name, chosen.pointer), _user())
-    record_action(located.store, site, _user(), f"Taught {title_of(name).replace('The', 'the', 1)}")
-    path = located.site_path(site)
-    print(f"Saved in {path}." if saved.is_written else f"{path} cannot be written, so this is saved in the store.")
-    if saved.to_paste:
-        print(f"To keep it, paste this into {'the other copies of ' * saved.is_written}that file:\n")
-        print(harmless(saved.to_paste))
-    print(f"The next run applies it. To do so now: openceres run --site {site} --reextract")
+    saved = save_corrections(located, site, lambda now: with_pointer(now, name, chosen.pointer), user_name())
+    record_action(located.store, site, user_name(), f"Taught {title_of(name).replace('The', 'the', 1)}")
+    print_saved(located, site, saved)
 
 
 def show(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption = None) -> None:
@@ -91,13 +84,13 @@ def show(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption 
         print("", harmless(f"Page type {page_type.name}: {count(page_type.pages, 'page')}"), "", sep="\n")
         print_table(
             ["field", "basis", "filled", "where", "samples"],
-            [(row.name, row.basis, f"{row.share:.0%}", row.where, _joined(row.samples)) for row in page_type.fields],
+            [(row.name, row.basis, f"{row.share:.0%}", row.where, joined(row.samples)) for row in page_type.fields],
         )
     if told.left_out:
         print("\nThese vary from page to page, and give no fact. `openceres teach` adds one.\n")
         print_table(
             ["after", "filled", "where", "samples"],
-            [(row.name, f"{row.share:.0%}", row.where, _joined(row.samples)) for row in told.left_out],
+            [(row.name, f"{row.share:.0%}", row.where, joined(row.samples)) for row in told.left_out],
         )
     if told.wrapper:
         print("\nThe wrapper:\n", *map(harmless, told.wrapper.split("\n")), sep="\n")
@@ -113,7 +106,7 @@ def _choose(found: Sequence[Choice], number: int | None) -> Choice:
     lines = [f"That value could mean {len(found)} slots. Say which with --choice N:"]
     for position, each in enumerate(found, 1):
         lines.append(f"  {position}. {each.where}")
-        lines += [f"       {each.effects[n].page}: {_joined(each.effects[n].after) or '(nothing)'}" for n in differing]
+        lines += [f"       {each.effects[n].page}: {joined(each.effects[n].after) or '(nothing)'}" for n in differing]
     raise InputError("\n".join(lines))
 
 
@@ -123,17 +116,5 @@ def _print_effect(chosen: Choice) -> None:
     missing = [effect for effect in chosen.effects if not effect.after][: _SHOWN_PAGES // 4]
     shown = [effect for effect in chosen.effects if effect.after][: _SHOWN_PAGES - len(missing)] + missing
     columns = ["page", "value", "until now"][: 3 if any(effect.before for effect in shown) else 2]
-    rows = [(effect.page, _joined(effect.after) or "(nothing)", _joined(effect.before)) for effect in shown]
+    rows = [(effect.page, joined(effect.after) or "(nothing)", joined(effect.before)) for effect in shown]
     print_table(columns, [row[: len(columns)] for row in rows])
-
-
-def _joined(values: Sequence[str]) -> str:
-    text = " | ".join(values)
-    return text if len(text) <= _CELL_WIDTH else f"{text[: _CELL_WIDTH - 1]}…"
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return f"user {os.getuid()}"

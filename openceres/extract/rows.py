@@ -13,7 +13,7 @@ from openceres.page.relations import relation_in_section, standard_relation
 class Naming(Protocol):
     """A site's rules for its predicates."""
 
-    def published_as(self, fact: Fact) -> tuple[str, str | None] | None:
+    def published_as(self, fact: Fact, page_types: Sequence[str]) -> tuple[str, str | None] | None:
         """The predicate and the relation, or None for a fact that is dropped."""
 
 
@@ -39,11 +39,14 @@ def kept_facts(
     return merge_witnesses(confident(filter(is_wanted, facts) if is_wanted else facts, threshold), page.language)
 
 
-def rows_of(page: Page, facts: Sequence[Fact], naming: Naming | None = None) -> Iterator[Row]:
+def rows_of(
+    page: Page, facts: Sequence[Fact], naming: Naming | None = None, page_types: Sequence[str] = ()
+) -> Iterator[Row]:
+    """`page_types` are the names of the page's type."""
     places: set[tuple[object, ...]] = set()
     language = page.language
     for position, fact in enumerate(facts):
-        if not (names := naming.published_as(fact) if naming else (fact.predicate, fact.relation)):
+        if not (names := naming.published_as(fact, page_types) if naming else (fact.predicate, fact.relation)):
             continue
         (predicate, relation), subject = names, fact.subject or page.title or page.name
         if (place := (subject, predicate, fact.object, fact.section, fact.item, fact.record)) in places:

@@ -15,12 +15,15 @@ class Pointer(BaseModel):
     """`examples` has the value as shown, by page. A list of values asks for all of their kind on each page.
 
     `rows` has the cells of one row, by page. It asks for all the rows like it, as records.
+    `label` asks for what that text labels. `split` says whether that is several values, if the markup should not.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     examples: dict[str, str | tuple[str, ...]] = {}
     rows: dict[str, dict[str, str]] = {}
+    label: str | None = None
+    split: bool | None = None
     css: str | None = None
     xpath: str | None = None
     attribute: str | None = None
@@ -60,8 +63,10 @@ class Pointer(BaseModel):
 
     @model_validator(mode="after")
     def _points_one_way(self) -> "Pointer":
-        if sum(map(bool, (self.examples, self.rows, self.css, self.xpath))) != 1:
-            raise ValueError("give one of examples, rows, css and xpath, such as {examples: {PAGE: VALUE}}")
+        if sum(map(bool, (self.examples, self.rows, self.label, self.css, self.xpath))) != 1:
+            raise ValueError("give one of examples, rows, label, css and xpath, such as {examples: {PAGE: VALUE}}")
+        if self.split is not None and not self.label:
+            raise ValueError("split goes with label. With examples, a list asks for several values")
         if self.selector:
             self.compile()
         return self

@@ -7,6 +7,7 @@ from openceres.extract.learned import Learned
 from openceres.extract.typed.slots import Slot
 from openceres.library.file import FORMAT, Corrections, WrapperFile
 from openceres.page.relations import IDENTIFIERS
+from openceres.site.corrections import corrected
 from openceres.site.file import load_site
 from openceres.site.home import Home
 from openceres.store.database import connect, dicts, run_script
@@ -17,7 +18,7 @@ from openceres.store.versions import Version, current_version
 
 def published_wrapper(name: str, home_path: str | os.PathLike[str] | None) -> WrapperFile:
     home = Home.locate(home_path)
-    site = load_site(home, name)
+    site = corrected(home, load_site(home, name))
     if not (version := current_version(home.store, name)):
         raise InputError(f"The site {name} has published nothing yet. Run it first: `openceres run --site {name}`.")
     model = StoredModel.from_json(home.store.read(version.model_key)) if version.model_file else None

@@ -63,9 +63,10 @@ class Wrapper:
         if rules and rules.corrector:
             facts = rules.corrector.correct(page, facts, lambda _: (read.subject, read.subject_xpath)).facts
             subject = next((fact.subject for fact in facts if fact.item is None), subject)
-        page_type = type_of(self._content.learned.page_types, Looks.of(page, learned or facts))
-        page_type = (rules and rules.page_types.name_of(page_type)) or page_type
-        rows = as_dicts(given.name or None, page_type, list(rows_of(page, facts, naming)), self._slots)
+        learned_type = type_of(self._content.learned.page_types, Looks.of(page, learned or facts))
+        page_type = rules.page_types.name_of(learned_type) if rules else learned_type
+        named = list(rows_of(page, facts, naming, (learned_type, page_type)))
+        rows = as_dicts(given.name or None, page_type, named, self._slots)
         page.close()
         misfits = list(dict.fromkeys(map(str, read.misfits))) if rows else ["nothing was found"]
         return ExtractedPage(

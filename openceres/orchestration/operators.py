@@ -77,7 +77,7 @@ class StageOperator(_StepOperator):
     def _step(self, context: Context, run_id: str) -> None:
         from openceres.pipeline.steps import run_stage
 
-        if self.stage == STAGES[0]:
+        if self.stage in (STAGES[0], "extract") and self.home.site_path(self.site).exists():
             self._export_connections()
         if run_stage(self.home, self.site, run_id, self.stage, _run_options(context)).skipped:
             raise AirflowSkipException
@@ -87,9 +87,10 @@ class StageOperator(_StepOperator):
         raise SystemExit("The task was stopped.")
 
     def _export_connections(self) -> None:
-        """The crawler knows no Airflow, so it gets the connections that its site names as variables."""
+        """A stage knows no Airflow, so it gets the connections that its site names as variables."""
         site = load_site(self.home, self.site)
-        for name in connection_ids(site.crawl, site.login):
+        key = site.reviewer.key.connection if site.reviewer and site.reviewer.key else None
+        for name in connection_ids(site.crawl, site.login) if self.stage == STAGES[0] else filter(None, [key]):
             try:
                 os.environ[f"AIRFLOW_CONN_{name.upper()}"] = Connection.get(name).get_uri()
             except AirflowNotFoundException:

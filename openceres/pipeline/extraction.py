@@ -135,8 +135,7 @@ class SiteExtractor:
     def _add(self, result: Extracted, stored: StoredPage, page: Page, read: PageResult | None) -> list[FactRow]:
         addresses, (kind, learned, misfits) = addresses_of(page), self.learned(page, read)
         kind, facts, found = self._corrected(page, kind, list(learned))
-        learned_type = ROUND_UP if kind == "list" else type_of(self._page_types, Looks.of(page, learned or facts))
-        if page_type := self._site.page_types.published_as(learned_type):
+        if page_type := self._site.page_types.published_as(self.type_of(page, kind, learned or facts)):
             rows = list(self._rows(page, stored, kind, facts, page_type))
             result.misfits += [stored["page"]] if misfits else []
         else:
@@ -145,6 +144,10 @@ class SiteExtractor:
         result.ruled_labels.update(filter(self.rules.concerns, (fact.predicate for fact in facts)))
         result.pages.append(PageRow(stored["page"], kind, self._model_id, self._recipe, False, addresses))
         return rows
+
+    def type_of(self, page: Page, kind: str, facts: Sequence[Fact]) -> str:
+        """Under the name that was learned."""
+        return ROUND_UP if kind == "list" else type_of(self._page_types, Looks.of(page, facts))
 
     def facts(self, page: Page) -> PageFacts:
         """Learned and taught."""
@@ -182,7 +185,8 @@ class SiteExtractor:
         model = self._lists.model_id if self._lists and is_listed else self._model_id
         record_names = _record_names(facts)
         repeats: Counter[tuple[str, ...]] = Counter()
-        for position, fact, subject, predicate, object_url, told in rows_of(page, facts, self.rules):
+        rows = rows_of(page, facts, self.rules, self._site.page_types.names_of(page_type))
+        for position, fact, subject, predicate, object_url, told in rows:
             identity: tuple[str, ...] = (subject, predicate, fact.object)
             if fact.record is not None:
                 identity += (record_names.get(fact.record, ""),)

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from openceres.page.fact import Fact
+from openceres.page.strings import stock_text
 from openceres.page.text import label_key, strip_colon
-from openceres.site.settings import DropRule, ExtractSwitches, PredicateRules
+from openceres.site.page_types import type_key
+from openceres.site.settings import DropRule, ExtractSwitches, Holder, PredicateRules
 
 
 class Rules:
@@ -37,26 +39,37 @@ class Rules:
     def concerns(self, label: str) -> bool:
         return bool(self._keys) and label_key(label) in self._keys
 
-    def published_as(self, fact: Fact) -> tuple[str, str | None] | None:
+    def published_as(self, fact: Fact, page_types: Sequence[str]) -> tuple[str, str | None] | None:
         """The predicate and the relation, or None for a fact that is dropped."""
         name = self.predicate(fact.predicate)
-        if name is None or (self.conditions and self.drops(fact.predicate, fact.section, fact.object)):
+        if name is None or (self.conditions and self.drops_fact(fact, page_types)):
             return None
         return name, self.relation(fact.predicate, name) or fact.relation
 
     def predicate(self, label: str) -> str | None:
         """None for a label that is dropped whatever its section and value."""
         if label not in self._predicates:
-            name = self._look_up(self._rules.rename, label) or label
+            name = self.name(label)
             is_dropped = any(rule.is_plain and self._drops_label(rule, label, name) for rule in self._rules.drop)
             self._predicates[label] = None if is_dropped else name
         return self._predicates[label]
 
-    def drops(self, label: str, section: Sequence[str], value: str) -> bool:
+    def name(self, label: str) -> str:
+        return self._look_up(self._rules.rename, label) or label
+
+    def drops_fact(self, fact: Fact, page_types: Sequence[str]) -> bool:
+        return self.drops(fact.predicate, fact.section, fact.object, holder(fact.item, fact.record), page_types)
+
+    def drops(
+        self, label: str, section: Sequence[str], value: str, of: Holder = "topic", page_types: Sequence[str] = ()
+    ) -> bool:
+        """`page_types` are the names of the page's type."""
         name = self.predicate(label)
         return name is None or any(
             (not rule.label or self._drops_label(rule, label, name))
-            and (not rule.section or label_key(rule.section) in map(label_key, section))
+            and rule.of in (None, of)
+            and (not rule.page_type or type_key(rule.page_type) in map(type_key, page_types))
+            and (rule.section is None or _is_under(rule.section, section))
             and (not rule.value or rule.value == value or re.fullmatch(rule.value, value, re.IGNORECASE))
             for rule in self.conditions
         )
@@ -74,6 +87,16 @@ class Rules:
     def _means(self, given: str, label: str) -> bool:
         given = strip_colon(given)
         return given == label if given in self._exact else label_key(given) == label_key(label)
+
+
+def holder(item: int | None, record: int | None) -> Holder:
+    return "records" if record is not None else "topic" if item is None else "items"
+
+
+def _is_under(heading: str, section: Sequence[str]) -> bool:
+    """In the heading, `0` stands for any number."""
+    keys = (label_key(text) for own in section for text in (own, stock_text(own)))
+    return label_key(heading) in keys if heading else not section
 
 
 def is_wanted(fact: Fact, switches: ExtractSwitches) -> bool:

@@ -11,7 +11,7 @@ def preview(held: Run, stage_function: Callable[[str], Callable[[Run], StageOutc
 
     The site is learned if accepting would learn it, but with no browser, since a gate's task has no slot for one.
     """
-    run = Run(held.home, held.site, held.record.model_copy(deep=True), may_render=False)
+    run = Run(held.home, held.site, held.record.model_copy(deep=True), is_preview=True)
     for stage in LEARNING_STAGES:
         if stage not in run.record.stages:
             run.record.stages[stage] = stage_function(stage)(run)

@@ -60,7 +60,8 @@ def published_of(run: Run, db: Connection, names: Sequence[str]) -> dict[str, Pu
         return {}
     hide_lost_blobs(db, run.store, run.site.name)
     facts = defaultdict(list)
-    for row in dicts(db, _FACTS, [names]):
+    labels = {name for name, entry in run.base.taught.items() if entry.get("scope") == "label"}
+    for row in (row for row in dicts(db, _FACTS, [names]) if row["predicate"] not in labels):
         page, meaning = row.pop("page"), row.pop("meaning")
         stated = Stated(meaning, row["object"]) if meaning else None
         row["section"] = tuple(row["section"])

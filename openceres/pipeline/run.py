@@ -30,8 +30,9 @@ log = get_logger(__name__)
 class Run:
     """One process may take a run through many stages, or just one. `watch` is told the work done and its total."""
 
-    def __init__(self, home: Home, site: Site, record: RunRecord, may_render: bool = True) -> None:
-        self.may_render = may_render and site.render
+    def __init__(self, home: Home, site: Site, record: RunRecord, is_preview: bool = False) -> None:
+        self.is_preview = is_preview
+        self.may_render = site.render and not is_preview
         self.home = home
         self.store = home.store
         self.site = site

@@ -185,13 +185,12 @@ def explaining_full_disk(home: Home) -> Iterator[None]:
 
 
 def _corrected(home: Home, site: Site) -> Site:
-    from openceres.site.corrections import forget_if_overtaken, shared_corrections, with_sections
+    from openceres.site.corrections import corrected, forget_if_overtaken, shared_corrections
 
     forget_if_overtaken(home, site.name)
-    if not (shared := shared_corrections(home, site)):
-        return site
-    log.warning("This run has corrections by %s that %s lacks.", shared.by, home.site_path(site.name))
-    return with_sections(site, shared.sections)
+    if shared := shared_corrections(home, site):
+        log.warning("This run has corrections by %s that %s lacks.", shared.by, home.site_path(site.name))
+    return corrected(home, site)
 
 
 def _stage_function(stage: str) -> Callable[[Run], StageOutcome]:

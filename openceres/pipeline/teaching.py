@@ -12,8 +12,11 @@ from urllib.parse import urlsplit
 from openceres._wording import count
 from openceres.errors import InputError
 from openceres.extract.evidence.candidates import Example
+from openceres.extract.evidence.captions import Captions
+from openceres.extract.evidence.example_labels import learn_label
 from openceres.extract.evidence.example_rows import learn_group
 from openceres.extract.evidence.groups import TaughtGroup
+from openceres.extract.evidence.labelled import TaughtLabel
 from openceres.extract.evidence.readings import ExampleReader, Reading
 from openceres.extract.evidence.shown import ShownPage
 from openceres.extract.evidence.spotting import find_spots, similar_texts
@@ -69,6 +72,15 @@ class Tutor:
     @cached_property
     def _changes(self) -> dict[str, str]:
         return dict(self._db.execute(f"SELECT page, change FROM {_STORED}").fetchall())
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        changed = (page for page, change in self._changes.items() if change in ("changed", "moved"))
+        return spread(changed)[: 20 * _CHANGED_PAGES]
+
+    @cached_property
+    def _captions(self) -> Captions:
+        return Captions([shown.view for shown in self.sample([])])
 
     @cached_property
     def _published_pages(self) -> list[str]:
@@ -128,19 +140,17 @@ class Tutor:
             raise InputError(f"The cells are on {page}, but not in one row. Give texts of one row, card or list item.")
         return sample, group
 
-    def teach(self) -> dict[str, dict[str, Any]]:
+    def teach(self, pointers: Mapping[str, Pointer]) -> dict[str, dict[str, Any]]:
         """What a `Corrector` takes. A field whose example is at fault is left out of this run, with a notice."""
         stored = self._run.base.taught if self._run.base else {}
         taught: dict[str, dict[str, Any]] = {}
-        for name, pointer in self._run.site.pointers.items():
+        for name, pointer in pointers.items():
             entry, before = {"pointer": pointer.model_dump(mode="json", exclude_defaults=True)}, stored.get(name)
             if pointer.selector:
                 taught[name] = entry
-            elif pointer.rows:
-                is_known = before and before["pointer"] == entry["pointer"] and before["rules"]
-                taught[name] = entry | self._group(
-                    name, pointer, TaughtGroup.stored_in(before) if before and is_known else None
-                )
+            elif pointer.rows or pointer.label:
+                known = before if before and before["pointer"] == entry["pointer"] and before["rules"] else None
+                taught[name] = entry | (self._group if pointer.rows else self._label)(name, pointer, known)
             elif before and before["pointer"] == entry["pointer"] and before.get("rules") != []:
                 taught[name] = before | ({} if "rules" in before else self._learned_again(name, pointer))
                 if (rule := TaughtRule.stored_in(taught[name])).fields:
@@ -150,9 +160,9 @@ class Tutor:
             self.notices += [doubt] if (doubt := taught[name].get("doubt")) else []
         return taught
 
-    def _group(self, name: str, pointer: Pointer, known: TaughtGroup | None) -> dict[str, Any]:
+    def _group(self, name: str, pointer: Pointer, known: Mapping[str, Any] | None) -> dict[str, Any]:
         if known:
-            return self._group_found_again(name, known).as_stored()
+            return self._group_found_again(name, TaughtGroup.stored_in(known)).as_stored()
         try:
             return self.group(pointer)[1].as_stored()
         except InputError as error:
@@ -160,10 +170,22 @@ class Tutor:
                 "doubt": f"{title_of(name)} could not be taught, and is left out. {error}"
             }
 
+    def _label(self, name: str, pointer: Pointer, known: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Where the rules now miss a changed page's published values, the label is looked for on those pages."""
+        label = pointer.label or ""
+        if not known:
+            learned = learn_label(self._captions, label, pointer.split)
+            doubt = f'{title_of(name)} is left out, as no page that was tried shows a value under "{label}".'
+            return learned.as_stored() | ({} if learned.rules else {"doubt": doubt})
+        rule, changed = TaughtLabel.stored_in(known), list(self._published(name, self._changed))
+        missed = [own.view for own in self._shown(changed[:_CHANGED_PAGES], _FEWEST_PAGES) if not rule.hits(own.view)]
+        if moved := learn_label(Captions(missed), label, pointer.split).rules:
+            self.notices.append(f"{title_of(name)} has moved, and was found again by its label.")
+        return TaughtLabel([*rule.rules[-_MOST_FIELDS:], *moved] if moved else rule.rules).as_stored()
+
     def _group_found_again(self, name: str, group: TaughtGroup) -> TaughtGroup:
         """Where the rules now miss a changed page's rows, one that was published there is the example."""
-        changed = spread(page for page, change in self._changes.items() if change in ("changed", "moved"))
-        rows = dict(self._db.execute(_FIRST_ROWS, [name, changed[: 20 * _CHANGED_PAGES]]).fetchall())
+        rows = dict(self._db.execute(_FIRST_ROWS, [name, self._changed]).fetchall())
         sample = self._shown(list(rows)[:_CHANGED_PAGES], _FEWEST_PAGES)
         missed = [shown for shown in sample if not group.rows(shown.view)]
         for at, shown in enumerate(missed[:_FEWEST_PAGES]):
@@ -236,8 +258,7 @@ class Tutor:
 
     def _found_again(self, name: str, pointer: Pointer, rule: TaughtRule) -> TaughtRule:
         """Where the rule now misses the published values of changed pages, those values are the examples."""
-        changed = spread(page for page, change in self._changes.items() if change in ("changed", "moved"))
-        published = self._published(name, changed[: 20 * _CHANGED_PAGES])
+        published = self._published(name, self._changed)
         sample, missed = self._shown(list(published)[:_CHANGED_PAGES], _FEWEST_PAGES), []
         for position, shown in enumerate(sample):
             values, found = published[shown.page.name], {v.text for own in rule.values(shown).values() for v in own}
@@ -258,8 +279,9 @@ class Tutor:
         return TaughtRule([*sound[-_MOST_FIELDS:], *moved.fields], moved.scope)
 
     def _published(self, name: str, pages: Sequence[str]) -> Mapping[str, list[str]]:
+        basis = "label" if (pointer := self._run.site.fields.get(name)) and pointer.label else "taught"
         column, which = (
-            ("subject", "$name = ''") if name == SUBJECT else ("object", "basis = 'taught' AND label = $name")
+            ("subject", "$name = ''") if name == SUBJECT else ("object", f"basis = '{basis}' AND label = $name")
         )
         query = f"""SELECT page, {column} FROM old_spans WHERE until IS NULL AND {which}
             AND page IN (SELECT unnest($pages::VARCHAR[])) GROUP BY ALL ORDER BY min(position)"""
@@ -280,7 +302,8 @@ class Tutor:
             with suppress(UnreadablePageError):
                 if (key := (name, stored[name]["snapshot"])) not in self._pages:
                     page = self._run.packs.page(stored[name])
-                    self._pages[key] = ShownPage(page, self.extractor.learned(page)[1])
+                    kind, facts, _ = self.extractor.learned(page)
+                    self._pages[key] = ShownPage(page, facts, kind)
                 sample.append(self._pages[key])
         return sample
 

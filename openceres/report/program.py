@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from openceres.errors import InputError
 from openceres.extract.evidence.groups import TaughtGroup
+from openceres.extract.evidence.labelled import TaughtLabel
 from openceres.extract.evidence.taught import TaughtRule
 from openceres.extract.learned import Learned
 from openceres.extract.wrapper.language import Field, Keyed, Rows, Rule
@@ -101,7 +102,7 @@ def _rules(program: Learned | None, scope: str) -> Iterator[Rule]:
 
 
 def _where(row: dict[str, Any], version: Version, program: Learned | None) -> str:
-    if row["basis"] == "taught" and (taught := _taught_place(version, row["label"])):
+    if row["basis"] in ("taught", "label") and (taught := _taught_place(version, row["label"])):
         return taught
     within = "" if row["scope"] == "page" else f", in each {row['scope']}"
     for rule in _rules(program, row["scope"]):
@@ -116,7 +117,8 @@ def _taught_place(version: Version, name: str) -> str | None:
     if not (entry := version.taught.get(name)):
         return None
     pointer = Pointer(**entry["pointer"])
-    return pointer.selector or (TaughtGroup if pointer.rows else TaughtRule).stored_in(entry).describe()
+    kind = TaughtGroup if pointer.rows else TaughtLabel if pointer.label else TaughtRule
+    return pointer.selector or kind.stored_in(entry).describe()
 
 
 def _ending(place: str) -> str:

@@ -12,6 +12,7 @@ from openceres.errors import InputError
 from openceres.site.editing import write_sections
 from openceres.site.file import load_site, make_site
 from openceres.site.home import Home
+from openceres.site.reviewed import Reviewed, read_reviewed, write_reviewed
 from openceres.site.settings import Site
 from openceres.site.yaml_text import as_yaml
 from openceres.store.base import DamagedFileError, MissingObjectError, utc_now
@@ -64,8 +65,10 @@ def pending_corrections(home: Home, site: Site) -> SharedCorrections | None:
 
 
 def corrected(home: Home, site: Site) -> Site:
-    shared = shared_corrections(home, site)
-    return with_sections(site, shared.sections) if shared else site
+    """With the corrections that are in the store: those of other hosts, and the reviewer's."""
+    if shared := shared_corrections(home, site):
+        site = with_sections(site, shared.sections)
+    return with_sections(site, read_reviewed(home.store, site.name).under(sections_of(site))) if site.reviewer else site
 
 
 def forget_if_overtaken(home: Home, name: str) -> None:
@@ -81,12 +84,17 @@ def save_corrections(
 ) -> Saved:
     """Into the site file if it may be written, and into the store unless that file is the only one.
 
-    `change` is given the settings as they are at that moment, so that it undoes nobody else's correction.
+    `change` is given the settings as they are at that moment, so that it undoes nobody else's correction. The
+    reviewer's are among them, and become the person's own.
     """
     home.store.prepare_to_write()
     with leasing(home.store, f"{_key(name)}.lease"):
         site = load_site(home, name)
-        return _save(home, site, change(corrected(home, site)), by, may_write)
+        saved = _save(home, site, change(corrected(home, site)), by, may_write)
+        if site.reviewer:
+            reviewed = read_reviewed(home.store, name)
+            write_reviewed(home.store, name, Reviewed(asked=reviewed.asked, learned=reviewed.learned))
+        return saved
 
 
 def _save(home: Home, site: Site, sections: Sections, by: str, may_write: bool) -> Saved:

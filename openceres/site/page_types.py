@@ -37,8 +37,11 @@ class PageTypeRules(BaseModel):
         return name if is_kept else None
 
     def keeps(self, published: str) -> bool:
-        renamed = (old for old, new in self.rename.items() if new == published)
-        return any(map(self.published_as, (published, *renamed)))
+        return any(map(self.published_as, self.names_of(published)))
+
+    def names_of(self, published: str) -> list[str]:
+        """That one, and those that it was learned under."""
+        return [published, *(old for old, new in self.rename.items() if new == published)]
 
     def unmet(self, learned: Collection[str], published: Collection[str]) -> Iterator[str]:
         """A notice for each name that means none of the site's types."""

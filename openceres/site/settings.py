@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer, model_validator
 
-from openceres.crawl.settings import CrawlSettings, LoginSettings
+from openceres.crawl.settings import CrawlSettings, LoginSettings, Secret
 from openceres.hints.lists import ListSettings
 from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.site.entities import EntityRules
@@ -14,6 +14,7 @@ from openceres.site.gate_limits import GateLimits
 from openceres.site.page_types import PageTypeRules
 
 Kind = Literal["auto", "detail", "list"]
+Holder = Literal["topic", "records", "items"]
 MethodName = Literal["full", "paper", "ceres", "colon"]
 
 _PRESET = re.compile(r"nightly|@(once|hourly|daily|weekly|monthly|quarterly|yearly)")
@@ -25,15 +26,20 @@ class _Section(BaseModel):
 
 
 class DropRule(_Section):
-    """Drops the facts that meet all that is given. `value` is the whole value, or a regular expression for it."""
+    """Drops the facts that meet all that is given. `value` is the whole value, or a regular expression for it.
+
+    An empty `section` means the facts under no heading.
+    """
 
     label: str | None = None
     section: str | None = None
     value: str | None = None
+    of: Holder | None = None
+    page_type: str | None = None
 
     @property
     def is_plain(self) -> bool:
-        return not (self.section or self.value)
+        return self.section is None and not (self.value or self.of or self.page_type)
 
     @model_validator(mode="before")
     @classmethod
@@ -42,7 +48,7 @@ class DropRule(_Section):
 
     @model_validator(mode="after")
     def _can_match(self) -> "DropRule":
-        if self.is_plain and self.label is None:
+        if self.label is None and not (self.section or self.value or self.of):
             raise ValueError("give a label, a section or a value")
         try:
             re.compile(self.value or "")
@@ -52,7 +58,7 @@ class DropRule(_Section):
 
     @model_serializer
     def _as_written(self) -> Any:
-        return self.label if self.is_plain else {key: text for key, text in self if text}
+        return self.label if self.is_plain else {key: text for key, text in self if text is not None}
 
 
 class PredicateRules(_Section):
@@ -86,6 +92,21 @@ class Notifier(_Section):
     options: dict[str, Any] = {}
 
 
+class Reviewer(_Section):
+    """A server with OpenAI's chat API. `url` is the address before /chat/completions."""
+
+    url: str
+    model: str = Field(min_length=1)
+    key: Secret | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        if not re.fullmatch(r"(?i)https?://[^/@\s]+(?:/[^\s?#]*)?", url.strip()):
+            raise ValueError("write the API's address, such as http://127.0.0.1:11434/v1, and put its secret under key")
+        return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
 class Site(_Section):
     name: str
     source: str = Field(min_length=1)
@@ -97,6 +118,7 @@ class Site(_Section):
     fields: dict[str, Pointer] = {}
     subject: Pointer | None = None
     predicates: PredicateRules = PredicateRules()
+    reviewer: Reviewer | None = None
     page_types: PageTypeRules = PageTypeRules()
     extract: ExtractSwitches = ExtractSwitches()
     lexicon: dict[str, tuple[str, ...]] = {}
@@ -142,7 +164,7 @@ class Site(_Section):
     @field_validator("subject")
     @classmethod
     def _one_text(cls, subject: Pointer | None) -> Pointer | None:
-        if subject and subject.rows:
+        if subject and (subject.rows or subject.label):
             raise ValueError("a subject is one text, so give examples, css or xpath")
         return subject
 

@@ -48,13 +48,13 @@ def print_scores(results: Sequence[SiteResult]) -> None:
 
 
 def print_means(results: Sequence[SiteResult]) -> None:
-    measures = MEASURES | {"fits": "Pages that pass every guard"}
+    measures = MEASURES | {"fits": "Pages that pass every guard", "refused": "Answers that were refused"}
     rows = [
         [title, f"{fmean(own):.3f}", str(len(own))]
         for name, title in measures.items()
         if (own := _scores(results, name))
     ]
-    print_table(["Mean over sites", "Withheld pages", "Sites"], rows)
+    print_table(["Mean over sites", "Score", "Sites"], rows)
 
 
 def print_open_sites(results: Sequence[SiteResult]) -> None:

@@ -14,6 +14,7 @@ from openceres.pipeline.gates.loading import load_validator
 from openceres.pipeline.runner import run_site
 from openceres.site.file import make_site
 from openceres.store.database import connect, dicts
+from openceres.store.runs import RunRecord
 from research.accuracy.corpus import Benchmark, CorpusSite
 from research.accuracy.errors import Error, errors_in
 from research.accuracy.folds import networks_for
@@ -69,5 +70,9 @@ def extracted_facts(site: CorpusSite) -> list[dict[str, Any]] | None:
             record = run_site(home, settings, publish=False)
         except HeldBackError:
             return None
-        with connect(home.store.local_copy(record.file_key("extract")), read_only=True) as db:
-            return dicts(db, f"SELECT {_COLUMNS} FROM facts ORDER BY page, position")
+        return facts_of(home, record)
+
+
+def facts_of(home: ScratchHome, record: RunRecord) -> list[dict[str, Any]]:
+    with connect(home.store.local_copy(record.file_key("extract")), read_only=True) as db:
+        return dicts(db, f"SELECT {_COLUMNS} FROM facts ORDER BY page, position")

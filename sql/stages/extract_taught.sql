@@ -5,7 +5,9 @@ CREATE TEMP TABLE parsed AS SELECT page FROM pages WHERE NOT reused;
 CREATE TEMP TABLE taught_before AS
 SELECT DISTINCT if(section[1] IN (SELECT name FROM taught WHERE entry ->> 'scope' = 'group'), section[1], label) AS name, page
 FROM old_spans
-WHERE until IS NULL AND basis = 'taught';
+WHERE until IS NULL AND (
+    basis = 'taught' OR (coalesce(item, record) IS NULL AND label IN (SELECT name FROM taught WHERE entry ->> 'scope' = 'label'))
+);
 
 -- An unchanged page keeps what it had.
 CREATE TEMP TABLE taught_now AS

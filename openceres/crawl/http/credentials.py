@@ -95,8 +95,8 @@ class _Connection:
 def read_credentials(settings: CrawlSettings, login: LoginSettings | None = None) -> Credentials:
     headers: dict[str, str] = {}
     for name, given in settings.headers.items():
-        headers[name] = given if isinstance(given, str) else _value(given, f"crawl.headers.{name}")
-    jar = _value(settings.cookies, "crawl.cookies") if settings.cookies else ""
+        headers[name] = given if isinstance(given, str) else header_value(given, f"crawl.headers.{name}")
+    jar = header_value(settings.cookies, "crawl.cookies") if settings.cookies else ""
     jar += ";" + "".join(headers.pop(name) for name in list(headers) if name.lower() == "cookie")
     cookies = {name.strip(): value.strip() for name, _, value in (c.partition("=") for c in jar.split(";")) if value}
     if settings.cookies and not cookies:
@@ -132,7 +132,7 @@ def _telling_parts(secret: str) -> Iterator[str]:
             yield b64decode(token).decode().partition(":")[2]
 
 
-def _value(secret: Secret, key: str) -> str:
+def header_value(secret: Secret, key: str) -> str:
     value = _variable(secret, key)
     if secret.connection:
         connection = _connection(value, key)

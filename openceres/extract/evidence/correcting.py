@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lxml.etree import _Element
 
 from openceres.extract.evidence.groups import TaughtGroup, with_group
+from openceres.extract.evidence.labelled import TaughtLabel, with_labelled
 from openceres.extract.evidence.owners import THE_PAGE, OwnedPage, Owner, Scope, owner_of
 from openceres.extract.evidence.taught import TaughtRule, Values
 from openceres.extract.wrapper.cutting import Value, cut_element
@@ -39,9 +40,12 @@ class Corrector:
         self._finders: dict[str, Callable[[OwnedPage], Values]] = {}
         self._scopes: dict[str, Scope] = {}
         self._groups: dict[str, TaughtGroup] = {}
+        self._labels: dict[str, TaughtLabel] = {}
         for name, entry in taught.items():
             if (pointer := Pointer(**entry["pointer"])).rows:
                 self._groups[name] = TaughtGroup.stored_in(entry)
+            elif pointer.label:
+                self._labels[name] = TaughtLabel.stored_in(entry)
             elif pointer.selector:
                 self._finders[name] = SelectorFinder(pointer)
             elif (rule := TaughtRule.stored_in(entry)).fields:
@@ -60,6 +64,7 @@ class Corrector:
             for name, own in hits.items()
             for scope in {owner.scope for owner in own} or {self._scopes.get(name, "page")}
         }
+        replaced.update((label_key(name), "page") for name, label in self._labels.items() if label.rules)
         facts = [fact for fact in learned if not self._is_replaced(fact, replaced)]
         # A taught fact takes its subject, section and numbers from a learned one of the same owner.
         models = {owner_of(fact): fact for fact in reversed(learned)}
@@ -72,6 +77,9 @@ class Corrector:
         for name, own in hits.items():
             for owner, values in own.items():
                 facts += _facts(page, name, values, models.get(owner) or topic())
+        for name, label in self._labels.items():
+            if read := label.hits(shown.view):
+                facts, found = with_labelled(shown.view, facts, name, read, topic()), [*found, name]
         order = {owner: place for place, owner in enumerate(dict.fromkeys(map(owner_of, learned + facts)))}
         if len(order) > 1:
             facts.sort(key=lambda fact: order[owner_of(fact)])

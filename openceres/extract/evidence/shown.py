@@ -32,10 +32,13 @@ class Caption(NamedTuple):
 
 
 class ShownPage(OwnedPage):
+    """`kind` is `list` for a round-up."""
+
     view: SampleView
 
-    def __init__(self, page: Page, facts: Sequence[Fact] = ()) -> None:
+    def __init__(self, page: Page, facts: Sequence[Fact] = (), kind: str = "detail") -> None:
         super().__init__(SampleView(page), facts)
+        self.kind = kind
         self._texts: dict[tuple[_Element, Cut], list[Value]] = {}
 
     @cached_property

@@ -11,11 +11,11 @@ from openceres.extract.induce.fitting import fit_wrapper
 from openceres.extract.induce.marks import SampleView
 from openceres.extract.learn.candidates import find_candidates
 from openceres.extract.learn.judging import judge_slots, judged_marks
-from openceres.extract.learn.review import find_left_out, review_trial
 from openceres.extract.learn.seed_columns import SeedColumns
 from openceres.extract.learn.seeded_values import add_seeded_values
 from openceres.extract.learn.seeds import align_seeds
-from openceres.extract.learned import FORMAT, Learned, WrapperExtractor
+from openceres.extract.learn.trial import review_trial
+from openceres.extract.learned import FORMAT, Learned, LeftOut, WrapperExtractor
 from openceres.extract.method import (
     Alignment,
     Candidates,
@@ -30,10 +30,14 @@ from openceres.extract.rows import confident
 from openceres.extract.seed_index import SeedIndex
 from openceres.extract.stating.facts import BLANKS
 from openceres.extract.template.labels import colon_labels
+from openceres.extract.template.left_out import MissedPlace, missed_places
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.wrapper.language import ACCEPTED
 from openceres.extract.wrapper.reading import PageResult, read_page
 from openceres.page.fact import Fact
+
+_MOST_LEFT_OUT = 60
+_SAMPLES, _LONGEST_SAMPLE = 3, 80
 
 
 class FullMethod:
@@ -82,7 +86,7 @@ class FullMethod:
         facts = list(map(extractor.facts, aligned.pages, read))
         known = {label for _, text in aligned.read_pages() for label in colon_labels(text.pieces)}
         known.update(fact.predicate for own in (*results, *read) for fact in own.facts if fact.basis == "label")
-        left_out = find_left_out(aligned, facts)
+        left_out = list(map(_described, missed_places(aligned, facts)[:_MOST_LEFT_OUT]))
         published_facts = [confident(own, self._options.threshold) for own in facts]
         types = learn_page_types(sample, published_facts, earlier.page_types if earlier else ())
         learned = Learned(
@@ -118,6 +122,11 @@ class FullMethod:
     def _judged(self, sample: Sequence[SamplePage], seeds: SeedIndex) -> tuple[Candidates, list[Example]]:
         candidates = self.candidates(sample)
         return candidates, self.propagate(sample, candidates, self.align(sample, candidates, seeds))
+
+
+def _described(missed: MissedPlace) -> LeftOut:
+    samples = dict.fromkeys(piece.text[:_LONGEST_SAMPLE] for own in missed.pieces.values() for piece in own)
+    return LeftOut(missed.place, missed.before, len(missed.pieces), tuple(samples)[:_SAMPLES])
 
 
 def _settled_names(results: Sequence[PageResult]) -> set[str]:

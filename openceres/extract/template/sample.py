@@ -12,13 +12,10 @@ from openceres.page.hiding import hiding_rules, striking_rules
 from openceres.page.reader import PageText, Piece, read_text
 
 
-class AlignedSample:
-    def __init__(self, sample: Sequence[SamplePage]) -> None:
-        entries = sorted(sample, key=lambda entry: entry.page.name)
-        self.pages = [entry.page for entry in entries]
-        self.hidden_classes = _hidden_classes(entries)
-        self.texts = [read_text(page.root, self.hidden_classes) for page in self.pages]
-        align_pages(self.texts)
+class AlignedTexts:
+    def __init__(self, texts: Sequence[PageText]) -> None:
+        self.texts = texts
+        align_pages(texts)
         self.pages_with_text: Counter[str] = Counter()
         self.pages_with_place: Counter[str] = Counter()
         # For each place, how many pages have each text there.
@@ -29,17 +26,25 @@ class AlignedSample:
             for place, text in {(piece.part.place, piece.text) for piece in pieces}:
                 self.texts_at[place][text] += 1
 
-    def read_pages(self) -> Iterator[tuple[Page, PageText]]:
-        return zip(self.pages, self.texts, strict=True)
-
     def share(self, text: str) -> float:
         """The share of the other pages that have this text too."""
-        return (self.pages_with_text[text] - 1) / max(len(self.pages) - 1, 1)
+        return (self.pages_with_text[text] - 1) / max(len(self.texts) - 1, 1)
 
     def constancy(self, piece: Piece) -> float:
         """Of the other pages that have the piece's place, the share with the same text there."""
         place = piece.part.place
         return (self.texts_at[place][piece.text] - 1) / max(self.pages_with_place[place] - 1, 1)
+
+
+class AlignedSample(AlignedTexts):
+    def __init__(self, sample: Sequence[SamplePage]) -> None:
+        entries = sorted(sample, key=lambda entry: entry.page.name)
+        self.pages = [entry.page for entry in entries]
+        self.hidden_classes = _hidden_classes(entries)
+        super().__init__([read_text(page.root, self.hidden_classes) for page in self.pages])
+
+    def read_pages(self) -> Iterator[tuple[Page, PageText]]:
+        return zip(self.pages, self.texts, strict=True)
 
 
 def _hidden_classes(sample: Sequence[SamplePage]) -> frozenset[str]:

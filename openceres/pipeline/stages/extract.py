@@ -17,7 +17,7 @@ from openceres.page.relations import IDENTIFIERS
 from openceres.page.text import label_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe
 from openceres.pipeline.pool import Batch, ExtractionPool
-from openceres.pipeline.predicate_rules import Rules
+from openceres.pipeline.predicate_rules import Rules, holder
 from openceres.pipeline.published import left_out_types, published_labels
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.cards import drop_second_copies
@@ -52,8 +52,10 @@ _FLUSH_FACTS = 30_000
 
 def run_stage(run: Run) -> StageOutcome:
     run.release()
+    reviewed = _review(run)
     site, model = run.site, run.model()
     taught, notices = _teach(run)
+    notices += reviewed
     learned = ["propagate"] if run.record.ran("propagate") else []
     with run.write("extract", "crawl", *learned) as db:
         run.view_base(db, "crawl")
@@ -82,13 +84,22 @@ def _unmet_page_types(db: Connection, site: Site, model: StoredModel | None) -> 
         yield from site.page_types.unmet(learned, scalar(db, "SELECT list(DISTINCT page_type) FROM facts") or ())
 
 
+def _review(run: Run) -> list[str]:
+    """A run that is accepted must give what its preview showed, so neither asks the reviewer."""
+    if not run.site.reviewer or run.is_preview or run.options.accept_held or run.record.is_replay:
+        return []
+    from openceres.pipeline.review.reviewer import consult
+
+    return consult(run, run.site.reviewer)
+
+
 def _teach(run: Run) -> tuple[Taught, list[str]]:
     if not run.site.pointers:
         return {}, []
     with run.read("crawl") as crawled:
         run.view_base(crawled)
         tutor = Tutor(run, crawled)
-        return tutor.teach(), tutor.notices
+        return tutor.teach(run.site.pointers), tutor.notices
 
 
 def _extract_all(
@@ -204,11 +215,13 @@ def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Tau
     if comparable:
         settings: dict[str, object] = {"threshold": site.threshold, **site.extract.model_dump()}
         settings |= {"dropped": dropped + replaced, "new_subjects": SUBJECT in retaught}
-        # A taught group takes the place of learned records, and its own go when it does.
+        # A taught group or label takes the place of learned records, and a group's own go when it does.
         entries = (own.get(name, {}) for own in (taught, run.base.taught if run.base else {}) for name in retaught)
-        settings["records"] = site.extract.records and all(entry.get("scope") != "group" for entry in entries)
+        settings["records"] = site.extract.records and not any(
+            entry.get("scope") in ("group", "label") for entry in entries
+        )
         settings["left_out_types"] = left_out_types(db, site)
-        insert(db, "ruled_out", list(_ruled_out(db, rules)))
+        insert(db, "ruled_out", list(_ruled_out(db, rules, site)))
         run_script(db, "stages/extract_baseline", list_model=list_model, **settings)
         run_script(db, "stages/extract_values")
     insert(db, "about", [(site.kind, bool(run.base and run.base.facts), dropped)])
@@ -224,12 +237,15 @@ def _retaught(run: Run, taught: Taught) -> set[str]:
     return {name for name in {*before, *taught} if state(before.get(name, {})) != state(taught.get(name, {}))}
 
 
-def _ruled_out(db: Connection, rules: Rules) -> Iterator[tuple[str]]:
-    """The published facts that a rule drops by section or value."""
+def _ruled_out(db: Connection, rules: Rules, site: Site) -> Iterator[tuple[str]]:
+    """The published facts that a rule drops by more than their label."""
     if rules.conditions:
-        published = db.execute("SELECT id, label, section, object FROM old_spans WHERE until IS NULL")
+        columns = "id, label, section, object, item, record, page_type"
+        published = db.execute(f"SELECT {columns} FROM old_spans WHERE until IS NULL")
         while rows := published.fetchmany(_FLUSH_FACTS):
-            yield from ((fact,) for fact, label, section, value in rows if rules.drops(label, section or (), value))
+            for fact, label, section, value, item, record, page_type in rows:
+                types = site.page_types.names_of(page_type or "")
+                yield from [(fact,)] if rules.drops(label, section or (), value, holder(item, record), types) else ()
 
 
 def _note_taught(run: Run, db: Connection, taught: Taught) -> None:

@@ -1,25 +1,19 @@
-"""Checks a wrapper against evidence that no network had a say in, and finds what it leaves out."""
+"""Checks a wrapper against evidence that no network had a say in."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from lxml.etree import _Element
 
 from openceres.extract.induce.marks import SampleView
-from openceres.extract.learned import LeftOut
 from openceres.extract.method import Trial
 from openceres.extract.template.sample import AlignedSample
 from openceres.extract.wrapper.language import ACCEPTED, Rule
 from openceres.extract.wrapper.paths import whole_page
 from openceres.extract.wrapper.running import Found, Hit, Runner
-from openceres.page.fact import Fact
 from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Piece
-from openceres.page.strings import may_be_label, trim
-
-_MOST_LEFT_OUT = 60
-_SAMPLES, _LONGEST_SAMPLE = 3, 80
 
 
 def review_trial(sample: AlignedSample, withheld: Mapping[int, SampleView], rules: Sequence[Rule]) -> Trial:
@@ -67,30 +61,3 @@ def _fixed_texts(sample: AlignedSample, page: int) -> Iterator[Piece]:
         is_furniture = piece.part.link is not None or piece.block.tag in (*HEADING_TAGS, "button")
         if is_furniture and sample.texts_at[piece.part.place][piece.text] == len(sample.pages):
             yield piece
-
-
-def find_left_out(sample: AlignedSample, found: Sequence[Sequence[Fact]]) -> list[LeftOut]:
-    """The places of at least half the pages whose texts vary and are mostly in no fact. Menus and adverts are not."""
-    missed: dict[str, list[tuple[int, Piece]]] = defaultdict(list)
-    balance: Counter[str] = Counter()
-    for page, ((pieces, _), facts) in enumerate(zip(sample.texts, found, strict=True)):
-        stated = "\n".join({text for fact in facts for text in (fact.subject, fact.predicate, fact.object)})
-        for piece in pieces:
-            if sample.constancy(piece) < 0.5 and not (piece.described or piece.part.style):
-                is_missed = trim(piece.text) not in stated
-                balance[piece.part.place] += 1 if is_missed else -1
-                if is_missed:
-                    missed[piece.part.place].append((page, piece))
-    parts = []
-    for place, members in missed.items():
-        pages, (page, first) = len({page for page, _ in members}), members[0]
-        pieces = sample.texts[page].pieces
-        is_aside = any(part.tag in ("nav", "header", "footer", "aside") for part in first.part.lineage())
-        if balance[place] > 0 and 2 * pages >= len(sample.pages) and not is_aside:
-            before = (
-                p.text for p in pieces[max(first.index - 8, 0) : first.index][::-1] if sample.share(p.text) >= 0.5
-            )
-            label = trim(next(filter(may_be_label, before), ""))
-            samples = dict.fromkeys(piece.text[:_LONGEST_SAMPLE] for _, piece in members)
-            parts.append(LeftOut(place, label, pages, tuple(samples)[:_SAMPLES]))
-    return sorted(parts, key=lambda part: -part.pages)[:_MOST_LEFT_OUT]

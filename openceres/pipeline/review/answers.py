@@ -1,0 +1,172 @@
+"""Turns the answers to a sheet into the site file's `fields`, `subject` and `predicates`."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Any
+
+from openceres.errors import InputError
+from openceres.extract.evidence.example_labels import split_at_marks
+from openceres.hints.pointers import SUBJECT, Pointer
+from openceres.page.text import label_key
+from openceres.pipeline.proposals import with_name, with_pointer
+from openceres.pipeline.review.parts import Answer, Part
+from openceres.pipeline.review.sheet import Sheet
+from openceres.site.corrections import sections_of, with_sections
+from openceres.site.settings import DropRule, PredicateRules
+
+_EXAMPLE_PAGES, _LIST_MEMBERS = 3, 3
+
+
+class BadAnswerError(InputError):
+    def __init__(self, part: Part, problem: str) -> None:
+        super().__init__(f"{part.title} ({part.id}): {problem}")
+        self.part = part
+
+
+class Corrections:
+    """The `site` as the answers leave it. `taught` has the part for which each new pointer was made."""
+
+    def __init__(self, sheet: Sheet, answers: Mapping[Part, Answer]) -> None:
+        self._sheet, self.site = sheet, sheet.site
+        self.taught: dict[str, Part] = {}
+        self._named: dict[tuple[str, str], str] = {}
+        changed = {part: answer for part, answer in answers.items() if answer != Answer(part.verdict)}
+        # A group's new verdict is that of its members, unless they have a new one of their own.
+        inherited = {own: Answer(changed[part].verdict) for part in changed for own in part.members}
+        self._answers = {part: Answer(part.verdict) for part in sheet.parts.values()} | inherited | changed
+        for part, answer in changed.items():
+            _check(part, answer)
+            self._teach(part, answer)
+        self._settle_drops()
+        for part, answer in changed.items():
+            self._name(part, answer)
+
+    def _teach(self, part: Part, answer: Answer) -> None:
+        if answer.verdict == "subject" and part.kind != "subject":
+            self._point(part, SUBJECT, Pointer(examples=_examples(part, False)))
+        elif answer.verdict != "keep":
+            return
+        elif answer.owner == "record" or (part.kind == "left out" and part.row and not _asks_for_a_label(answer)):
+            assert part.row
+            self._point(part, answer.name or part.label, Pointer(rows=dict([part.row])))
+        elif _asks_for_a_label(answer) and (label := answer.label or part.beside):
+            self._point(part, label, Pointer(label=label, split=answer.split))
+        elif part.kind == "left out" and part.label:
+            self._point(part, part.label, Pointer(label=part.label))
+        elif part.kind == "left out" or answer.split is not None:
+            if not (name := part.label or answer.name):
+                raise BadAnswerError(part, "it has no label, so give it a name, as in name=Series.")
+            self._point(part, name, Pointer(examples=_examples(part, answer.split)))
+
+    def _point(self, part: Part, name: str, pointer: Pointer) -> None:
+        if name in self.taught and self.site.pointers[name] != pointer:
+            raise BadAnswerError(part, f"{self.taught[name].id} has become “{name or 'the subject'}” already.")
+        self.site, self.taught[name] = with_sections(self.site, with_pointer(self.site, name, pointer)), part
+
+    def _is_replaced(self, part: Part) -> bool:
+        """A field that is taught anew needs no rule to drop what it gave before."""
+        names = (name for name in self.taught if not self.site.pointers[name].rows)
+        return part.kind == "field" and part.of == "topic" and label_key(part.label) in map(label_key, names)
+
+    def _is_unwanted(self, part: Part) -> bool:
+        if part.members:
+            return all(map(self._is_unwanted, part.members))
+        return part.kind == "field" and self._answers[part].verdict != "keep" and not self._is_replaced(part)
+
+    def _settle_drops(self) -> None:
+        fields = [part for part in self._answers if part.kind == "field"]
+        wanted = [part for part in fields if not self._is_unwanted(part)]
+        revived = [part for part in wanted if not part.is_kept]
+        rules = [rule for rule in self.site.predicates.drop if not self._hits(rule, revived)]
+        for part in (part for part in self._answers if self._is_unwanted(part)):
+            if (name := self._taught_as(part)) is not None:
+                self.site = with_sections(self.site, with_pointer(self.site, name, None))
+            elif not self._drops_all(rules, part):
+                sound = (
+                    own for own in _rules_for(part) if self._drops_all([own], part) and not self._hits(own, wanted)
+                )
+                if rule := next(sound, None):
+                    rules.append(rule)
+                elif not part.members:
+                    raise BadAnswerError(part, "no rule tells it from a field of that name that is kept. Drop both.")
+        sections = sections_of(self.site)
+        sections.setdefault("predicates", {})["drop"] = [rule.model_dump() for rule in rules]
+        self.site = with_sections(self.site, sections)
+
+    def _taught_as(self, part: Part) -> str | None:
+        """The site file's field that gives the part, unless only a column of that is to go."""
+        pointers = self._sheet.site.fields
+        if part.of == "records" and (pointer := pointers.get(part.section or "")) and pointer.rows:
+            group = next(own for own in self._answers if part in (own, *own.members) and own.members)
+            return part.section if self._is_unwanted(group) else None
+        is_taught = part.label in pointers and (part.of == "topic" or part.facts[0].basis == "taught")
+        is_alone = all(self._is_unwanted(own) for own in self._answers if own.facts and own.label == part.label)
+        return part.label if is_taught and is_alone else None
+
+    def _drops_all(self, rules: list[DropRule], part: Part) -> bool:
+        return self._sheet.dropped(self._with(rules), part) == len(part.facts)
+
+    def _hits(self, rule: DropRule, parts: list[Part]) -> bool:
+        return any(self._sheet.dropped(self._with([rule]), part) for part in parts)
+
+    def _with(self, rules: list[DropRule]) -> PredicateRules:
+        return self.site.predicates.model_copy(update={"drop": tuple(rules)})
+
+    def _name(self, part: Part, answer: Answer) -> None:
+        label = next((name for name, own in self.taught.items() if own is part), part.label)
+        if answer.verdict != "keep" or (label in self.site.fields and self.site.fields[label].rows):
+            return
+        for key, text in (("name", answer.name), ("relation", answer.relation)):
+            if text and self._named.setdefault((key, label), text) != text:
+                raise BadAnswerError(
+                    part, f"another “{label}” has the {key} {self._named[key, label]}, which they share."
+                )
+        if answer.name and answer.name != (part.name if label == part.label else label):
+            self.site = with_sections(self.site, with_name(self.site, label, answer.name))
+        if answer.relation and answer.relation != part.relation:
+            sections = sections_of(self.site)
+            sections.setdefault("predicates", {}).setdefault("relations", {})[label] = answer.relation
+            self.site = with_sections(self.site, sections)
+
+
+def _asks_for_a_label(answer: Answer) -> bool:
+    return answer.label is not None or answer.split is not None or answer.owner == "topic"
+
+
+def _check(part: Part, answer: Answer) -> None:
+    problems = {
+        "a page needs its subject. To have another, write `subject` before that part.": part.kind == "subject",
+        "only one text of the page can be the subject.": answer.verdict == "subject" and bool(part.members),
+        "a group has no name or relation. Give them to its fields.": part.members and (answer.name or answer.relation),
+        "a part that is not kept takes nothing more. Write `keep` before it.": answer.verdict != "keep"
+        and answer != Answer(answer.verdict),
+        "it shows no rows of several cells. `openceres teach --cell` takes any row.": answer.owner == "record"
+        and not part.row,
+        "nothing stands beside it. Copy the label from the page, as in label=Genres.": not (answer.label or part.beside)
+        and (answer.label == "" or answer.owner == "topic"),
+    }
+    if problem := next((text for text, applies in problems.items() if applies), None):
+        raise BadAnswerError(part, problem)
+
+
+def _rules_for(part: Part) -> Iterator[DropRule]:
+    """The simplest first."""
+    given: dict[str, Any] = {"label": part.label} if part.label else {"section": part.section}
+    given |= {} if part.of == "topic" else {"of": part.of}
+    further: dict[str, Any] = {"section": part.section, "of": part.of, "page_type": part.page_type}
+    keys = [key for key, value in further.items() if value is not None and key not in given]
+    for count in range(len(keys) + 1):
+        yield from (DropRule(**given, **{key: further[key] for key in own}) for own in combinations(keys, count))
+
+
+def _examples(part: Part, split: bool | None) -> dict[str, str | tuple[str, ...]]:
+    """From the pages with the shortest values, so that the site file stays readable."""
+    values = part.values
+    if split:
+        values = {page: split_at_marks(own[0]) if len(own) == 1 else own for page, own in values.items()}
+    is_list = split or (split is None and 2 * sum(len(own) > 1 for own in values.values()) > len(values))
+    telling = {page: own for page, own in values.items() if len(own) > 1 and (is_list or split is False)} or values
+    pages = sorted(telling, key=lambda page: len("".join(telling[page][:_LIST_MEMBERS])) // 60)[:_EXAMPLE_PAGES]
+    if is_list:
+        return {page: tuple(telling[page][:_LIST_MEMBERS]) for page in pages}
+    return {page: " ".join(telling[page]) if split is False else telling[page][0] for page in pages}

@@ -1,0 +1,66 @@
+"""A site's sheet: its parts by page type, each with its present verdict."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from openceres.hints.pointers import SUBJECT
+from openceres.pipeline.predicate_rules import Rules
+from openceres.pipeline.review.fields import field_parts, subject_part
+from openceres.pipeline.review.left_out import LeftOut
+from openceres.pipeline.review.parts import Part, SheetPage, TypeSheet
+from openceres.site.settings import PredicateRules, Site
+
+_SHORTEST_ID = 4
+
+
+class Sheet:
+    def __init__(self, site: Site, pages: Sequence[SheetPage]) -> None:
+        self.site, self.pages = site, pages
+        by_type = defaultdict(list)
+        for page in pages:
+            by_type[page.page_type].append(page)
+        self.types = [
+            TypeSheet(name, len(own), self._parts(own))
+            for learned, own in sorted(by_type.items(), key=lambda entry: -len(entry[1]))
+            if (name := site.page_types.published_as(learned))
+        ]
+        self.parts: dict[str, Part] = {}
+        for part in (part for own in self.types for part in own.parts):
+            ids = (part.digest[:length] for length in range(_SHORTEST_ID, len(part.digest)))
+            part.id = next(own for own in ids if own not in self.parts)
+            self.parts[part.id] = part
+
+    @cached_property
+    def labels(self) -> set[str]:
+        return {fact.predicate for page in self.pages for fact in page.facts}
+
+    def dropped(self, predicates: PredicateRules, part: Part) -> int:
+        """How many of the part's facts these rules drop."""
+        rules, names = Rules(predicates, self.labels), (part.page_type, self.site.page_types.name_of(part.page_type))
+        return sum(rules.drops_fact(fact, names) for fact in part.facts)
+
+    def _parts(self, pages: Sequence[SheetPage]) -> list[Part]:
+        left_out, parts = LeftOut(pages), list[Part]()
+        for part in sorted((*subject_part(pages), *field_parts(pages), *left_out.parts()), key=_order):
+            parts += [part, *(sorted(part.members, key=_order) if part.of == "topic" else part.members)]
+        rules = Rules(self.site.predicates, self.labels)
+        for part in parts:
+            part.is_kept = self.dropped(self.site.predicates, part) < len(part.facts)
+            part.is_corrected = SUBJECT in self.site.pointers and part.kind == "subject"
+            if part.kind == "left out" and part.label:
+                part.is_corrected = part.label in self.site.fields or rules.concerns(part.label)
+            elif part.kind == "field":
+                part.name = rules.name(part.label)
+                part.relation = rules.relation(part.label, part.name) or part.facts[0].relation
+                is_ruled = rules.concerns(part.label) or not part.is_kept
+                part.is_corrected = is_ruled or not self.site.fields.keys().isdisjoint((part.label, part.section))
+                if part.of == "topic" and part.facts[0].basis == "label":
+                    part.beside, part.row = part.label, left_out.row_under(part.label)
+        for group in (part for part in parts if part.members):
+            group.is_corrected = any(member.is_corrected for member in group.members)
+        return parts
+
+
+def _order(part: Part) -> tuple[bool, float]:
+    return part.kind == "left out", part.position

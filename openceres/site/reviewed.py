@@ -1,0 +1,47 @@
+"""The corrections that a site's `reviewer` has made. They are kept in the store, and the site file goes before them."""
+
+from contextlib import suppress
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from openceres.page.text import label_key
+from openceres.site.settings import DropRule
+from openceres.store.base import DamagedFileError, MissingObjectError, Store
+from openceres.store.keys import site_folder
+
+
+class Reviewed(BaseModel):
+    """`asked` has the digests of the parts that were answered. `learned` names the last model that was reviewed."""
+
+    asked: list[str] = []
+    learned: str | None = None
+    fields: dict[str, Any] = {}
+    drop: list[DropRule] = []
+    rename: dict[str, str] = {}
+
+    def under(self, sections: dict[str, Any]) -> dict[str, Any]:
+        """The site file's `sections`, with the corrections of the fields that they say nothing about."""
+        fields, rules = sections.get("fields", {}), sections.get("predicates", {})
+        rename, drop = rules.get("rename", {}), rules.get("drop", [])
+        settled = set(map(label_key, (*fields, *rename, *rules.get("relations", ()))))
+        dropped = (rule.model_dump() for rule in self.drop if label_key(rule.label or "") not in settled)
+        merged = {"drop": drop + [rule for rule in dropped if rule not in drop], "rename": self.rename | rename}
+        return sections | {"fields": self.fields | fields, "predicates": rules | merged}
+
+
+def read_reviewed(store: Store, site: str) -> Reviewed:
+    try:
+        with suppress(MissingObjectError):
+            return Reviewed.model_validate_json(store.read(_key(site)))
+    except ValidationError:
+        raise DamagedFileError(store, _key(site), "Delete it, and the reviewer is asked again.") from None
+    return Reviewed()
+
+
+def write_reviewed(store: Store, site: str, reviewed: Reviewed) -> None:
+    store.write(_key(site), reviewed.model_dump_json(indent=1).encode())
+
+
+def _key(site: str) -> str:
+    return f"{site_folder(site)}/reviewed.json"
