@@ -11,7 +11,7 @@ export PATH := $(abspath $(BIN)):$(CURDIR)/.tools/bin:$(PATH)
 install_with = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt -e '.[$(1)]' \
 	|| $(BIN)/python -m pip install --quiet -c constraints.txt -e '.[$(1)]'
 
-.PHONY: help install install-extras demo test test-fast test-cluster lint format accuracy benchmark pins
+.PHONY: help install install-extras demo test test-fast test-cluster test-reviewer lint format accuracy benchmark pins
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -31,12 +31,16 @@ test: install ## Run the tests on every core; ARGS goes to pytest
 	$(PYTEST) $(ARGS)
 
 test-fast: $(VENV)/.installed ## Run the tests that need no Airflow, browser or torch, in under two minutes
-	$(PYTEST) -m 'not (airflow or chromium or cluster or slow or torch)' $(ARGS)
+	$(PYTEST) -m 'not (airflow or chromium or cluster or llama or slow or torch)' $(ARGS)
 
 test-cluster: install ## Run six sites on Celery, PostgreSQL, Redis and MinIO, and break things meanwhile
 	@$(call install_with,$(IMAGE_EXTRAS))
 	@sh scripts/install-tools minio=minio-server redis-server=redis-server initdb=postgresql
 	CI=true $(BIN)/python -m pytest -m cluster tests/cluster $(ARGS)
+
+test-reviewer: install-extras ## Put a review sheet to a small model on llama.cpp
+	@sh scripts/install-tools llama-server='llama.cpp=*=cpu*'
+	CI=true $(BIN)/python -m pytest -m llama tests/pipeline/review $(ARGS)
 
 lint: install-extras ## Check style, types and the direction of imports
 	$(BIN)/ruff check

@@ -24,7 +24,7 @@ from openceres.orchestration.serving import (
     served_home,
 )
 from openceres.pipeline.holds import hold_to_accept
-from openceres.pipeline.proposals import with_drop, with_name, with_pointer, without_drop
+from openceres.pipeline.proposals import with_drop, with_name, with_pointer, with_relation, without_drop
 from openceres.pipeline.request import check_inputs
 from openceres.site.corrections import Sections, corrected, save_corrections, sections_of
 from openceres.site.editing import is_in_git
@@ -36,7 +36,7 @@ from openceres.store.versions import current_version
 
 Text = Annotated[str, Form(max_length=20_000)]
 Once = Annotated[str, Form(pattern=r"^[\w-]{1,40}$")]
-Change = Literal["teach", "forget", "rename", "drop", "keep"]
+Change = Literal["teach", "forget", "rename", "unrelate", "drop", "keep"]
 
 routes = APIRouter(dependencies=[Depends(require_own_form)])
 # Each of these actions reads a state and then writes the next.
@@ -87,11 +87,12 @@ def _correct(
     label: Text = "",
     section: Text = "",
     value: Text = "",
+    rule: Text = "",
 ) -> Response:
     home, by = served_home(), user_name(request)
 
     def changed(now: Site) -> tuple[Sections, str]:
-        return _changed(now, change, name.strip(), pointer, label, section, value)
+        return _changed(now, change, name.strip(), pointer or rule, label, section, value)
 
     with _one_at_a_time:
         settings = corrected(home, load_site(home, site))
@@ -99,10 +100,15 @@ def _correct(
         if sections != sections_of(settings):
             save_corrections(home, site, lambda now: changed(now)[0], by, not is_in_git(home.site_path(site)))
             audit(home, site, by, what)
+    return reextract(request, site, once)
+
+
+def reextract(request: Request, site: str, once: str) -> Response:
+    """Starts the run that applies a correction, and leads to it."""
     try:
         if not may_run(request, site):
             raise InputError("You may not trigger the site's DAG, so no run was started.")
-        start_run(site, f"correct__{once}", {"reextract": True}, by)
+        start_run(site, f"correct__{once}", {"reextract": True}, user_name(request))
     except InputError as error:
         raise InputError(f"The correction is saved, and the next run applies it. {error}") from None
     return _go(links_of(request).run(site, f"correct__{once}"))
@@ -148,24 +154,26 @@ def _try_to_add(site: Site) -> bool:
 
 
 def _changed(
-    site: Site, change: Change, name: str, pointer: str, label: str, section: str, value: str
+    site: Site, change: Change, name: str, given: str, label: str, section: str, value: str
 ) -> tuple[Sections, str]:
-    """The site's corrections after the change, and the change in words."""
+    """The site's corrections after the change, and the change in words. A pointer or a rule is `given` in JSON."""
     field = title_of(name).replace("The", "the", 1)
     if change == "forget":
         return with_pointer(site, name, None), f"Removed what was taught of {field}"
     if change == "teach":
         try:
-            given = dict(json.loads(pointer))
+            pointer = dict(json.loads(given))
         except (ValueError, TypeError):
             raise InputError("The form does not say where the value is. Point at it again.") from None
-        return with_pointer(site, name or SUBJECT, make_pointer(**given)), f"Taught {field}"
+        return with_pointer(site, name or SUBJECT, make_pointer(**pointer)), f"Taught {field}"
     if change == "rename":
         return with_name(site, label, name or label), f'Named "{label}" "{name or label}"'
+    if change == "unrelate":
+        return with_relation(site, label, None), f'Removed the relation of "{label}"'
     which = " ".join(f'{words} "{text}"' for words, text in (("", label), ("in", section), ("with", value)) if text)
     if change == "drop":
         return with_drop(site, label, section, value), f"Dropped {which.strip()}"
-    return without_drop(site, label, section, value), f"Stopped dropping {which.strip()}"
+    return without_drop(site, given), f"Stopped dropping {which.strip() or 'a group'}"
 
 
 def _start(request: Request, site: str, run_id: str, options: dict[str, object], what: str) -> Response:

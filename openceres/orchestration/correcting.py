@@ -11,11 +11,9 @@ from openceres.pipeline.proposals import choices, open_tutor
 from openceres.report.corrections import affected_facts, yaml_to_paste
 from openceres.report.inspector import inspect_page
 from openceres.report.paging import Slice
-from openceres.report.program import describe_site
 from openceres.site.corrections import corrected
 from openceres.site.file import load_site
 from openceres.store.actions import count_actions, list_actions
-from openceres.store.versions import current_version
 
 _ACTIONS_SHOWN = 20
 
@@ -73,6 +71,5 @@ def _corrections(request: Request, site: ReadableSite, run: ChosenRun, actions: 
         run,
         settings=corrected(home, load_site(home, site)) if home.site_path(site).exists() else None,
         to_paste=yaml_to_paste(home, site),
-        program=describe_site(home, site) if current_version(home.store, site) else None,
         actions_taken=Slice(taken, count_actions(home.store, site), actions, _ACTIONS_SHOWN),
     )

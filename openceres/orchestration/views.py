@@ -13,7 +13,7 @@ from starlette.middleware.base import RequestResponseEndpoint
 from openceres.errors import InputError, OpenCeresError
 from openceres.kb.file import published_sites
 from openceres.kb.reading import open_kb
-from openceres.orchestration import across_sites, actions, correcting
+from openceres.orchestration import across_sites, actions, correcting, reviewing
 from openceres.orchestration.access import may_read, may_run, require_login
 from openceres.orchestration.dag_runs import dag_states, state_of_run
 from openceres.orchestration.names import DAG_PREFIX
@@ -48,7 +48,7 @@ _routes = APIRouter()
 
 def create_app() -> FastAPI:
     app = FastAPI(openapi_url=None)
-    for routes in (_routes, across_sites.routes, correcting.routes, actions.routes):
+    for routes in (_routes, across_sites.routes, correcting.routes, reviewing.routes, actions.routes):
         app.include_router(routes)
     app.middleware("http")(require_login)
     app.middleware("http")(_confine)

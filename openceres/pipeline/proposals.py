@@ -112,19 +112,16 @@ def with_drop(site: Site, label: str, section: str = "", value: str = "") -> Sec
     return sections
 
 
-def without_drop(site: Site, label: str, section: str, pattern: str) -> Sections:
+def without_drop(site: Site, rule_as_json: str) -> Sections:
     sections = sections_of(site)
-    rules = sections.setdefault("predicates", {})
-    rules["drop"] = [rule for rule in rules.get("drop", ()) if rule != _written(label, section, pattern)]
+    kept = [rule.model_dump() for rule in site.predicates.drop if rule.model_dump_json() != rule_as_json]
+    sections.setdefault("predicates", {})["drop"] = kept
     return sections
 
 
 def drop_rule(label: str, section: str, value: str) -> str | dict[str, str]:
     """For just that value, whatever its characters mean in a regular expression."""
-    return _written(label, section, re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", value))
-
-
-def _written(label: str, section: str, pattern: str) -> str | dict[str, str]:
+    pattern = re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", value)
     rule = {key: text for key, text in (("label", label), ("section", section), ("value", pattern)) if text}
     return rule if section or pattern else label
 
@@ -136,6 +133,13 @@ def with_name(site: Site, label: str, name: str) -> Sections:
     # Another spelling's rule may reach this label too, unless the label has one of its own.
     is_needed = name != label or label_key(label) in map(label_key, others)
     rules["rename"] = others | ({label: name} if is_needed else {})
+    return sections
+
+
+def with_relation(site: Site, label: str, relation: str | None) -> Sections:
+    sections = sections_of(site)
+    others = {old: own for old, own in site.predicates.relations.items() if old != label}
+    sections.setdefault("predicates", {})["relations"] = others | ({label: relation} if relation else {})
     return sections
 
 

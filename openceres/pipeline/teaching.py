@@ -60,7 +60,7 @@ class Tutor:
     """`db` is the run's crawl file, with the views of the base version."""
 
     def __init__(self, run: Run, db: Connection) -> None:
-        self._run = run
+        self._run, self.run_id = run, run.record.run_id
         self._db = db
         self._pages: dict[tuple[str, str], ShownPage] = {}
         self.notices: list[str] = []

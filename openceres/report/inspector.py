@@ -46,6 +46,18 @@ def inspect_page(run: RunView, name: str, numbered: bool = False) -> Inspection:
     return _inspection(name, run.stored_page(found[0]["snapshot"]), run.facts(name), run.style_sheets(name), numbered)
 
 
+def inspect_spot(home: Home, run: RunView, name: str, xpath: str, text: str) -> Inspection:
+    """The page with only that outlined. It is the published one where the run did not read it."""
+    row = {"subject": "", "label": "", "object": text, "confidence": 1, "xpath": xpath}
+    with run.connect("crawl") as crawl:
+        view_version(crawl, home.store, current_version(home.store, run.record.site))
+        named = "SELECT snapshot FROM {} WHERE page = ?"
+        found = dicts(crawl, named.format("pages"), [name]) or dicts(crawl, named.format("old_pages"), [name])
+    if not found:
+        raise InputError(f"{run.record.site} has no stored page {name}.")
+    return _inspection(name, run.stored_page(found[0]["snapshot"]), [row], run.style_sheets(name))
+
+
 def inspect_source(home: Home, fact: Row) -> Inspection:
     """The snapshot that a published fact cites, with the facts that cite it too. It outlives the run's files."""
     site, name, snapshot = fact["site"], fact["page"], fact["snapshot"]

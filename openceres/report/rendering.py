@@ -27,11 +27,11 @@ def render_message(title: str, text: str, href: str | None = None, action: str =
 
 @cache
 def content_policy() -> str:
-    """Allows the views' own script and nothing from any host. Frames of stored pages inherit it."""
+    """Allows the views' own script and frames, and nothing from another host. Frames of stored pages inherit it."""
     digest = base64.b64encode(hashlib.sha256(_asset("views.js").encode()).digest()).decode()
     return (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:; "
-        "frame-src data:; form-action 'self'; base-uri 'none'"
+        "frame-src 'self' data:; form-action 'self'; base-uri 'none'"
     )
 
 

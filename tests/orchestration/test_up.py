@@ -22,7 +22,8 @@ from tests.support.up import form_token_of, log_in, open_view, running_airflow
 pytestmark = pytest.mark.airflow
 
 _ROUTES = ["", "search", "dags/openceres_trap", "sites/trap", "sites/trap/predicates", "sites/trap/pages"]
-_ROUTES += ["sites/trap/page?page=0.html", "sites/trap/facts/0"]
+_ROUTES += ["sites/trap/page?page=0.html", "sites/trap/facts/0", "sites/trap/review", "sites/trap/spot?page=0.html"]
+_ROUTES += ["sites/trap/download?download=csv"]
 
 
 @pytest.fixture(scope="module")
@@ -293,6 +294,47 @@ def test_a_field_is_taught_by_pointing_and_a_predicate_dropped(airflow, browser)
     assert library.current_facts(airflow.home, "books") == library.expected_facts(range(12))
 
 
+def test_a_site_is_reviewed_in_one_save_and_downloaded(airflow, browser):
+    def control(title, selector):
+        return find(browser, f"[data-part]:has([placeholder='{title}']) {selector}")
+
+    def saves():
+        return [run for run in airflow.api.runs("openceres_books") if run["dag_run_id"].startswith("correct")]
+
+    open_view(browser, f"{airflow.url}/plugin/openceres/openceres/sites/books")
+    follow(browser, "Review")
+    control("Pages", "a").click()
+    browser.switch_to.frame("spot")
+    browser.switch_to.frame(find(browser, "iframe"))
+    eventually(browser, lambda: find(browser, "[data-openceres=value]").text.isdecimal())
+    browser.switch_to.parent_frame()
+    browser.switch_to.parent_frame()
+    for title in ("Published", "Imprint"):
+        control(title, "[data-selects]").click()
+    find(browser, "[data-sets=drop]").click()
+    control("Pages", ".title").send_keys("Leaves")
+    control("Author", "[value=subject]").click()
+    control("Price", "[value=subject]").click()
+    before = len(saves()), len(airflow.api.ended_runs("openceres_books"))
+    press(browser, "Save and re-extract")
+    assert "has become “the subject” already" in find(browser, "[role=alert]").text and len(saves()) == before[0]
+    for title in ("Author", "Price"):
+        control(title, "[value=keep]").click()
+    assert find(browser, "#review [role=status]").text == "3 changed"
+    press(browser, "Save and re-extract")
+    assert airflow.api.ended_runs("openceres_books", before[1] + 1)[-1]["state"] == "success"
+    assert len(saves()) == before[0] + 1
+    browser.get(f"{airflow.url}/openceres/sites/books")
+    find(browser, "[popovertarget=download]").click()
+    table = airflow.api.get(browser.find_element("link text", "CSV").get_attribute("href")).text
+    assert {"Author", "Leaves", "Published", "Imprint"} & set(table.splitlines()[0].split(",")) == {"Author", "Leaves"}
+
+    browser.get(f"{airflow.url}/openceres/sites/books/corrections")
+    browser.find_element("xpath", "//tr[th='Published']//button").click()
+    assert airflow.api.ended_runs("openceres_books", before[1] + 2)[-1]["state"] == "success"
+    assert "Published" not in airflow.home.site_path("books").read_text()
+
+
 def test_a_held_run_is_previewed_and_accepted_once(airflow, browser):
     browser.get(f"{airflow.url}/openceres/sites/held")
     assert find(browser, "main").text.count("Only 12 of the 50 pages") == 1
@@ -361,6 +403,7 @@ def test_after_a_lost_session_a_viewer_logs_in_outside_the_frame_and_can_change_
         "sites/books/predicates",
         "sites/books/page?page=1.html",
         "sites/books/corrections",
+        "sites/books/review",
     ):
         browser.get(f"{airflow.url}/openceres/{route}")
         assert "books" in find(browser, "main").text
@@ -372,7 +415,8 @@ def test_after_a_lost_session_a_viewer_logs_in_outside_the_frame_and_can_change_
         guest.log_in("guest", airflow.password_of("guest"))
         form = {"token": form_token_of(airflow, "guest"), "once": "1", "run": "x", "current": 1, "to": 1}
         form |= {"change": "drop", "label": "Price", "source": "http://127.0.0.1:9/"}
-        for route in ("sites", *(f"sites/books/{action}" for action in ("run", "accept", "rollback", "corrections"))):
+        changes = ("run", "accept", "rollback", "corrections", "review")
+        for route in ("sites", *(f"sites/books/{action}" for action in changes)):
             reply = guest.post(f"/openceres/{route}", data=form)
             assert (reply.status_code, "may edit its DAG" in reply.text) == (403, True)
         assert guest.get("/openceres/sites/books/point?page=1.html").status_code == 403

@@ -11,8 +11,8 @@ from openceres.extract.template.sample import AlignedTexts
 from openceres.extract.wrapper.labels import cell_below
 from openceres.extract.wrapper.traits import Region, shown
 from openceres.page.fields import HEADING_TAGS
-from openceres.page.reader import PageText, Part, Piece
-from openceres.page.strings import ends_sentence, label_text, may_be_label, width
+from openceres.page.reader import PageText, Part, Piece, join_pieces
+from openceres.page.strings import ends_sentence, label_text, may_be_label, trim, width
 from openceres.page.text import label_key
 
 _LABEL_TAGS = HEADING_TAGS | {"caption", "legend", "summary", "th", "dt", "b", "strong", "label"}
@@ -20,26 +20,43 @@ _LABEL_CLASS = re.compile(r"label|title|head|caption|key", re.IGNORECASE)
 _FURNITURE = frozenset({"nav", "footer"})
 _PANEL_NAMES = ("aria-controls", "data-target", "data-bs-target", "href")
 _WIDEST, _MOST_PIECES = 50, 400
+# Up to three words that open a text or a clause, and the figure, amount or date after them.
+_WORDED_FIGURE = re.compile(
+    r"(?:^|[,;.] )[(\[]?([^\W\d_]+(?: [^\W\d_]+){0,2})[. ]+([$€£¥#]?\d(?:[^,;()\[\]]|,\d){0,30})"
+)
+_SEPARATOR = re.compile(r"[,;|·•、，] *(?!\d{3}\b)| / ")
 
 Run = Sequence[Piece]
 
 
 class Captioned(NamedTuple):
-    """A caption `is_marked` as one by a colon or by its markup."""
+    """A caption `is_marked` as one by a colon or by its markup. A `figure` is the value within its own text."""
 
+    label: str
     caption: Piece
     pieces: Run
-    is_marked: bool
+    is_marked: bool = False
+    figure: str = ""
 
-    @property
-    def label(self) -> str:
-        return label_text(self.caption.text)
+    def values(self, split: bool | None = None) -> list[tuple[str, Run]]:
+        """Each with its pieces. A text that is to be split, and has no markup to go by, is split at its commas."""
+        members = members_of(self.pieces, split)
+        texts = [(self.figure or trim(join_pieces(run)), run) for run in members]
+        if split and len(texts) == 1:
+            return [(text, self.pieces) for text in split_at_marks(texts[0][0])]
+        return [own for own in texts if own[0]]
 
 
 class Captions(AlignedTexts):
     def __init__(self, views: Sequence[SampleView]) -> None:
         super().__init__([PageText(view.pieces, list(view.parts.values())) for view in views])
         self.views = views
+        self._figures = [[own for piece in view.pieces for own in _figures_in(piece)] for view in views]
+        # How many texts at a place, on each page, have certain words before a figure.
+        self._wordings: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+        for page, figures in enumerate(self._figures):
+            for own in figures:
+                self._wordings[own.caption.part.place, own.label][page] += 1
 
     def on(self, page: int, label: str = "") -> dict[str, Captioned]:
         """By their `label_key`: all that the page has, or the one asked for. Of two with one text, the likelier."""
@@ -47,11 +64,19 @@ class Captions(AlignedTexts):
         for piece in view.pieces:
             is_wanted = label_key(piece.text) == label_key(label) if label else self._is_caption(piece)
             if is_wanted and not _is_furniture(piece) and (pieces := self._extent(view, piece)):
-                found[label_key(piece.text)].append(Captioned(piece, pieces, _is_marked(piece)))
+                found[label_key(piece.text)].append(Captioned(label_text(piece.text), piece, pieces, _is_marked(piece)))
+        for own in self._figures[page]:
+            is_wanted = label_key(own.label) == label_key(label) if label else self._is_worded_alike(own)
+            if is_wanted and not _is_furniture(own.caption):
+                found[label_key(own.label)].append(own)
         return {key: max(own, key=self._merit) for key, own in found.items()}
 
     def varies(self, piece: Piece) -> bool:
         return self.share(piece.text) < 0.8 or len(self.views) == 1
+
+    def _is_worded_alike(self, own: Captioned) -> bool:
+        pages = self._wordings[own.caption.part.place, own.label]
+        return len(pages) >= max(2, len(self.views) / 4) and pages.total() < 2 * len(pages)
 
     def _merit(self, own: Captioned) -> tuple[bool, bool, bool]:
         return any(map(self.varies, own.pieces)), own.caption.part.link is None, own.is_marked
@@ -60,8 +85,10 @@ class Captions(AlignedTexts):
         if piece.described or width(piece.text) > _WIDEST or not may_be_label(piece.text):
             return False
         recurs = self.pages_with_text[piece.text] >= min(2, len(self.views))
+        if piece.has_colon or piece.block.tag in ("th", "dt"):
+            return True
         if _is_marked(piece):
-            return recurs or piece.has_colon or piece.block.tag in ("th", "dt")
+            return recurs
         is_tab = piece.part.link is None or piece.part.link.startswith("#")
         is_fixed = self.constancy(piece) >= 0.3 or self.share(piece.text) >= 0.5
         return recurs and is_tab and is_fixed and not ends_sentence(piece.text)
@@ -127,6 +154,10 @@ def members_of(pieces: Run, split: bool | None = None) -> list[Run]:
     return [pieces]
 
 
+def split_at_marks(text: str) -> list[str]:
+    return list(filter(None, map(trim, _SEPARATOR.split(text))))
+
+
 def rows_in(pieces: Run) -> list[Run]:
     """The like boxes that hold most of the pieces, several each."""
     for siblings in _levels(pieces):
@@ -137,6 +168,12 @@ def rows_in(pieces: Run) -> list[Run]:
             is_prose = any(part.tag == "p" for part in siblings if part.place == place)
             return rows if has_cells and not is_prose else []
     return []
+
+
+def _figures_in(piece: Piece) -> Iterator[Captioned]:
+    for found in _WORDED_FIGURE.finditer(piece.text) if len(piece.text) < 2 * _WIDEST and not piece.described else ():
+        if piece.text[found.end() : found.end() + 1] in ",;()[]":
+            yield Captioned(found[1], piece, [piece], figure=trim(found[2]))
 
 
 def _levels(pieces: Run) -> Iterator[dict[Part, list[Piece]]]:

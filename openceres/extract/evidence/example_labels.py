@@ -1,23 +1,19 @@
 """Marks what a taught label governs on the sample, and induces its rules."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from openceres.extract.evidence.captions import Captioned, Captions, members_of
+from openceres.extract.evidence.captions import Captioned, Captions
 from openceres.extract.evidence.labelled import TaughtLabel
 from openceres.extract.induce.inducer import induce_rules
 from openceres.extract.induce.locating import holder_of
 from openceres.extract.induce.marks import Mark, Marked
 from openceres.extract.wrapper.language import Predicate, Rows
 from openceres.extract.wrapper.paths import whole_page
-from openceres.page.reader import Piece, join_pieces
-from openceres.page.strings import trim
 from openceres.page.text import label_key
 
 _STUDIED_PAGES, _PAGES_WITHOUT = 12, 4
 # What a person has said outweighs the cost of any rule, even where one page shows it.
 _WEIGHT = 4.0
-_SEPARATOR = re.compile(r"[,;|·•、，] *(?!\d{3}\b)| / ")
 
 
 def learn_label(sample: Captions, label: str, split: bool | None) -> TaughtLabel:
@@ -31,18 +27,6 @@ def learn_label(sample: Captions, label: str, split: bool | None) -> TaughtLabel
     return TaughtLabel([rule for rule in rules if not isinstance(rule, Rows)])
 
 
-def texts_of(pieces: Sequence[Piece], split: bool | None) -> Iterator[tuple[str, Sequence[Piece]]]:
-    """Each value, with its pieces. A text that is to be split, and has no markup to go by, is split at its commas."""
-    members = members_of(pieces, split)
-    for run in members:
-        whole = trim(join_pieces(run))
-        yield from ((text, run) for text in (split_at_marks(whole) if split and len(members) == 1 else [whole]) if text)
-
-
-def split_at_marks(text: str) -> list[str]:
-    return list(filter(None, map(trim, _SEPARATOR.split(text))))
-
-
 def _marks(found: Captioned, split: bool | None) -> Iterator[Mark]:
-    for text, run in texts_of(found.pieces, split):
+    for text, run in found.values(split):
         yield Mark(Predicate(found.label), text, holder_of(run).element, run, label=[found.caption], weight=_WEIGHT)

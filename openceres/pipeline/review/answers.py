@@ -5,10 +5,10 @@ from itertools import combinations
 from typing import Any
 
 from openceres.errors import InputError
-from openceres.extract.evidence.example_labels import split_at_marks
+from openceres.extract.evidence.captions import split_at_marks
 from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.page.text import label_key
-from openceres.pipeline.proposals import with_name, with_pointer
+from openceres.pipeline.proposals import with_name, with_pointer, with_relation
 from openceres.pipeline.review.parts import Answer, Part
 from openceres.pipeline.review.sheet import Sheet
 from openceres.site.corrections import sections_of, with_sections
@@ -124,9 +124,7 @@ class Corrections:
         if answer.name and answer.name != (part.name if label == part.label else label):
             self.site = with_sections(self.site, with_name(self.site, label, answer.name))
         if answer.relation and answer.relation != part.relation:
-            sections = sections_of(self.site)
-            sections.setdefault("predicates", {}).setdefault("relations", {})[label] = answer.relation
-            self.site = with_sections(self.site, sections)
+            self.site = with_sections(self.site, with_relation(self.site, label, answer.relation))
 
 
 def _asks_for_a_label(answer: Answer) -> bool:

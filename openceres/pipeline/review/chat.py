@@ -69,7 +69,8 @@ def ask(reviewer: Reviewer, sheet: TypeSheet, parts: Sequence[Part]) -> Reply:
 
 
 def _decoys(sheet: TypeSheet) -> list[Part]:
-    parts = (Part("left out", "", label, {"": [sample]}, Spot("", "")) for label, sample in _DECOYS)
+    pages = list(map(str, range(sheet.pages)))
+    parts = (Part("left out", "", label, {page: [sample] for page in pages}, Spot("", "")) for label, sample in _DECOYS)
     taken = {own.id for own in sheet.parts}
     return [replace(own, id=own.digest[: 8 if own.digest[:4] in taken else 4]) for own in parts]
 

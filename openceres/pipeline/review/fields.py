@@ -12,6 +12,7 @@ from openceres.site.settings import Holder
 
 # Of more headings than this, those that one page has are listed as one.
 _FEW_HEADINGS = 6
+_LONGEST_CELL = 40
 
 Given = list[tuple[SheetPage, Fact]]
 
@@ -42,9 +43,7 @@ def _of_the_topic(given: Given) -> list[Part]:
         is_twice = len({(id(page), fact.section) for page, fact in own}) > len({id(page) for page, _ in own})
         for section, facts in (_by_section(own, -1) if is_twice else {None: own}).items():
             headings = Counter(stock_text(fact.section[-1]) if fact.section else None for _, fact in facts)
-            sections[next(iter(headings)) if len(headings) == 1 else None].append(
-                _part("field", facts, label, "topic", section)
-            )
+            sections[headings.most_common(1)[0][0]].append(_part("field", facts, label, "topic", section))
     parts = []
     for section, members in sections.items():
         if section and len(members) > 1:
@@ -62,8 +61,8 @@ def _rows(cells: Given, of: Holder, section: str | None) -> Part:
     group.members = [_part("field", own, label, of, section) for label, own in _by_label(cells).items()]
     rows: dict[tuple[str, object], list[str]] = defaultdict(list)
     for page, fact in cells:
-        rows[page.shown.page.name, (fact.item, fact.record)].append(fact.object)
-    group.values = {page: row for (page, _), row in reversed(rows.items())}
+        rows[page.shown.page.name, (fact.item, fact.record)].append(f"{fact.predicate}: {fact.object}")
+    group.values = {page: [own[:_LONGEST_CELL] for own in row] for (page, _), row in reversed(rows.items())}
     group.remark = f"{len(rows):,} rows"
     group.beside = next((fact.section[0] for _, fact in cells if section and fact.section), "")
     return group

@@ -6,11 +6,11 @@ from itertools import groupby
 from statistics import fmean
 
 from openceres.extract.evidence.captions import Captioned, Captions, Run, rows_in
-from openceres.extract.evidence.example_labels import texts_of
 from openceres.extract.induce.locating import Locator, holder_of
 from openceres.extract.stating.naming import form_of
 from openceres.extract.template.left_out import missed_places
 from openceres.page.fact import Fact
+from openceres.page.fields import HEADING_TAGS
 from openceres.page.reader import Piece, join_pieces
 from openceres.page.strings import trim
 from openceres.page.text import label_key
@@ -20,6 +20,8 @@ _MOST_LABELLED, _MOST_UNLABELLED = 40, 12
 # What a label would name is listed when this much of its text is under no label yet.
 _UNREAD = 0.25
 _MOST_CELLS = 12
+# Other texts than these recur on fewer pages than this by chance.
+_LABEL_BLOCKS, _FEW_PAGES = HEADING_TAGS | {"th", "dt"}, 0.3
 
 
 class LeftOut:
@@ -68,11 +70,14 @@ class LeftOut:
         pieces = [piece for found in own.values() for piece in found.pieces]
         first, varies = next(iter(own.values())), any(map(self._sample.varies, pieces))
         fact = self._read.get(first.caption)
-        # A label with a colon may have been taken into the value before it.
-        may_be_swallowed = fact and first.caption.has_colon and not (fact.record or fact.item)
+        # A label may have been taken into the value before or after it.
+        may_be_swallowed = fact and (first.caption.has_colon or first.figure) and not (fact.record or fact.item)
         is_value = fact and label_key(fact.predicate) != label_key(first.label) and not may_be_swallowed
         unread = sum(len(piece.text) for found in own.values() for piece in self._unread(found))
         if is_value or unread <= _UNREAD * sum(len(piece.text) for piece in pieces):
+            return 0
+        is_plain = not (first.caption.has_colon or first.caption.block.tag in _LABEL_BLOCKS)
+        if is_plain and len(own) < _FEW_PAGES * len(self._pages):
             return 0
         if not varies and not (first.is_marked and len(first.pieces) <= 2):
             return 0
@@ -80,7 +85,7 @@ class LeftOut:
 
     def _unread(self, found: Captioned) -> Iterator[Piece]:
         """The pieces that are published neither under this label nor under one within its reach."""
-        labels = {label_key(piece.text) for piece in (found.caption, *found.pieces)}
+        labels = {label_key(found.label), *(label_key(piece.text) for piece in found.pieces)}
         for piece in found.pieces:
             fact = self._read.get(piece)
             names = (fact.predicate, *fact.section) if fact and (fact.basis != "inferred" or fact.record) else ()
@@ -91,11 +96,11 @@ class LeftOut:
     def _labelled(self, own: dict[int, Captioned]) -> Part:
         runs = {page: found.pieces for page, found in own.items()}
         label = next(iter(own.values())).label
-        part = self._part(label, runs, {page: [text for text, _ in texts_of(run, None)] for page, run in runs.items()})
-        part.beside, part.row = label, self.row_under(label)
+        part = self._part(label, runs, {page: [text for text, _ in own[page].values()] for page in own})
+        part.beside, part.row, part.promise = label, self.row_under(label), self._promise(own)
         names = Counter(self._read[piece].predicate for run in runs.values() for piece in run if piece in self._read)
         remarks = [f"rows of {len(part.row[1])} cells"] if part.row else []
-        remarks += [f"holds what is published as {', '.join(name for name, _ in names.most_common(3))}"] * bool(names)
+        remarks += [f"overlaps {', '.join(name for name, _ in names.most_common(3))}"] * bool(names)
         part.remark = ", ".join(remarks)
         return part
 

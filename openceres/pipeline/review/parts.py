@@ -45,7 +45,8 @@ class Part:
     """`values` go by page. A `section` is None where the part stands under any, and empty where under none.
 
     `beside` is the text that may be the part's label, and `row` a page with the cells of one row, where it has rows.
-    `facts` are those that it gives, or would give if no rule dropped them.
+    `facts` are those that it gives, or would give if no rule dropped them. Of what is left out, a part with more
+    `promise` is likelier to be a fact.
     """
 
     kind: Kind
@@ -61,6 +62,7 @@ class Part:
     facts: list[Fact] = field(default_factory=list)
     members: list["Part"] = field(default_factory=list)
     position: float = 0
+    promise: float = 0
     remark: str = ""
     is_kept: bool = False
     is_corrected: bool = False

@@ -47,7 +47,7 @@ class Outcome(NamedTuple):
 
 class Review:
     def __init__(self, tutor: Tutor, site: Site) -> None:
-        self._tutor, self._sample = tutor, tutor.sample([])
+        self._tutor, self._sample, self.run_id = tutor, tutor.sample([]), tutor.run_id
         self._taught = tutor.teach(site.pointers)
         self.sheet = Sheet(site, self._pages(site, self._taught))
 
@@ -102,7 +102,7 @@ def open_review(home: Home, name: str) -> Iterator[Review]:
 
 def save_review(home: Home, review: Review, outcome: Outcome, by: str, may_write: bool = True) -> Saved:
     def change(now: Site) -> Sections:
-        if sections_of(now) != sections_of(review.sheet.site):
+        if sections_of(now) not in (sections_of(review.sheet.site), sections_of(outcome.site)):
             raise InputError("Someone else has just corrected the site, so nothing was saved. Try again.")
         return sections_of(outcome.site)
 

@@ -17,9 +17,9 @@ from openceres.site.mistakes import suggest
 _HELP = """\
 # The review sheet of {site}. Change it, then: openceres review --site {site} --apply FILE
 #
-# Each part is a line: its verdict, its id, and after # what it is. Samples from up to three pages follow.
+# Each part is a line: its verdict, its id, and after # what it is. After → come its values on up to three pages.
 #   keep      publish it          drop      do not          subject   it names the page's topic
-# A group's verdict goes for all its fields. After the id of a part that is kept, you may add:
+# A group's new verdict goes for all its fields. After the id of a part that is kept, you may add:
 #   name=TEXT        the name to publish it under        relation=NAME    what it means, such as price or author
 #   label            take all that the text beside it labels; label=TEXT names another text of the page
 #   owner=topic      its rows are values of one label    owner=record     its rows are records
@@ -31,6 +31,7 @@ _FLAG = re.compile(r"(?:^|[\s,]+)(label|join|split)$", re.IGNORECASE)
 _FLAGS = {"label": ("label", ""), "join": ("split", False), "split": ("split", True)}
 _KEYS = ("name", "relation", "label", "owner")
 _QUOTES = "\"'“”‘’„«»"
+_WIDTH = 120
 _LARGEST_SHEET = 8 * 2**20
 
 
@@ -52,13 +53,19 @@ def type_lines(own: TypeSheet, parts: list[Part]) -> Iterator[str]:
     first_left_out = next((part for part in parts if part.kind == "left out"), None)
     for previous, part in zip([None, *parts], parts, strict=False):
         if part is first_left_out:
-            yield from ("", "# ---- Left out until now. With `keep`, each is published under its label. ----")
+            yield from (
+                "",
+                "# ---- Left out. What you keep replaces a field of its label, and overlapped ones without any. ----",
+            )
         elif part.members or (previous in members and part not in members):
             yield ""
         start = f"{'  ' * (part in members)}{part.verdict:7} {part.id}"
-        yield f"{start:16}# {_plain(' · '.join([part.title, *remarks(part, own.pages)]))}"
-        if part.samples:
-            yield f"{'':16}#     {_plain('  |  '.join(part.samples))}"
+        line = f"{start:16}# {_plain(' · '.join([part.title, *remarks(part, own.pages)]))}"
+        samples = " ¦ ".join(map(_plain, part.samples))
+        if len(line + samples) < _WIDTH:
+            yield f"{line} → {samples}" if samples else line
+        else:
+            yield from (line, f"{'':16}#   → {samples}")
 
 
 def remarks(part: Part, pages: int) -> list[str]:

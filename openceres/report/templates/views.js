@@ -2,7 +2,8 @@
 
 // Inside Airflow, follow its theme switch. Elsewhere the style sheet follows the system.
 function followAirflowTheme() {
-  const host = window.frameElement?.ownerDocument.documentElement;
+  let host = window.frameElement?.ownerDocument.documentElement;
+  if (host?.querySelector("main[data-section]")) host = window.parent.frameElement?.ownerDocument.documentElement;
   if (!host) return;
   const follow = () => {
     document.documentElement.dataset.theme = host.classList.contains("dark") ? "dark" : "light";
@@ -58,7 +59,76 @@ function listenForPointing(frame, form) {
   });
 }
 
+// Only the parts that were changed are sent, so that a save undoes nobody else's.
+function listenForAnswers(form) {
+  const parts = [...document.querySelectorAll("[data-part]:has([type=radio])")];
+  const selected = () => parts.filter((part) => part.querySelector("[data-selects]").checked);
+  const verdictOf = (part) => part.querySelector("[type=radio]:checked").value;
+  const setVerdict = (part, verdict) => {
+    part.querySelector(`[type=radio][value=${verdict}]`).checked = true;
+    for (const member of parts) if (member.dataset.group === part.dataset.part) setVerdict(member, verdict);
+  };
+  const update = () => {
+    const answers = {};
+    for (const part of parts) {
+      const members = parts.filter((member) => member.dataset.group === part.dataset.part);
+      const own = members.some((member) => verdictOf(member) === "keep") ? "keep" : "drop";
+      if (members.length) part.querySelector(`[value=${own}]`).checked = true;
+      const typed = [...part.querySelectorAll("[data-name]")].filter((control) => control.value.trim());
+      const isChanged = (!members.length && verdictOf(part) !== part.dataset.was) || (typed.length > 0 && verdictOf(part) === "keep");
+      part.classList.toggle("changed", isChanged);
+      if (!isChanged) continue;
+      answers[part.dataset.part] = Object.fromEntries(typed.map((control) => [control.dataset.name, control.value]));
+      answers[part.dataset.part].verdict = verdictOf(part);
+    }
+    const changes = Object.keys(answers).length;
+    form.elements.answers.value = JSON.stringify(answers);
+    form.querySelector("button").disabled = !changes;
+    form.querySelector("[data-count]").textContent = changes ? `${changes} changed` : "";
+    document.getElementById("selection").hidden = !selected().length;
+    document.getElementById("hint").hidden = selected().length > 0;
+    document.querySelector("#selection [data-count]").textContent = `${selected().length} selected`;
+  };
+  document.addEventListener("input", ({ target }) => {
+    const part = target.closest("[data-part]");
+    if (target.type === "radio" && target.value !== "subject") setVerdict(part, target.value);
+    if (target.dataset.name && target.value) setVerdict(part, "keep");
+    if (target.matches("[data-selects-all]")) {
+      for (const box of target.closest("section").querySelectorAll("[data-selects]")) box.checked = target.checked;
+    }
+    for (const own of target.dataset.fills ? selected() : []) {
+      const control = own.querySelector(`[data-name=${target.dataset.fills}]`);
+      if (control) control.value = target.value;
+      if (control) setVerdict(own, "keep");
+    }
+    update();
+  });
+  let lastSelected;
+  document.addEventListener("click", ({ target, shiftKey }) => {
+    if (target.matches("[data-selects]")) {
+      const at = parts.indexOf(target.closest("[data-part]"));
+      const range = shiftKey && lastSelected >= 0 ? parts.slice(Math.min(at, lastSelected), Math.max(at, lastSelected) + 1) : [];
+      for (const part of range) if (part.checkVisibility()) part.querySelector("[data-selects]").checked = target.checked;
+      lastSelected = at;
+    }
+    if (!target.dataset.sets) return;
+    for (const part of selected()) setVerdict(part, target.dataset.sets);
+    for (const box of document.querySelectorAll("[data-selects], [data-selects-all]")) box.checked = false;
+    update();
+  });
+  update();
+  document.querySelector(".at-fault")?.scrollIntoView({ block: "center" });
+}
+
 followAirflowTheme();
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.dataset?.shows) return;
+  for (const button of document.querySelectorAll("[data-shows]")) {
+    button.setAttribute("aria-pressed", button === target);
+    document.getElementById(button.dataset.shows).hidden = button !== target;
+  }
+});
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest?.("a[data-top]");
@@ -85,6 +155,8 @@ document.addEventListener("change", (event) => {
 
 window.addEventListener("load", () => {
   document.querySelector("[popover][data-open]")?.showPopover();
+  const review = document.getElementById("review");
+  if (review) listenForAnswers(review);
   const pointer = document.getElementById("pointer");
   if (pointer) listenForPointing(document.querySelector(".pointing iframe"), pointer);
   const chosen = document.querySelector("[data-spot][aria-current]");
