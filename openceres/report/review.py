@@ -53,7 +53,7 @@ def screen_of(sheet: TypeSheet) -> Screen:
     left_out = sorted((part for part in sheet.parts if part.kind == "left out"), key=lambda part: -part.promise)
 
     def lines(parts: list[Part], group: str = "") -> Iterator[Line]:
-        for part in sorted(parts, key=lambda part: part.confidence):
+        for part in sorted((part for part in parts if not part.is_folded), key=lambda part: part.confidence):
             yield Line(part, remarks(part, sheet.pages), group, list(_ways(part)))
             yield from lines(part.members, part.id)
 

@@ -1,6 +1,7 @@
 """Turns the answers to a sheet into the site file's `fields`, `subject` and `predicates`."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -8,11 +9,12 @@ from openceres.errors import InputError
 from openceres.extract.evidence.captions import split_at_marks
 from openceres.hints.pointers import SUBJECT, Pointer
 from openceres.page.text import label_key
+from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.proposals import with_name, with_pointer, with_relation
 from openceres.pipeline.review.parts import Answer, Part
 from openceres.pipeline.review.sheet import Sheet
 from openceres.site.corrections import sections_of, with_sections
-from openceres.site.settings import DropRule, PredicateRules
+from openceres.site.settings import DropRule
 
 _EXAMPLE_PAGES, _LIST_MEMBERS = 3, 3
 
@@ -28,6 +30,7 @@ class Corrections:
 
     def __init__(self, sheet: Sheet, answers: Mapping[Part, Answer]) -> None:
         self._sheet, self.site = sheet, sheet.site
+        self._with = lru_cache(maxsize=4)(self._rules_with)
         self.taught: dict[str, Part] = {}
         self._named: dict[tuple[str, str], str] = {}
         changed = {part: answer for part, answer in answers.items() if answer != Answer(part.verdict)}
@@ -100,17 +103,17 @@ class Corrections:
             group = next(own for own in self._answers if part in (own, *own.members) and own.members)
             return part.section if self._is_unwanted(group) else None
         is_taught = part.label in pointers and (part.of == "topic" or part.facts[0].basis == "taught")
-        is_alone = all(self._is_unwanted(own) for own in self._answers if own.facts and own.label == part.label)
-        return part.label if is_taught and is_alone else None
+        namesakes = (own for own in self._answers if own.facts and own.label == part.label)
+        return part.label if is_taught and all(map(self._is_unwanted, namesakes)) else None
 
     def _drops_all(self, rules: list[DropRule], part: Part) -> bool:
-        return self._sheet.dropped(self._with(rules), part) == len(part.facts)
+        return self._sheet.dropped(self._with(tuple(rules)), part) == len(part.facts)
 
     def _hits(self, rule: DropRule, parts: list[Part]) -> bool:
-        return any(self._sheet.dropped(self._with([rule]), part) for part in parts)
+        return any(self._sheet.dropped(self._with((rule,)), part) for part in parts)
 
-    def _with(self, rules: list[DropRule]) -> PredicateRules:
-        return self.site.predicates.model_copy(update={"drop": tuple(rules)})
+    def _rules_with(self, drop: tuple[DropRule, ...]) -> Rules:
+        return Rules(self._sheet.site.predicates.model_copy(update={"drop": drop}), self._sheet.labels)
 
     def _name(self, part: Part, answer: Answer) -> None:
         label = next((name for name, own in self.taught.items() if own is part), part.label)
@@ -149,6 +152,8 @@ def _check(part: Part, answer: Answer) -> None:
 
 def _rules_for(part: Part) -> Iterator[DropRule]:
     """The simplest first."""
+    if part.of == "topic" and not (part.label or part.section):
+        return
     given: dict[str, Any] = {"label": part.label} if part.label else {"section": part.section}
     given |= {} if part.of == "topic" else {"of": part.of}
     further: dict[str, Any] = {"section": part.section, "of": part.of, "page_type": part.page_type}

@@ -77,7 +77,9 @@ def _decoys(sheet: TypeSheet) -> list[Part]:
 
 def _needs_name(part: Part) -> bool:
     """A field that has a relation is named after that."""
-    return part.facts[0].basis == "inferred" and not part.relation if part.facts else not part.label
+    if part.kind == "field":
+        return part.facts[0].basis == "inferred" and not part.relation
+    return part.kind == "left out" and not part.label
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:

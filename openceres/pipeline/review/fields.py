@@ -12,7 +12,7 @@ from openceres.site.settings import Holder
 
 # Of more headings than this, those that one page has are listed as one.
 _FEW_HEADINGS = 6
-_LONGEST_CELL = 40
+_LONGEST_CELL, _LISTED_RARE = 40, 30
 
 Given = list[tuple[SheetPage, Fact]]
 
@@ -44,21 +44,40 @@ def _of_the_topic(given: Given) -> list[Part]:
         for section, facts in (_by_section(own, -1) if is_twice else {None: own}).items():
             headings = Counter(stock_text(fact.section[-1]) if fact.section else None for _, fact in facts)
             sections[headings.most_common(1)[0][0]].append(_part("field", facts, label, "topic", section))
-    parts = []
+    folded = _folded([part for members in sections.values() for part in members])
+    parts, strays = [], list[Part]()
     for section, members in sections.items():
-        if section and len(members) > 1:
-            ids = {id(fact) for member in members for fact in member.facts}
-            parts.append(group := _part("group", [own for own in given if id(own[1]) in ids], "", "topic", section))
-            group.members = members
-            group.values = {}
+        if section and len(members) > 1 and (len(members) > _FEW_HEADINGS or not folded.issuperset(members)):
+            parts.append(_section(given, section, members))
         else:
-            parts += members
-    return parts
+            parts += (part for part in members if part not in folded)
+            strays += (part for part in members if part in folded)
+    return parts + ([_section(given, None, strays)] if strays else [])
+
+
+def _section(given: Given, section: str | None, members: list[Part]) -> Part:
+    facts = {id(fact) for member in members for fact in member.facts}
+    group = _part("group", [own for own in given if id(own[1]) in facts], "", "topic", section)
+    group.members, group.values = members, {}
+    if folded := [member for member in members if member.is_folded]:
+        group.remark = f"with {len(folded):,} labels that one page has, and that are not listed"
+        group.values = {page: [f"{own.label}: {texts[0]}"] for own in folded for page, texts in own.values.items()}
+    return group
+
+
+def _folded(fields: list[Part]) -> set[Part]:
+    """Of very many labels that one page has, only the least sure get a line."""
+    rare = sorted((part for part in fields if len(part.values) == 1), key=lambda part: part.confidence)
+    folded = rare[_LISTED_RARE:] if len(rare) > 2 * _LISTED_RARE else []
+    for part in folded:
+        part.is_folded = True
+    return set(folded)
 
 
 def _rows(cells: Given, of: Holder, section: str | None) -> Part:
     group = _part("group", cells, "", of, section)
     group.members = [_part("field", own, label, of, section) for label, own in _by_label(cells).items()]
+    _folded(group.members)
     rows: dict[tuple[str, object], list[str]] = defaultdict(list)
     for page, fact in cells:
         rows[page.shown.page.name, (fact.item, fact.record)].append(f"{fact.predicate}: {fact.object}")

@@ -46,7 +46,7 @@ class Part:
 
     `beside` is the text that may be the part's label, and `row` a page with the cells of one row, where it has rows.
     `facts` are those that it gives, or would give if no rule dropped them. Of what is left out, a part with more
-    `promise` is likelier to be a fact.
+    `promise` is likelier to be a fact. One that `is_folded` has no line, and follows its group.
     """
 
     kind: Kind
@@ -64,6 +64,7 @@ class Part:
     position: float = 0
     promise: float = 0
     remark: str = ""
+    is_folded: bool = False
     is_kept: bool = False
     is_corrected: bool = False
     name: str = ""
@@ -89,7 +90,8 @@ class Part:
     def title(self) -> str:
         if self.kind == "group":
             heading = f"under “{self.section}”" if self.section else "under no one heading"
-            return {"topic": f"Section “{self.section}”", "records": f"Records {heading}", "items": "Items"}[self.of]
+            section = f"Section “{self.section}”" if self.section else "Rare labels"
+            return {"topic": section, "records": f"Records {heading}", "items": "Items"}[self.of]
         if self.kind == "left out" and not self.label:
             return f"After “{self.beside}”" if self.beside else "Without a label"
         return "The subject" if self.kind == "subject" else self.name or self.label

@@ -52,9 +52,14 @@ def consult(run: Run, reviewer: Reviewer) -> list[str]:
 def _replies(reviewer: Reviewer, sheet: Sheet, asked: set[str]) -> Iterator[Reply]:
     for own in sheet.types:
         unsettled = (part for part in own.parts if not (part.is_corrected or part.digest in asked))
-        new = [part for part in unsettled if part.kind in ("field", "left out")]
+        new = [part for part in unsettled if part.kind != "subject" and not part.is_folded and _stands_alone(part)]
         for start in range(0, len(new), _PARTS_PER_QUESTION):
             yield ask(reviewer, own, new[start : start + _PARTS_PER_QUESTION])
+
+
+def _stands_alone(part: Part) -> bool:
+    """A group is answered through its members, where those are listed."""
+    return all(member.is_folded for member in part.members)
 
 
 def _require_sense(answers: Mapping[Part, Answer]) -> None:
@@ -65,7 +70,11 @@ def _require_sense(answers: Mapping[Part, Answer]) -> None:
 
 def _carried_out(review: Review, given: Mapping[Part, Answer]) -> Outcome:
     """Without the answers that cannot be, and the names that would take or change another field's."""
-    answers = {part: answer for part, answer in given.items() if part.label or answer.name or answer.verdict == "drop"}
+    answers = {
+        part: answer
+        for part, answer in given.items()
+        if part.label or part.facts or answer.name or answer.verdict == "drop"
+    }
     taken = [label_key(part.name) for part in review.sheet.parts.values() if part.kind == "field"]
     for part, answer in list(answers.items()):
         if answer.name and (label_key(answer.name) in taken or taken.count(label_key(part.name)) > 1):

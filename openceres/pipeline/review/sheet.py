@@ -9,7 +9,7 @@ from openceres.pipeline.predicate_rules import Rules
 from openceres.pipeline.review.fields import field_parts, subject_part
 from openceres.pipeline.review.left_out import LeftOut
 from openceres.pipeline.review.parts import Part, SheetPage, TypeSheet
-from openceres.site.settings import PredicateRules, Site
+from openceres.site.settings import Site
 
 _SHORTEST_ID = 4
 
@@ -35,9 +35,9 @@ class Sheet:
     def labels(self) -> set[str]:
         return {fact.predicate for page in self.pages for fact in page.facts}
 
-    def dropped(self, predicates: PredicateRules, part: Part) -> int:
-        """How many of the part's facts these rules drop."""
-        rules, names = Rules(predicates, self.labels), (part.page_type, self.site.page_types.name_of(part.page_type))
+    def dropped(self, rules: Rules, part: Part) -> int:
+        """How many of the part's facts the rules drop."""
+        names = part.page_type, self.site.page_types.name_of(part.page_type)
         return sum(rules.drops_fact(fact, names) for fact in part.facts)
 
     def _parts(self, pages: Sequence[SheetPage]) -> list[Part]:
@@ -46,7 +46,7 @@ class Sheet:
             parts += [part, *(sorted(part.members, key=_order) if part.of == "topic" else part.members)]
         rules = Rules(self.site.predicates, self.labels)
         for part in parts:
-            part.is_kept = self.dropped(self.site.predicates, part) < len(part.facts)
+            part.is_kept = self.dropped(rules, part) < len(part.facts)
             part.is_corrected = SUBJECT in self.site.pointers and part.kind == "subject"
             if part.kind == "left out" and part.label:
                 part.is_corrected = part.label in self.site.fields or rules.concerns(part.label)

@@ -49,6 +49,7 @@ def write_sheet(sheet: Sheet) -> str:
 
 def type_lines(own: TypeSheet, parts: list[Part]) -> Iterator[str]:
     yield f"# ==== Page type {_plain(own.name)}: {count(own.pages, 'page')} tried ===="
+    parts = [part for part in parts if not part.is_folded]
     members = {member for part in own.parts for member in part.members}
     first_left_out = next((part for part in parts if part.kind == "left out"), None)
     for previous, part in zip([None, *parts], parts, strict=False):

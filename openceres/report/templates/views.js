@@ -75,7 +75,7 @@ function listenForAnswers(form) {
       const own = members.some((member) => verdictOf(member) === "keep") ? "keep" : "drop";
       if (members.length) part.querySelector(`[value=${own}]`).checked = true;
       const typed = [...part.querySelectorAll("[data-name]")].filter((control) => control.value.trim());
-      const isChanged = (!members.length && verdictOf(part) !== part.dataset.was) || (typed.length > 0 && verdictOf(part) === "keep");
+      const isChanged = ((!members.length || "folds" in part.dataset) && verdictOf(part) !== part.dataset.was) || (typed.length > 0 && verdictOf(part) === "keep");
       part.classList.toggle("changed", isChanged);
       if (!isChanged) continue;
       answers[part.dataset.part] = Object.fromEntries(typed.map((control) => [control.dataset.name, control.value]));

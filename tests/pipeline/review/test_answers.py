@@ -105,3 +105,14 @@ def test_page_text_stays_within_its_comment():
     lines = write_sheet(sheet := sheet_of(facts=facts)).splitlines()
     assert [line.split()[1] for line in lines if line.partition("#")[0].strip()] == list(sheet.parts)
     assert "\x1b" not in "".join(lines)
+
+
+def test_very_many_rare_labels_are_one_line_that_drops_them_all():
+    def facts(n):
+        yield from (Fact("Kettle", f"Cited {n}-{k}", "1999", 0.5 + k / 999, "/html") for k in range(100))
+        yield fact("Weight")
+
+    sheet = sheet_of(facts=facts)
+    assert write_sheet(sheet).count("# Cited") == 30
+    site = Corrections(sheet, {part(sheet, "Rare labels"): Answer("drop")}).site
+    assert len(site.predicates.drop) == 370
