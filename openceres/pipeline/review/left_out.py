@@ -42,10 +42,10 @@ class LeftOut:
 
     def parts(self) -> list[Part]:
         listed = sorted(filter(self._promise, self._captioned.values()), key=self._promise, reverse=True)
-        # A colon makes a label so likely that all such are listed.
+        # A colon makes a label so likely that more such are listed.
         listed[_MOST_LABELLED:] = [
             own for own in listed[_MOST_LABELLED:] if len(own) > 1 and next(iter(own.values())).caption.has_colon
-        ]
+        ][:_MOST_LABELLED]
         covered = {piece for own in listed for found in own.values() for piece in found.pieces}
         return [*map(self._labelled, listed), *list(self._unlabelled(covered))[:_MOST_UNLABELLED]]
 
