@@ -98,9 +98,11 @@ def build_version(home: Home, db: Connection, current: Version | None, release: 
 
 def _follow_names(db: Connection) -> int:
     """Counts the facts that a correction has given another predicate or subject."""
+    run_script(db, "places")
     db.execute(
         """CREATE TEMP TABLE renamed_facts AS
         SELECT old.page, old.label, old.subject, old.predicate,
+            place_of(old.label, old.section, old.item, old.record, old.page_type) AS place,
             seen.subject AS new_subject, seen.predicate AS new_predicate
         FROM old_spans AS old JOIN seen_facts AS seen USING (id)
         WHERE is_latest AND (old.subject <> seen.subject OR old.predicate <> seen.predicate)"""

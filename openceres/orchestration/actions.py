@@ -24,7 +24,7 @@ from openceres.orchestration.serving import (
     served_home,
 )
 from openceres.pipeline.holds import hold_to_accept
-from openceres.pipeline.proposals import with_drop, with_name, with_pointer, with_relation, without_drop
+from openceres.pipeline.proposals import with_drop, with_name, with_pointer, with_relation, without_rule
 from openceres.pipeline.request import check_inputs
 from openceres.site.corrections import Sections, corrected, save_corrections, sections_of
 from openceres.site.editing import is_in_git
@@ -36,7 +36,7 @@ from openceres.store.versions import current_version
 
 Text = Annotated[str, Form(max_length=20_000)]
 Once = Annotated[str, Form(pattern=r"^[\w-]{1,40}$")]
-Change = Literal["teach", "forget", "rename", "unrelate", "drop", "keep"]
+Change = Literal["teach", "forget", "rename", "unrelate", "drop", "remove"]
 
 routes = APIRouter(dependencies=[Depends(require_own_form)])
 # Each of these actions reads a state and then writes the next.
@@ -173,7 +173,7 @@ def _changed(
     which = " ".join(f'{words} "{text}"' for words, text in (("", label), ("in", section), ("with", value)) if text)
     if change == "drop":
         return with_drop(site, label, section, value), f"Dropped {which.strip()}"
-    return without_drop(site, given), f"Stopped dropping {which.strip() or 'a group'}"
+    return without_rule(site, given), f"Removed the rule for {which.strip() or 'a group'}"
 
 
 def _start(request: Request, site: str, run_id: str, options: dict[str, object], what: str) -> Response:

@@ -112,10 +112,11 @@ def with_drop(site: Site, label: str, section: str = "", value: str = "") -> Sec
     return sections
 
 
-def without_drop(site: Site, rule_as_json: str) -> Sections:
+def without_rule(site: Site, rule_as_json: str) -> Sections:
     sections = sections_of(site)
-    kept = [rule.model_dump() for rule in site.predicates.drop if rule.model_dump_json() != rule_as_json]
-    sections.setdefault("predicates", {})["drop"] = kept
+    for key, rules in (("drop", site.predicates.drop), ("names", site.predicates.names)):
+        kept = [rule.model_dump() for rule in rules if rule.model_dump_json() != rule_as_json]
+        sections.setdefault("predicates", {})[key] = kept
     return sections
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from openceres.errors import InputError
-from openceres.pipeline.predicate_rules import Rules
+from openceres.pipeline.predicate_rules import Place, Rules
 from openceres.pipeline.proposals import drop_rule
 from openceres.report.inspection import RunView
 from openceres.report.paging import Row
@@ -37,7 +37,7 @@ def affected_facts(run: RunView, label: str, section: str, value: str) -> Affect
             query = "SELECT id, page, subject, predicate, section, object, label FROM facts"
             query += " WHERE list_contains(?::TEXT[], label)"
             for row in dicts(db, f"{query} ORDER BY page, position", [sorted(rules.labels)]):
-                if rules.drops(row["label"], row["section"] or (), row["object"]):
+                if rules.drops(row["label"], row["object"], Place(row["section"] or ())):
                     facts += 1
                     pages.add(row["page"])
                     examples += [row] if facts <= _EXAMPLES else []

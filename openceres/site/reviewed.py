@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from openceres.page.text import label_key
-from openceres.site.settings import DropRule
+from openceres.site.settings import DropRule, NameRule
 from openceres.store.base import DamagedFileError, MissingObjectError, Store
 from openceres.store.keys import site_folder
 
@@ -19,14 +19,17 @@ class Reviewed(BaseModel):
     fields: dict[str, Any] = {}
     drop: list[DropRule] = []
     rename: dict[str, str] = {}
+    names: list[NameRule] = []
 
     def under(self, sections: dict[str, Any]) -> dict[str, Any]:
         """The site file's `sections`, with the corrections of the fields that they say nothing about."""
         fields, rules = sections.get("fields", {}), sections.get("predicates", {})
-        rename, drop = rules.get("rename", {}), rules.get("drop", [])
+        rename = rules.get("rename", {})
         settled = set(map(label_key, (*fields, *rename, *rules.get("relations", ()))))
-        dropped = (rule.model_dump() for rule in self.drop if label_key(rule.label or "") not in settled)
-        merged = {"drop": drop + [rule for rule in dropped if rule not in drop], "rename": self.rename | rename}
+        merged = {"rename": self.rename | rename}
+        for key, own in (("drop", self.drop), ("names", self.names)):
+            given = [rule.model_dump() for rule in own if label_key(rule.label or "") not in settled]
+            merged[key] = rules.get(key, []) + [rule for rule in given if rule not in rules.get(key, [])]
         return sections | {"fields": self.fields | fields, "predicates": rules | merged}
 
 

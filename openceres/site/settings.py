@@ -25,17 +25,24 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class DropRule(_Section):
-    """Drops the facts that meet all that is given. `value` is the whole value, or a regular expression for it.
-
-    An empty `section` means the facts under no heading.
-    """
+class FactRule(_Section):
+    """It concerns the facts that meet all that is given. An empty `section` means those under no heading."""
 
     label: str | None = None
     section: str | None = None
-    value: str | None = None
     of: Holder | None = None
     page_type: str | None = None
+
+    @model_serializer
+    def _as_written(self) -> Any:
+        given = {key: text for key, text in self if text is not None}
+        return self.label if given.keys() == {"label"} else given
+
+
+class DropRule(FactRule):
+    """`value` is the whole value, or a regular expression for it."""
+
+    value: str | None = None
 
     @property
     def is_plain(self) -> bool:
@@ -56,9 +63,18 @@ class DropRule(_Section):
             raise ValueError(f"value is no regular expression ({error}). Put \\ before a bracket or a *") from None
         return self
 
-    @model_serializer
-    def _as_written(self) -> Any:
-        return self.label if self.is_plain else {key: text for key, text in self if text is not None}
+
+class NameRule(FactRule):
+    """For one of several fields that share a label."""
+
+    name: str | None = None
+    relation: str | None = None
+
+    @model_validator(mode="after")
+    def _names_a_label(self) -> "NameRule":
+        if not self.label or not any(text and text.strip() for text in (self.name, self.relation)):
+            raise ValueError("give a label, and a name or a relation")
+        return self
 
 
 class PredicateRules(_Section):
@@ -67,6 +83,7 @@ class PredicateRules(_Section):
     drop: tuple[DropRule, ...] = ()
     rename: dict[str, str] = {}
     relations: dict[str, str] = {}
+    names: tuple[NameRule, ...] = ()
 
     @field_validator("rename", "relations")
     @classmethod

@@ -1,7 +1,8 @@
 -- Gives a fact the id that it was published under, where its predicate, its subject or its record's name has changed.
 --
 -- An id is a hash of the names that a fact had first. So a fact whose hash is new may still be a published one, and
--- the hash of a new fact may be taken. `predicates` has the present name of each published label.
+-- the hash of a new fact may be taken. `predicates` has the present name of each published label, and
+-- `placed_predicates` that of each label at each of its places.
 
 CREATE TEMP VIEW parsed_facts AS FROM facts WHERE page IN (SELECT page FROM pages WHERE NOT reused);
 CREATE TEMP VIEW earlier_facts AS FROM old_spans WHERE is_latest AND page IN (SELECT page FROM pages WHERE NOT reused);
@@ -18,10 +19,12 @@ HAVING count(DISTINCT later.subject) = 1;
 
 CREATE TEMP VIEW corrected_facts AS
 SELECT earlier_facts.* REPLACE (
-    coalesce(successor, earlier_facts.subject) AS subject, coalesce(predicates.name, predicate) AS predicate
+    coalesce(successor, earlier_facts.subject) AS subject,
+    coalesce(placed_predicates.name, predicates.name, predicate) AS predicate
 )
 FROM earlier_facts
 LEFT JOIN predicates USING (label)
+LEFT JOIN placed_predicates ON place = place_of(label, section, item, record, page_type)
 LEFT JOIN corrected_subjects AS corrected
     ON corrected.page = earlier_facts.page AND corrected.subject = earlier_facts.subject AND of_topic = (item IS NULL)
 -- The record of a retired cell can no longer be told.

@@ -5,7 +5,7 @@ import pytest
 
 from openceres.errors import InputError
 from openceres.pipeline import steps
-from openceres.pipeline.predicate_rules import Rules
+from openceres.pipeline.predicate_rules import Place, Rules
 from openceres.pipeline.proposals import with_drop
 from openceres.site.corrections import corrected, forget_if_overtaken, save_corrections, sections_of
 from openceres.site.editing import is_in_git
@@ -81,14 +81,16 @@ def test_only_a_tracked_file_is_kept_in_git(tmp_path):
 def test_a_drop_rule_needs_all_its_parts_to_match():
     drop = [{"label": "Priority", "section": "change history"}, {"value": "No .* yet"}]
     rules = Rules(make_site("pots", {"source": "x", "predicates": {"drop": drop}}).predicates)
-    assert rules.drops("Priority:", ["Ticket", "Change History"], "high") and rules.drops("Tags", [], "No tags yet")
-    assert not rules.drops("Priority", ["Ticket"], "high") and not rules.drops("Note", [], "No news yet, sorry")
+    assert rules.drops("Priority:", "high", Place(["Ticket", "Change History"]))
+    assert rules.drops("Tags", "No tags yet", Place())
+    assert not rules.drops("Priority", "high", Place(["Ticket"]))
+    assert not rules.drops("Note", "No news yet, sorry", Place())
 
 
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"fields": {"A": {}}}, "fields.A: give one of examples, rows, css and xpath"),
+        ({"fields": {"A": {}}}, "fields.A: give one of examples, rows, label, css and xpath"),
         ({"fields": {"A": {"example": {"1": "x"}}}}, "Did you mean examples"),
         ({"subject": {"css": "h1["}}, "subject: not a valid CSS selector"),
         ({"subject": {"xpath": "//h1[nothing()"}}, "subject: not a valid XPath"),

@@ -19,7 +19,7 @@ def write_books(folder, redesigned=False, more=None):
         loans = "".join(f"<li><b>{library.book(n + k)[1]['Author']}</b> <i>{k + 3} days</i></li>" for k in range(3))
         links = "".join(f"<a href=/m/{mood}>{mood}</a> " for mood in MOODS[n : n + 3])
         boxes = [f"<h3>Recommended for moods</h3><div>{links}</div>", f"<h3>Last loans</h3><ul>{loans}</ul>"]
-        rest = "".join(f"<aside class=promo>{box}</aside>" for box in boxes) + f"<p class=shelf>Room {n}B</p>"
+        rest = "".join(f"<aside class=promo>{box}</aside>" for box in boxes) + f"<p class=shelf>Room-{n}B</p>"
         if redesigned:
             rest = rest.replace("aside", "section").replace("h3", "h4").replace("class=promo", "class=ad")
         changes = {"Subjects": f"{MOODS[n]} seas, {MOODS[n + 1]} ports"} | ({more: f"{n + 2} kg"} if more else {})

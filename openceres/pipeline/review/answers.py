@@ -14,7 +14,7 @@ from openceres.pipeline.proposals import with_name, with_pointer, with_relation
 from openceres.pipeline.review.parts import Answer, Part
 from openceres.pipeline.review.sheet import Sheet
 from openceres.site.corrections import sections_of, with_sections
-from openceres.site.settings import DropRule
+from openceres.site.settings import DropRule, NameRule
 
 _EXAMPLE_PAGES, _LIST_MEMBERS = 3, 3
 
@@ -32,7 +32,6 @@ class Corrections:
         self._sheet, self.site = sheet, sheet.site
         self._with = lru_cache(maxsize=4)(self._rules_with)
         self.taught: dict[str, Part] = {}
-        self._named: dict[tuple[str, str], str] = {}
         changed = {part: answer for part, answer in answers.items() if answer != Answer(part.verdict)}
         # A group's new verdict is that of its members, unless they have a new one of their own.
         inherited = {own: Answer(changed[part].verdict) for part in changed for own in part.members}
@@ -86,7 +85,9 @@ class Corrections:
                 self.site = with_sections(self.site, with_pointer(self.site, name, None))
             elif not self._drops_all(rules, part):
                 sound = (
-                    own for own in _rules_for(part) if self._drops_all([own], part) and not self._hits(own, wanted)
+                    own
+                    for own in (DropRule(**given) for given in _conditions(part, part.label))
+                    if self._drops_all([own], part) and not self._hits(own, wanted)
                 )
                 if rule := next(sound, None):
                     rules.append(rule)
@@ -119,15 +120,31 @@ class Corrections:
         label = next((name for name, own in self.taught.items() if own is part), part.label)
         if answer.verdict != "keep" or (label in self.site.fields and self.site.fields[label].rows):
             return
-        for key, text in (("name", answer.name), ("relation", answer.relation)):
-            if text and self._named.setdefault((key, label), text) != text:
-                raise BadAnswerError(
-                    part, f"another “{label}” has the {key} {self._named[key, label]}, which they share."
-                )
-        if answer.name and answer.name != (part.name if label == part.label else label):
-            self.site = with_sections(self.site, with_name(self.site, label, answer.name))
-        if answer.relation and answer.relation != part.relation:
-            self.site = with_sections(self.site, with_relation(self.site, label, answer.relation))
+        name = answer.name if answer.name != (part.name if label == part.label and part.facts else label) else None
+        relation = answer.relation if answer.relation != part.relation else None
+        namesakes = [own for own in self._answers if own.kind == "field" and own is not part and own.label == label]
+        namesakes = [own for own in namesakes if not self._is_replaced(own)]
+        if namesakes and (name or relation):
+            self._name_apart(part, label, namesakes, name, relation)
+            return
+        if name:
+            self.site = with_sections(self.site, with_name(self.site, label, name))
+        if relation:
+            self.site = with_sections(self.site, with_relation(self.site, label, relation))
+
+    def _name_apart(self, part: Part, label: str, others: list[Part], name: str | None, relation: str | None) -> None:
+        """With a rule that leaves the other fields of that label as they are."""
+        places = [place for own in others for place in self._sheet.places(own)]
+        rules = (NameRule(**own, name=name or label) for own in _conditions(part, label))
+        if not (rule := next((own for own in rules if not any(place.meets(own) for place in places)), None)):
+            raise BadAnswerError(part, "no rule tells it from another field of that label.")
+        conditions, earlier = rule.model_dump(), [own.model_dump() for own in self.site.predicates.names]
+        del conditions["name"]
+        same = next((own for own in earlier if own.items() >= conditions.items()), None)
+        new = (same or conditions) | {key: text for key, text in (("name", name), ("relation", relation)) if text}
+        sections = sections_of(self.site)
+        sections.setdefault("predicates", {})["names"] = [new, *(own for own in earlier if own is not same)]
+        self.site = with_sections(self.site, sections)
 
 
 def _asks_for_a_label(answer: Answer) -> bool:
@@ -150,16 +167,16 @@ def _check(part: Part, answer: Answer) -> None:
         raise BadAnswerError(part, problem)
 
 
-def _rules_for(part: Part) -> Iterator[DropRule]:
-    """The simplest first."""
-    if part.of == "topic" and not (part.label or part.section):
+def _conditions(part: Part, label: str) -> Iterator[dict[str, Any]]:
+    """Those of the rules that may mean the part, the simplest first."""
+    if part.of == "topic" and not (label or part.section):
         return
-    given: dict[str, Any] = {"label": part.label} if part.label else {"section": part.section}
+    given: dict[str, Any] = {"label": label} if label else {"section": part.section}
     given |= {} if part.of == "topic" else {"of": part.of}
-    further: dict[str, Any] = {"section": part.section, "of": part.of, "page_type": part.page_type}
+    further = {"section": part.section, "of": part.of, "page_type": part.page_type}
     keys = [key for key, value in further.items() if value is not None and key not in given]
     for count in range(len(keys) + 1):
-        yield from (DropRule(**given, **{key: further[key] for key in own}) for own in combinations(keys, count))
+        yield from (given | {key: further[key] for key in own} for own in combinations(keys, count))
 
 
 def _examples(part: Part, split: bool | None) -> dict[str, str | tuple[str, ...]]:

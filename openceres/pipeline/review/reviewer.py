@@ -69,7 +69,7 @@ def _require_sense(answers: Mapping[Part, Answer]) -> None:
 
 
 def _carried_out(review: Review, given: Mapping[Part, Answer]) -> Outcome:
-    """Without the answers that cannot be, and the names that would take or change another field's."""
+    """Without the answers that cannot be, and the names that another field has."""
     answers = {
         part: answer
         for part, answer in given.items()
@@ -77,7 +77,7 @@ def _carried_out(review: Review, given: Mapping[Part, Answer]) -> Outcome:
     }
     taken = [label_key(part.name) for part in review.sheet.parts.values() if part.kind == "field"]
     for part, answer in list(answers.items()):
-        if answer.name and (label_key(answer.name) in taken or taken.count(label_key(part.name)) > 1):
+        if answer.name and label_key(answer.name) in taken:
             answers[part] = Answer(part.verdict)
         taken += [label_key(answer.name)] if answer.name else []
     while True:
@@ -92,5 +92,6 @@ def _with_news(reviewed: Reviewed, learned: str, before: Site, after: Site) -> R
     reviewed.learned = learned
     reviewed.fields |= {name: fields[name] for name in fields if before.fields.get(name) != after.fields[name]}
     reviewed.drop += [rule for rule in after.predicates.drop if rule not in before.predicates.drop]
+    reviewed.names += [rule for rule in after.predicates.names if rule not in before.predicates.names]
     reviewed.rename |= dict(after.predicates.rename.items() - before.predicates.rename.items())
     return reviewed

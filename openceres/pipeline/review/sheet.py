@@ -1,11 +1,11 @@
 """A site's sheet: its parts by page type, each with its present verdict."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from openceres.hints.pointers import SUBJECT
-from openceres.pipeline.predicate_rules import Rules
+from openceres.pipeline.predicate_rules import Place, Rules
 from openceres.pipeline.review.fields import field_parts, subject_part
 from openceres.pipeline.review.left_out import LeftOut
 from openceres.pipeline.review.parts import Part, SheetPage, TypeSheet
@@ -37,8 +37,14 @@ class Sheet:
 
     def dropped(self, rules: Rules, part: Part) -> int:
         """How many of the part's facts the rules drop."""
+        return sum(
+            rules.drops(own.predicate, own.object, at) for own, at in zip(part.facts, self.places(part), strict=True)
+        )
+
+    def places(self, part: Part) -> Iterator[Place]:
+        """Of its facts."""
         names = part.page_type, self.site.page_types.name_of(part.page_type)
-        return sum(rules.drops_fact(fact, names) for fact in part.facts)
+        return (Place.of_fact(fact, names) for fact in part.facts)
 
     def _parts(self, pages: Sequence[SheetPage]) -> list[Part]:
         left_out, parts = LeftOut(pages), list[Part]()
@@ -51,9 +57,9 @@ class Sheet:
             if part.kind == "left out" and part.label:
                 part.is_corrected = part.label in self.site.fields or rules.concerns(part.label)
             elif part.kind == "field":
-                part.name = rules.name(part.label)
-                part.relation = rules.relation(part.label, part.name) or part.facts[0].relation
-                is_ruled = rules.concerns(part.label) or not part.is_kept
+                part.name, relation = rules.names(part.label, next(self.places(part)))
+                part.relation = relation or part.facts[0].relation
+                is_ruled = part.name != part.label or bool(relation) or not part.is_kept
                 part.is_corrected = is_ruled or not self.site.fields.keys().isdisjoint((part.label, part.section))
                 if part.of == "topic" and part.facts[0].basis == "label":
                     part.beside, part.row = part.label, left_out.row_under(part.label)

@@ -17,14 +17,14 @@ from openceres.page.relations import IDENTIFIERS
 from openceres.page.text import label_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe
 from openceres.pipeline.pool import Batch, ExtractionPool
-from openceres.pipeline.predicate_rules import Rules, holder
+from openceres.pipeline.predicate_rules import Place, Rules
 from openceres.pipeline.published import left_out_types, published_labels
 from openceres.pipeline.run import Run
 from openceres.pipeline.stages.cards import drop_second_copies
 from openceres.pipeline.stages.mending import Mender, store_extracted
 from openceres.pipeline.teaching import Tutor
 from openceres.pipeline.workers import Worker, worker_count
-from openceres.site.settings import Site
+from openceres.site.settings import Holder, Site
 from openceres.store.database import (
     AMPLE_MEMORY,
     LITTLE_MEMORY,
@@ -48,6 +48,7 @@ _BATCH_PAGES = 32
 _BATCH_BYTES = 4 * 2**20
 _BATCH_SECONDS = 600
 _FLUSH_FACTS = 30_000
+_PLACE = "section, holder(item, record), page_type"
 
 
 def run_stage(run: Run) -> StageOutcome:
@@ -60,6 +61,7 @@ def run_stage(run: Run) -> StageOutcome:
     with run.write("extract", "crawl", *learned) as db:
         run.view_base(db, "crawl")
         run_script(db, "stages/record_names")
+        run_script(db, "places")
         run_script(db, "page_paths")
         lists = list_extractor(site, run.home.root)
         rules, kept = _extract_all(run, db, model, taught, lists)
@@ -195,6 +197,12 @@ def _keep_published_ids(run: Run, db: Connection, rules: Rules, taught: Taught) 
     if run.base:
         db.execute("CREATE TEMP TABLE predicates (label VARCHAR, name VARCHAR)")
         insert(db, "predicates", [(label, rules.predicate(label)) for label in published_labels(db)])
+        db.execute("CREATE TEMP TABLE placed_predicates (place UBIGINT, name VARCHAR)")
+        if run.site.predicates.names:
+            key = "place_of(label, section, item, record, page_type)"
+            rows = db.execute(f"SELECT DISTINCT {key}, label, {_PLACE} FROM old_spans").fetchall()
+            names = [(place, rules.names(label, _place(run.site, *at))[0]) for place, label, *at in rows]
+            insert(db, "placed_predicates", names)
         run_script(db, "stages/extract_ids", new_subjects=SUBJECT in _retaught(run, taught))
 
 
@@ -240,12 +248,13 @@ def _retaught(run: Run, taught: Taught) -> set[str]:
 def _ruled_out(db: Connection, rules: Rules, site: Site) -> Iterator[tuple[str]]:
     """The published facts that a rule drops by more than their label."""
     if rules.conditions:
-        columns = "id, label, section, object, item, record, page_type"
-        published = db.execute(f"SELECT {columns} FROM old_spans WHERE until IS NULL")
+        published = db.execute(f"SELECT id, label, object, {_PLACE} FROM old_spans WHERE until IS NULL")
         while rows := published.fetchmany(_FLUSH_FACTS):
-            for fact, label, section, value, item, record, page_type in rows:
-                types = site.page_types.names_of(page_type or "")
-                yield from [(fact,)] if rules.drops(label, section or (), value, holder(item, record), types) else ()
+            yield from ((fact,) for fact, label, value, *at in rows if rules.drops(label, value, _place(site, *at)))
+
+
+def _place(site: Site, section: list[str] | None, of: Holder, page_type: str | None) -> Place:
+    return Place(section or (), of, site.page_types.names_of(page_type or ""))
 
 
 def _note_taught(run: Run, db: Connection, taught: Taught) -> None:

@@ -5,7 +5,7 @@ import pytest
 from openceres.extract.evidence.shown import ShownPage
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact
-from openceres.pipeline.review.answers import BadAnswerError, Corrections
+from openceres.pipeline.review.answers import Corrections
 from openceres.pipeline.review.parts import Answer, SheetPage
 from openceres.pipeline.review.sheet import Sheet
 from openceres.pipeline.review.text import write_sheet
@@ -74,11 +74,19 @@ def test_keeping_one_field_of_a_dropped_section_leaves_the_others_dropped():
     assert sections_of(site) == {"predicates": {"drop": [{"label": "Weight", "section": "Box"}]}}
 
 
-def test_fields_that_share_a_label_cannot_have_two_names():
-    sheet = sheet_of(facts=stated)
-    answers = {part(sheet, "Weight", section=name): Answer("keep", f"{name} weight") for name in ("Kettle", "Box")}
-    with pytest.raises(BadAnswerError, match="has the name Kettle weight"):
-        Corrections(sheet, answers)
+def test_fields_that_share_a_label_are_named_apart():
+    sheet, name = sheet_of(facts=stated), "Weight"
+    answers = {part(sheet, name, section="Box"): Answer("keep", "Gross"), part(sheet, "date"): Answer("keep", "Made")}
+    after = sheet_of(facts=stated, **sections_of(Corrections(sheet, answers).site))
+    fields = [own for own in after.parts.values() if own.label in (name, "date")]
+    assert sorted(own.name for own in fields) == ["Gross", "Made", "Weight", "date"]
+    site = Corrections(after, {part(after, "Made"): Answer("keep", relation="dateCreated")}).site
+    assert site.predicates.names[0].model_dump() == {
+        "label": "date",
+        "of": "topic",
+        "name": "Made",
+        "relation": "dateCreated",
+    }
 
 
 @pytest.mark.parametrize(

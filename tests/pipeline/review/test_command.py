@@ -68,7 +68,7 @@ def test_all_answers_take_one_run_and_outlive_a_redesign(books, named):
     facts = [
         ("Author", "Ines Valdane"),
         *[("Mood", mood) for mood in ("calm", "droll", "tense")],
-        *[("Page count", "211"), ("Price", "$12.50"), ("Published", "1990-01-13"), ("Shelf", "Room 0B")],
+        *[("Page count", "211"), ("Price", "$12.50"), ("Published", "1990-01-13"), ("Shelf", "Room-0B")],
         *[("Subjects", "calm seas"), ("Subjects", "tense ports")],
     ]
     assert published(books) == facts
@@ -94,10 +94,29 @@ def test_each_answer_can_be_taken_back_with_the_same_sheet(books, named):
     assert published(books) == before and not published(books, view="current_records")
 
 
+def test_one_of_two_fields_with_a_label_is_renamed_and_keeps_its_ids(books):
+    def facts():
+        rows = library.rows(books, "FROM current_triples UNION ALL BY NAME FROM current_records")
+        return {row["id"]: (row["predicate"], row["record"] is None) for row in rows}
+
+    taught = "fields: {loans: {rows: {0.html: {Author: Ines Valdane, For: 3 days}}}}\n"
+    books.site_path("books").write_text(SETTINGS + taught)
+    rerun(books)
+    before = facts()
+    rule = "predicates: {names: [{label: author, of: records, name: Borrower}]}"
+    books.site_path("books").write_text(SETTINGS + taught + rule)
+    assert rerun(books).stages["publish"].counts["added"] == 0
+    assert facts() == {key: ("Borrower", False) if own == ("Author", False) else own for key, own in before.items()}
+    assert ("Borrower", False) in facts().values()
+    books.site_path("books").write_text(SETTINGS + taught)
+    rerun(books)
+    assert facts() == before
+
+
 def test_a_part_becomes_the_subject_and_rows_become_values(books, named):
     apply(books, named, "subject {Room}", "keep {Last loans} owner=topic", "keep {Recommended for moods} join")
     rerun(books)
-    assert {row["subject"] for row in library.rows(books, "FROM current_triples WHERE page = '0.html'")} == {"Room 0B"}
+    assert {row["subject"] for row in library.rows(books, "FROM current_triples WHERE page = '0.html'")} == {"Room-0B"}
     assert {("Last loans", "Ines Valdane 3 days"), ("Recommended for moods", "calm tense droll")} < {*published(books)}
 
 

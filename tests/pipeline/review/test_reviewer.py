@@ -68,7 +68,7 @@ def test_it_is_asked_once_and_after_a_relearning_only_about_what_is_new(home, se
     written = home.site_path("books").read_text()
     assert "in 1,200 tokens. Reviewed the site: 2 fields came, 1 went" in notices(rerun(home))
     facts = dict(published(home))
-    assert "Publisher" not in facts and facts["Shelf"] == "Room 0B" and "Recommended for moods" in facts
+    assert "Publisher" not in facts and facts["Shelf"] == "Room-0B" and "Recommended for moods" in facts
     [request] = server.requests
     assert request.headers["Authorization"] == "Bearer sk-quiet-heron"
     assert rerun(home).status == "unchanged" and len(server.requests) == 1
