@@ -54,6 +54,9 @@ _FIRST_ROWS = """
     GROUP BY page, record
     QUALIFY row_number() OVER (PARTITION BY page ORDER BY count(*) DESC, record) = 1
     ORDER BY page"""
+_PAGES_BEYOND = """
+    SELECT min(page) FROM facts GROUP BY page_type, label, item IS NULL, record IS NULL
+    HAVING NOT bool_or(list_contains(?::VARCHAR[], page)) ORDER BY count(DISTINCT page) DESC, 1"""
 
 
 class Tutor:
@@ -105,6 +108,14 @@ class Tutor:
         names = spread(self._changes)
         others = alternate({name for name in names if _folder(name) in folders}, names)
         return self._shown([*first, *others[:_SAMPLE_PAGES]], len(first) + _FEWEST_PAGES)
+
+    def pages_beyond(self, sample: Sequence[ShownPage]) -> list[ShownPage]:
+        """A few more, which have the run's commonest fields that the sample lacks."""
+        if not self._run.record.ran("extract"):
+            return []
+        with self._run.read("extract") as db:
+            rows = db.execute(_PAGES_BEYOND, [[own.page.name for own in sample]]).fetchall()
+        return self._shown(list(dict.fromkeys(page for (page,) in rows))[: _SAMPLE_PAGES // 2], _FEWEST_PAGES)
 
     def readings(self, name: str, pointer: Pointer, at: int | None = None) -> tuple[list[ShownPage], list[Reading]]:
         """The sample, and the slots that the examples may mean in it. There is one at least.

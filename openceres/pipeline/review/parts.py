@@ -17,11 +17,15 @@ _SAMPLES, _LONGEST_SAMPLE, _ENDING = 3, 110, 30
 
 
 class SheetPage(NamedTuple):
-    """`facts` are learned and taught, and under their labels. `page_type` has the name that was learned."""
+    """`facts` are learned and taught, and under their labels. `page_type` has the name that was learned.
+
+    Labels are taught on the site's sample, so a page `is_beyond` that adds only its fields to a sheet.
+    """
 
     shown: ShownPage
     facts: Sequence[Fact]
     page_type: str
+    is_beyond: bool = False
 
 
 class Spot(NamedTuple):

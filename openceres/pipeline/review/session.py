@@ -48,6 +48,7 @@ class Outcome(NamedTuple):
 class Review:
     def __init__(self, tutor: Tutor, site: Site) -> None:
         self._tutor, self._sample, self.run_id = tutor, tutor.sample([]), tutor.run_id
+        self._beyond = tutor.pages_beyond(self._sample)
         self._taught = tutor.teach(site.pointers)
         self.sheet = Sheet(site, self._pages(site, self._taught))
 
@@ -66,7 +67,7 @@ class Review:
             for key in {**before, **after}
             if sorted(before[key], key=str) != sorted(after[key], key=str)
         ]
-        return Outcome(site, effects, sections_of(site) != sections_of(self.sheet.site))
+        return Outcome(site, _with_renamings(effects), sections_of(site) != sections_of(self.sheet.site))
 
     def part_named(self, name: str) -> Part | None:
         """A sheet may be applied again, so the id of a part that was taught since means what that has become.
@@ -87,9 +88,10 @@ class Review:
     def _pages(self, site: Site, taught: Taught) -> list[SheetPage]:
         extractor, corrector = self._tutor.extractor, Corrector(taught, Rules(site.predicates).predicate)
         pages = []
-        for shown in self._sample:
+        for shown in (*self._sample, *self._beyond):
             facts = corrector.correct(shown.page, list(shown.facts), extractor.subject_of).facts
-            pages.append(SheetPage(shown, facts, extractor.type_of(shown.page, shown.kind, shown.facts or facts)))
+            page_type = extractor.type_of(shown.page, shown.kind, shown.facts or facts)
+            pages.append(SheetPage(shown, facts, page_type, shown in self._beyond))
         return pages
 
 
@@ -115,6 +117,16 @@ def summary_of(outcome: Outcome) -> str:
     return f"Reviewed the site: {count(added, 'field')} came, {dropped} went and {changed} changed"
 
 
+def _with_renamings(effects: list[Effect]) -> list[Effect]:
+    """A field that goes and one that comes with the same values are one."""
+    gone = {(own.page_type, own.of, *own.before): own for own in effects if not own.after}
+    kept = []
+    for own in (own for own in effects if own.after):
+        old = None if own.before else gone.pop((own.page_type, own.of, *own.after), None)
+        kept.append(own._replace(predicate=f"{old.predicate} → {own.predicate}", before=old.before) if old else own)
+    return kept + [own for own in effects if not own.after and own in gone.values()]
+
+
 def _succeeds(part: Part, old: Part) -> bool:
     if not (old.kind == "left out" and part.facts and part.page_type == old.page_type):
         return False
@@ -127,7 +139,7 @@ def _columns(site: Site, pages: Sequence[SheetPage]) -> dict[Column, list[tuple[
     """Each value with its page and its relation. The subject is a column of its own."""
     rules = Rules(site.predicates, {fact.predicate for page in pages for fact in page.facts})
     columns: dict[Column, list[tuple[str, str, str | None]]] = defaultdict(list)
-    for shown, facts, learned in pages:
+    for shown, facts, learned, _ in pages:
         name, page = site.page_types.name_of(learned), shown.page.name
         for row in rows_of(shown.page, facts, rules, (learned, name)):
             key = name, holder(row.fact.item, row.fact.record), row.predicate

@@ -47,7 +47,7 @@ class Sheet:
         return (Place.of_fact(fact, names) for fact in part.facts)
 
     def _parts(self, pages: Sequence[SheetPage]) -> list[Part]:
-        left_out, parts = LeftOut(pages), list[Part]()
+        left_out, parts = LeftOut([page for page in pages if not page.is_beyond]), list[Part]()
         for part in sorted((*subject_part(pages), *field_parts(pages), *left_out.parts()), key=_order):
             parts += [part, *(sorted(part.members, key=_order) if part.of == "topic" else part.members)]
         rules = Rules(self.site.predicates, self.labels)

@@ -60,7 +60,7 @@ def test_all_answers_take_one_run_and_outlive_a_redesign(books, named):
         "keep {Last loans}",
         "keep {Room} name=Shelf",
     ]
-    assert "Page count" in apply(books, named, *lines, options=["--dry-run"], encoding="utf-16")
+    assert "Pages → Page count" in apply(books, named, *lines, options=["--dry-run"], encoding="utf-16")
     assert books.site_path("books").read_text() == SETTINGS
     assert "Saved in" in apply(books, named, *lines)
     assert books.site_path("books").read_text().startswith(SETTINGS)
@@ -111,6 +111,15 @@ def test_one_of_two_fields_with_a_label_is_renamed_and_keeps_its_ids(books):
     books.site_path("books").write_text(SETTINGS + taught)
     rerun(books)
     assert facts() == before
+
+
+def test_a_field_that_the_sample_lacks_is_on_the_sheet(books, monkeypatch):
+    monkeypatch.setattr("openceres.pipeline.teaching._SAMPLE_PAGES", 6)
+    for n in range(8):
+        page, prize = books.root / f"pages/{n}.html", f"<tr><th class=label>Prize {'ABCDE'[n % 5]}:<td class=value>Won"
+        page.write_text(page.read_text().replace("</table>", prize * (n < 5) + "</table>"))
+    rerun(books, relearn=True)
+    assert review(books).count("# Prize") == 5
 
 
 def test_a_part_becomes_the_subject_and_rows_become_values(books, named):
