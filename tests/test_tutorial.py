@@ -27,7 +27,7 @@ def look_at_the_run_in_airflow(command, **where):
             with Api(url) as api:
                 (run,) = api.log_in(login, password).ended_runs("openceres_shop")
                 assert run["state"] == "success"
-                return api.get("/openceres/sites/shop").raise_for_status().text
+                return api.get("/openceres/sites/shop/predicates").raise_for_status().text
         finally:
             process.send_signal(signal.SIGINT)
 
