@@ -1,6 +1,5 @@
 """kb.duckdb. A writer changes a copy and renames it into place, so readers neither wait nor see half a run."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -8,13 +7,14 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import duckdb
 import pyarrow as pa
 from filelock import FileLock
 
 from openceres.errors import InputError, OpenCeresError
+from openceres.kb.drafts import begin_draft, distrust, is_stamped, put_in_place
 from openceres.kb.linking.linker import link_site, linking, unlink_site
 from openceres.store.database import (
     LITTLE_MEMORY,
@@ -78,18 +78,19 @@ def explaining_damage(path: Path) -> Iterator[None]:
         yield
     except (duckdb.Error, OSError) as error:
         if any(sign in str(error) for sign in ("Corrupt database file", f'enough bytes from file "{path}"')):
+            distrust(path)
             raise DamagedKbError(path, error) from None
         raise
 
 
 def is_damaged(path: Path) -> bool:
-    """Reads every block of every table. A file that is not a KB, or has a newer format, is refused."""
+    """Reads every block, unless the file is as it was written. One that is no KB, or of a newer format, is refused."""
     if not path.exists():
         return False
     try:
         with explaining_damage(path), read_kb(path) as db:
             limit_memory(db, LITTLE_MEMORY)
-            for table in _tables(db):
+            for table in () if is_stamped(path) else _tables(db):
                 db.execute(f"SELECT max(hash(COLUMNS(*))) FROM query_table({literal(table)})").fetchall()
     except DamagedKbError:
         return True
@@ -101,7 +102,7 @@ def held_versions(path: Path) -> dict[str, tuple[int, str]]:
     if not path.exists():
         return {}
     with read_kb(path) as db:
-        rows = db.execute("SELECT site, if(?, 0, version), run_id FROM sites", [is_outdated(path)]).fetchall()
+        rows = db.execute("SELECT site, if(?, 0, version), run_id FROM sites", [_is_outdated(db)]).fetchall()
     return {site: (number, run_id) for site, number, run_id in rows}
 
 
@@ -114,12 +115,14 @@ def first_publications(path: Path) -> dict[str, datetime | None]:
 
 def is_outdated(path: Path) -> bool:
     """Whether an earlier OpenCeres made the file. `rewriting` brings it up to the present one."""
-    return path.exists() and _made_with(path).get("layout") != _layout()
-
-
-def _made_with(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return False
     with read_kb(path) as db:
-        return dicts(db, "FROM kb_format")[0]
+        return _is_outdated(db)
+
+
+def _is_outdated(db: Connection) -> bool:
+    return dicts(db, "FROM kb_format")[0].get("layout") != _layout()
 
 
 @cache
@@ -134,34 +137,44 @@ def writer_lock(path: Path) -> FileLock:
 
 @contextmanager
 def rewriting(
-    path: Path, compact: bool, replacing: Collection[str], finish: Callable[[Connection], None]
+    path: Path, compact: bool, replacing: Collection[str], finish: Callable[[Connection], None], spare: Path | None
 ) -> Iterator[Connection]:
     """Hold `writer_lock` around this. Copying the file is much faster than building it anew.
 
     An outdated file is built anew, without the sites that the caller is `replacing`. The draft is given to `finish`
-    once its sites are linked.
+    once its sites are linked. Where it is the `spare`, the caller replaces the sites in which that is behind.
     """
     draft = path.with_name(f".{path.name}.draft")
     _discard(draft)
     try:
         outdated = is_outdated(path)
         if copied := path.exists() and not outdated:
-            shutil.copy(path, draft)
+            begin_draft(path, draft, spare)
         with _writing(draft, is_new=not copied) as db:
             with linking(db):
                 if outdated:
                     _take_over(db, path, replacing)
+                elif spare:
+                    _take_choices(db, path)
                 yield db
             finish(db)
         if compact:
             _compact(draft)
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        # A log left by someone's read-write session belongs to the old file, and would corrupt the new one.
-        Path(f"{path}.wal").unlink(missing_ok=True)
-        draft.replace(path)
+        # A site that is removed must be gone from the disk too.
+        put_in_place(draft, path, may_keep_spare=copied and not compact)
+    except duckdb.Error:
+        distrust(path)
+        raise
     finally:
         _discard(draft)
+
+
+def _take_choices(db: Connection, current: Path) -> None:
+    """A table's choices of fields depend on those before, so they cannot be made again from the store."""
+    attach_kb(db, "latest", current)
+    for table in ("table_sources", "table_page_types"):
+        db.execute(f"DELETE FROM {table}; INSERT INTO {table} FROM latest.{table}")
+    db.execute("DETACH latest")
 
 
 def _take_over(db: Connection, earlier: Path, without: Collection[str]) -> None:
@@ -207,17 +220,19 @@ def _tables(db: Connection) -> list[str]:
 
 
 def replace_site(db: Connection, version: Version, spans: Path, pages: Path) -> None:
-    drop_site(db, version.site)
+    """On most nights its facts have only been seen again, and need no linking."""
     view_parquet(db, "spans", spans)
     view_parquet(db, "site_pages", pages)
+    origin = version.model_dump(mode="json", include={"id_name", "former_names", "first_published_at", "linking"})
     names = {"site", "run_id", "published_at", "pages", "id_name", "former_names", "first_published_at"}
-    run_script(
-        db,
-        "kb/add_site",
-        version=version.number,
-        **version.model_dump(include=names),
-    )
-    link_site(db, version.site, version.id_name, version.linking)
+    content = fingerprint(scalar(db, script("kb/content")), origin)
+    given = {"version": version.number, "content": content, **version.model_dump(include=names)}
+    if content == scalar(db, "SELECT content FROM site_contents WHERE site = ?", [version.site]):
+        run_script(db, "kb/renew_site", **given)
+    else:
+        drop_site(db, version.site)
+        run_script(db, "kb/add_site", **given)
+        link_site(db, version.site, version.id_name, version.linking)
     db.execute("DROP VIEW spans; DROP VIEW site_pages")
 
 

@@ -1,7 +1,7 @@
 """Keeping a home's kb.duckdb at the store's current versions, and opening it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -12,8 +12,10 @@ from filelock import Timeout
 
 from openceres._logs import get_logger
 from openceres.errors import InputError, OpenCeresError
+from openceres.kb.drafts import distrust, idle_spare, is_stamped
 from openceres.kb.file import (
     FactTable,
+    attach_kb,
     drop_site,
     explaining_damage,
     first_publications,
@@ -32,11 +34,14 @@ from openceres.kb.tables.updating import TableFiles
 from openceres.site.home import Home
 from openceres.site.tables import load_tables
 from openceres.store.base import DamagedFileError, StoreError
-from openceres.store.database import Connection
+from openceres.store.database import Connection, scalar, script
 from openceres.store.sites import removal_mark, removal_marks
 from openceres.store.versions import Version, current_numbers, read_version
 
 log = get_logger(__name__)
+
+# So many facts are copied in the time that it takes to add one.
+_COPIES_PER_FACT = 50
 
 
 def open_kb(home: Home, wait: bool = False) -> Connection:
@@ -124,11 +129,12 @@ def update_kb(home: Home, published: Version | None = None, wait: bool = True, r
         if not (versions or gone or is_outdated(home.kb_path) or _has_other_tables(home)):
             return
         new_sites = {version.site for version, _, _ in versions}
+        spare, behind = (None, []) if gone else _spare(home, new_sites)
         finish = partial(TableFiles(*load_tables(home)).update, new_sites=new_sites)
-        with rewriting(home.kb_path, bool(gone), gone | new_sites, finish) as db:
+        with rewriting(home.kb_path, bool(gone), gone | new_sites, finish, spare) as db:
             for site in gone:
                 drop_site(db, site)
-            for version, spans, pages in versions:
+            for version, spans, pages in (*behind, *versions):
                 replace_site(db, version, spans, pages)
 
 
@@ -141,8 +147,28 @@ def repair_kb(home: Home) -> None:
         if not is_damaged(home.kb_path):
             return
         kept = home.kb_path.replace(f"{home.kb_path}.damaged")
+        distrust(home.kb_path)
     log.warning("%s is damaged, and is built again from the store. You may delete %s.", home.kb_path, kept)
     update_kb(home)
+
+
+def _spare(home: Home, replaced: Collection[str]) -> tuple[Path | None, list[tuple[Version, Path, Path]]]:
+    """The KB's spare, and the other versions that it lacks, where adding those is less work than copying the KB."""
+    path = home.kb_path
+    if not (is_stamped(path) and (spare := idle_spare(path))) or is_outdated(path):
+        return None, []
+    with suppress(OpenCeresError, duckdb.Error), read_kb(path) as db:
+        attach_kb(db, "spare", spare)
+        if scalar(db, script("kb/spare_fits")):
+            lacking = (
+                "SELECT site, version, run_id, facts FROM sites ANTI JOIN spare.sites USING (site, version, run_id)"
+            )
+            rows = [row for row in db.execute(lacking).fetchall() if row[0] not in replaced]
+            if _COPIES_PER_FACT * sum(facts for *_, facts in rows) <= scalar(db, "SELECT sum(facts) FROM sites"):
+                behind = list(_whole_versions(home, {site: number for site, number, *_ in rows}, None))
+                if [version.run_id for version, _, _ in behind] == [run_id for _, _, run_id, _ in rows]:
+                    return spare, behind
+    return None, []
 
 
 def _whole_versions(

@@ -4,6 +4,8 @@ INSERT INTO site_origins
 SELECT
     getvariable('site'), getvariable('id_name'), getvariable('former_names'), getvariable('first_published_at');
 
+INSERT INTO site_contents VALUES (getvariable('site'), getvariable('content'));
+
 INSERT INTO absences
 SELECT getvariable('site'), id, until, lead(since) OVER (PARTITION BY id ORDER BY since) AS returned_at
 FROM spans

@@ -19,6 +19,7 @@ END;
 CREATE MACRO words_of(text) AS regexp_extract_all(folded(text), '[^\d' || separators() || ']+|\d+');
 CREATE MACRO text_key(text) AS
 coalesce(nullif(regexp_replace(folded(text), '[' || separators() || ']+', '', 'g'), ''), text);
+CREATE MACRO given_name_first(name) AS regexp_replace(name, '^([^\d ,]+), ([^\d,(]+)$', '\2 \1');
 -- Equal for Genre, Genres and genre(s), but not for FG and FG%.
 CREATE MACRO label_stem(label) AS
 regexp_replace(text_key(label), '(...)s$', '\1') || regexp_replace(label, '[^%#]+', '', 'g');

@@ -57,6 +57,9 @@ CREATE TABLE site_origins (
     site VARCHAR, id_name VARCHAR, former_names VARCHAR[], first_published_at TIMESTAMP
 );
 
+-- See content.sql.
+CREATE TABLE site_contents (site VARCHAR, content VARCHAR);
+
 CREATE VIEW current_triples AS SELECT * FROM triples WHERE retired_at IS NULL;
 CREATE VIEW current_records AS SELECT * FROM records WHERE retired_at IS NULL;
 

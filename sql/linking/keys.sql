@@ -50,7 +50,7 @@ codes AS (
 ),
 -- A name's `role` tells what kind of remark was cut off or that it is an `other` name, and an address's how the thing came by it.
 found AS (
-    SELECT thing, 'name' AS kind, text_key(regexp_replace(subject, '^([^\d ,]+), ([^\d,(]+)$', '\2 \1')) AS key,
+    SELECT thing, 'name' AS kind, text_key(given_name_first(subject)) AS key,
         'whole' AS role, true AS is_plain
     FROM split_names
     UNION ALL

@@ -47,7 +47,10 @@ def link_site(db: Connection, site: str, id_name: str, settings: Mapping[str, An
     run_script(db, "linking/keys", key=settings.get("key", []))
     run_script(db, "linking/candidates")
     if scalar(db, "SELECT count(*) FROM candidates"):
+        # These read the other sites' facts, and write little.
+        db.execute("SET threads = 2")
         run_script(db, "linking/compare")
+        db.execute("SET threads = 1")
         run_script(db, "linking/judge")
     groups = [(verdict, group) for verdict in ("same", "different") for group in settings.get(verdict, ())]
     rules = (

@@ -43,13 +43,12 @@ def _seeds(db: Connection, query: str) -> Iterator[Seed]:
 def _seed_views(run: Run, names: Iterable[str] = ()) -> Iterator[Connection]:
     borrows = TRAITS[run.site.method].borrows_seeds and run.site.kb_seeds
     with run.read("crawl") as db:
+        db.register("names", pa.table({"name": pa.array(names, pa.string())}))
         if borrows and run.keep("kb", lambda: catch_up(run.home)):
             attach_kb(db, "knowledge", run.home.kb_path)
-            # A relation that linking found would become a seed's, which linking can never take back.
-            own = "knowledge.triples ANTI JOIN knowledge.shared_relations USING (site, predicate)"
-            db.execute(f"CREATE TEMP VIEW published AS FROM {own} WHERE retired_at IS NULL")
+            run_script(db, "stages/align_published")
         else:
             db.execute("CREATE TEMP TABLE published (site TEXT, subject TEXT, relation TEXT, object TEXT)")
-        db.register("names", pa.table({"name": pa.array(names, pa.string())}))
+            db.execute("CREATE TEMP VIEW subjects_like_names AS SELECT subject FROM published")
         run_script(db, "stages/align_seeds", site=run.site.name)
         yield db
