@@ -8,11 +8,16 @@ from publicsuffixlist import PublicSuffixList
 _suffixes = cache(PublicSuffixList)
 
 
-@lru_cache(maxsize=1024)
 def domain_of(url: str | None) -> str:
     """The registered domain, such as `shop.co.uk` for `www.shop.co.uk`. Empty for a URL with no host."""
+    # Few links are alike, but most of their hosts are.
+    return _domain_at("/".join((url or "").split("/", 3)[:3]))
+
+
+@lru_cache(maxsize=1024)
+def _domain_at(start: str) -> str:
     try:
-        host = urlsplit(url or "").hostname or ""
+        host = urlsplit(start).hostname or ""
     except ValueError:
         return ""
     is_address = host.replace(".", "").isdecimal()

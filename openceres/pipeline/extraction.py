@@ -23,12 +23,14 @@ from openceres.extract.wrapper.reading import Misfit, PageResult
 from openceres.page.addresses import Addresses, addresses_of
 from openceres.page.document import Page
 from openceres.page.fact import Fact
-from openceres.pipeline.methods import load_method
+from openceres.pipeline.methods import load_extractor
 from openceres.pipeline.predicate_rules import Rules, is_wanted
 from openceres.site.settings import Site
 from openceres.store.database import to_arrow
 from openceres.store.model import StoredModel, fingerprint
 from openceres.store.packs import StoredPage, parse_stored
+
+_MANY_LABELS = 5
 
 
 class FactRow(NamedTuple):
@@ -109,7 +111,7 @@ class SiteExtractor:
         self._model_id = model.id if model else None
         self.rules = Rules(site.predicates, labels)
         self._lists = list_extractor(site, home)
-        self.detail = load_method(site).extractor(model.data) if model and model.data is not None else None
+        self.detail = load_extractor(site, model.data) if model and model.data is not None else None
         self.wrapper = self.detail if isinstance(self.detail, WrapperExtractor) else None
         self._page_types = self.wrapper.learned.page_types if self.wrapper else ()
         self._recipe = recipe(site, model, self._lists, taught or {}, self.rules)
@@ -165,20 +167,33 @@ class SiteExtractor:
 
     def learned(self, page: Page, read: PageResult | None = None) -> PageFacts:
         """Those at or above the threshold."""
-        if self._lists and not read and (items := self._lists.extract(page)):
+        is_given, read = read is not None, read or (self.wrapper.read(page) if self.wrapper else None)
+        if self._lists and not (is_given or self._is_data_sheet(read)) and (items := self._lists.extract(page)):
             return PageFacts("list", confident(items, self._site.threshold))
         if self._site.kind == "list" and self._site.extract.listings:
             # The model is slow to import, and no other site needs it here.
             from openceres.extract.learn.marking import mark_listing
 
             facts = mark_listing(page)
-        elif self.wrapper:
-            facts = self.wrapper.facts(page, read := read or self.wrapper.read(page))
+        elif self.wrapper and read:
+            facts = self.wrapper.facts(page, read)
         else:
             facts = self.detail.extract(page) if self.detail else []
         facts = kept_facts(page, facts, self._site.threshold, lambda fact: is_wanted(fact, self._site.extract))
         misfits = read.misfits if read and read.template is not None else ()
         return PageFacts("detail" if facts else "other", facts, misfits)
+
+    def _is_data_sheet(self, read: PageResult | None) -> bool:
+        """A page with all of its template's many labelled fields is no round-up, unless selectors say so."""
+        if (
+            not (self.wrapper and read)
+            or read.template is None
+            or read.misfits
+            or self._site.lists.selectors.product_name
+        ):
+            return False
+        labels = {fact.predicate for fact in read.facts if fact.basis == "label" and fact.item is fact.record is None}
+        return len(labels.intersection(self.wrapper.learned.wrapper.templates[read.template].required)) >= _MANY_LABELS
 
     def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact], page_type: str) -> Iterator[FactRow]:
         is_listed = "list" in (kind, self._site.kind)

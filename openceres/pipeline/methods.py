@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from openceres.extract.method import Method, MethodOptions
+from openceres.extract.method import Extractor, Method, MethodOptions
 from openceres.site.settings import MethodName, Site
 
 
@@ -42,3 +42,12 @@ def load_method(site: Site, earlier: Mapping[str, Any] | None = None) -> Method:
     module, _, name = TRAITS[site.method].path.partition(":")
     method: Method = getattr(import_module(module), name)(method_options(site, earlier))
     return method
+
+
+def load_extractor(site: Site, model: Mapping[str, Any]) -> Extractor:
+    """A wrapper runs without the model that it was learned with, which is slow to import."""
+    if site.method == "full":
+        from openceres.extract.learned import Learned, WrapperExtractor
+
+        return WrapperExtractor(Learned.from_data(model), site.threshold)
+    return load_method(site).extractor(model)

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 from pathlib import Path
+from time import monotonic
 from typing import Any, TypeVar
 
 from openceres._logs import Pulse, get_logger
@@ -26,6 +28,8 @@ T = TypeVar("T")
 
 log = get_logger(__name__)
 
+_BETWEEN_UPDATES = 0.05
+
 
 class Run:
     """One process may take a run through many stages, or just one. `watch` is told the work done and its total."""
@@ -40,7 +44,7 @@ class Run:
         self.options = record.options
         self.packs = PackReader(self.store, site.name)
         self.watch: Callable[[int, int | None], None] = lambda done, total: None
-        self._pulse = Pulse()
+        self._pulse, self._watched_at = Pulse(), -inf
         self._kept: dict[str, Any] = {}
 
     @cached_property
@@ -106,7 +110,10 @@ class Run:
         return connect(self.file(stage), read_only=True)
 
     def progress(self, done: int, total: int | None) -> None:
-        self.watch(done, total)
+        # A display takes longer to update than a saved page to read.
+        if done == total or monotonic() > self._watched_at + _BETWEEN_UPDATES:
+            self._watched_at = monotonic()
+            self.watch(done, total)
         if self._pulse.is_due():
             log.info("%s: %s", self.site.name, pages_done(done, total))
 
