@@ -29,12 +29,6 @@ _TRANSACTION = re.compile(
     r"[/=?&](?:cart|basket|checkout|buy|purchase|order|pay|subscribe|delete|remove)(?:\.\w+)?(?:[/?&=]|$)(?<!order=)",
     re.IGNORECASE,
 )
-_CONTROLS = etree.XPath(
-    "//body//*[self::button or @onclick or @data-href or @role='button'"
-    " or self::input[@type='button' or @type='submit']"
-    " or self::a[not(@href) or @href='#' or @href='' or starts-with(@href, 'javascript:')]"
-    " or contains(@class, 'load-more') or contains(@id, 'load-more')]"
-)
 _IN_PAGER = etree.XPath("boolean(ancestor::*[contains(@class, 'pagina') or contains(@class, 'pager')])")
 _NAVIGATION = re.compile(
     r"""(?:\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\(|\bwindow\.open\()\s*(["'])([^"']+)\1(?!\s*\+)"""
@@ -66,7 +60,7 @@ def is_transaction(place: str) -> bool:
 def find_controls(root: _Element) -> Controls:
     links, more, pager = [], False, False
     calls = defaultdict(set)
-    for element in _CONTROLS(root):
+    for element in (own for body in root.iter("body") for own in body.iterdescendants("*") if _is_control(own)):
         label = " ".join(("".join(element.itertext()) or element.get("value", "")).split())
         href, code = element.get("href", ""), element.get("onclick", "")
         if href.startswith("javascript:"):
@@ -84,6 +78,19 @@ def find_controls(root: _Element) -> Controls:
         elif label and code:
             calls[_LITERAL.sub("", code)].add(code)
     return Controls(tuple(links), more, any(len(codes) >= _ROWS_ALIKE for codes in calls.values()), pager)
+
+
+def _is_control(element: _Element) -> bool:
+    """An XPath with these tests takes longer than the parse."""
+    for name, value in element.items():
+        if name in ("class", "id"):
+            if "load-more" in value:
+                return True
+        elif name in ("onclick", "data-href") or (name == "role" and value == "button"):
+            return True
+    if (tag := element.tag) == "a":
+        return (href := element.get("href", "")) in ("", "#") or href.startswith("javascript:")
+    return tag == "button" or (tag == "input" and element.get("type") in ("button", "submit"))
 
 
 def _offers_more(element: _Element, label: str) -> bool:

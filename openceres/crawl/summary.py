@@ -21,6 +21,7 @@ from openceres.page.fields import HEADING_TAGS, UNREAD_TAGS
 from openceres.page.text import COLONS
 
 _LINKS = etree.XPath("//a/@href | //area/@href | //frame/@src | //link[@rel='next']/@href", smart_strings=False)
+_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
 _LABELLED_ROWS = etree.XPath("count(//dt | //tr[count(*) = 2])")
 _LABEL = re.compile(rf"[^\W\d][^{COLONS}]{{0,30}}[{COLONS}](?:\s|$)")
 _REFRESH = re.compile(r"""\s*([0-5])(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
@@ -122,7 +123,7 @@ def summarize(body: bytes, url: str | None, charset: str | None, link_encoding: 
     etree.strip_elements(root, *UNREAD_TAGS, with_tail=False)
     heading = next(root.iter("h1"), next(root.iter("h2"), None))
     heading_text = "" if heading is None else " ".join(_lines(heading))
-    lines = _lines(root)
+    lines = [" ".join(words) for text in _TEXTS(root) if (words := text.split())]
     offers = list(map(_offer, root.iter("a", "button", "form")))
     for unclosed in _HOLDING_MORE_THAN(root, size=max(sum(map(len, lines)) // 2, 1000)):
         unclosed.tag = "div"

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from openceres.crawl import urls
 from openceres.crawl.browser.script_gain import PLACEHOLDER, scripts_add_facts
@@ -214,12 +215,17 @@ def _untried(served: ViewedPage) -> ViewedPage:
 
 def _group(url: str, served: ViewedPage) -> str:
     """Bundles are renamed at every release, so only their folders count. Empty elements wait for a script."""
-    folders = sorted({urls.mask_digits(_FILE_NAME.sub("", src.partition("?")[0])) for src in served.summary.scripts})
+    folders = sorted(set(map(_folder_of, served.summary.scripts)))
     place = urls.origin(url) + urls.mask_digits(urls.path_of(urls.section(url)))
     slots = sorted(set(_EMPTY_SLOT.findall(served.body)))
     controls = served.summary.controls
     clicks = controls.need_clicks and (controls.has_more_button, controls.has_row_handlers)
     return short_hash(repr((place, folders, slots, _is_blank(served.summary), _looks_unfinished(served), clicks)))
+
+
+@lru_cache(maxsize=1024)
+def _folder_of(script: str) -> str:
+    return urls.mask_digits(_FILE_NAME.sub("", script.partition("?")[0]))
 
 
 def _is_blank(summary: PageSummary) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from urllib.parse import unquote
 
 from openceres.crawl import urls
@@ -24,6 +25,12 @@ def continues(url: str, parent: str) -> bool:
     """The URL is its parent's with other numbers or parameters, or with more on the end."""
     path, before = urls.mask_digits(urls.path_of(url)), urls.mask_digits(urls.path_of(parent))
     return path == before or (before != "/" and path.startswith(before))
+
+
+@lru_cache(maxsize=2048)
+def _words_of(line: str) -> tuple[str, ...]:
+    """Most of a page's lines are its template's."""
+    return tuple(_WORD.findall(line.lower()))
 
 
 class Traps:
@@ -56,8 +63,8 @@ class Traps:
     def _says_something_new(self, url: str, summary: PageSummary) -> bool:
         """Numbers do not count, nor do words that only echo the URL."""
         echoes = set(_WORD.findall(unquote(url).lower()))
-        words = (_WORD.findall(line.lower()) for line in summary.lines)
-        lines = {hash(tuple(word for word in line if word not in echoes)) for line in words}
+        words = map(_words_of, summary.lines)
+        lines = {hash(own if echoes.isdisjoint(own) else tuple(w for w in own if w not in echoes)) for own in words}
         return _grows(self._lines, lines)
 
     def _is_faceted(self, url: str) -> bool:
