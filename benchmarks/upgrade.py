@@ -20,7 +20,7 @@ from openceres.store.database import connect
 from openceres.store.runs import RunOptions, list_runs
 from openceres.store.versions import list_versions
 
-_LEAST_KEPT = 0.95
+_LEAST_KEPT = 0.98
 _HELD_BACK = 3
 # Linking derives relations anew.
 _COMPARED = "COLUMNS(lambda name: name <> 'relation')"

@@ -189,6 +189,10 @@ def _take_over(db: Connection, earlier: Path, without: Collection[str]) -> None:
     for site, id_name in db.execute("SELECT site, id_name FROM site_origins").fetchall():
         link_site(db, site, id_name, {})
     db.execute("DROP VIEW site_pages")
+    if scalar(
+        db, "SELECT count(*) FROM duckdb_tables() WHERE database_name = 'earlier' AND table_name = 'table_sources'"
+    ):
+        db.execute("INSERT INTO table_sources BY NAME FROM earlier.table_sources")
 
 
 def _compact(draft: Path) -> None:

@@ -24,7 +24,7 @@ Sections = dict[str, Any]
 
 
 class SharedCorrections(BaseModel):
-    """They stand in for a site file that has one of the states that they `replace`.
+    """They stand in for a site file that has one of the states that they `replace`, and add to an edited one.
 
     `written_in` names the home whose own file has them.
     """
@@ -55,13 +55,15 @@ def with_sections(site: Site, sections: Sections) -> Site:
 def shared_corrections(home: Home, site: Site) -> SharedCorrections | None:
     """Those that this host's site file still lacks."""
     shared = _read(home, site.name)
-    return shared if shared and shared.written_in != _name_of(home) and sections_of(site) in shared.replace else None
+    if not shared or shared.written_in == _name_of(home) or _is_overtaken(shared, home, site):
+        return None
+    return shared.model_copy(update={"sections": _on_top_of(sections_of(site), shared)})
 
 
 def pending_corrections(home: Home, site: Site) -> SharedCorrections | None:
     """Those that this or another host's site file may still lack."""
     shared = _read(home, site.name)
-    return shared if shared and not _is_overtaken(shared, home, site) else None
+    return shared_corrections(home, site) or (shared if shared and not _is_overtaken(shared, home, site) else None)
 
 
 def corrected(home: Home, site: Site) -> Site:
@@ -72,7 +74,7 @@ def corrected(home: Home, site: Site) -> Site:
 
 
 def forget_if_overtaken(home: Home, name: str) -> None:
-    """A site file that was edited since, to take the corrections or otherwise, has the last word from then on."""
+    """A site file that has taken the corrections has the last word from then on."""
     if (shared := _read(home, name)) and home.site_path(name).exists():
         with suppress(InputError):
             if _is_overtaken(shared, home, load_site(home, name)):
@@ -119,7 +121,33 @@ def to_paste(site: Site, sections: Sections) -> str:
 
 
 def _is_overtaken(shared: SharedCorrections, home: Home, site: Site) -> bool:
-    return sections_of(site) not in ([shared.sections] if shared.written_in == _name_of(home) else shared.replace)
+    own = sections_of(site)
+    return own != shared.sections if shared.written_in == _name_of(home) else _on_top_of(own, shared) == own
+
+
+def _on_top_of(own: Sections, shared: SharedCorrections) -> Sections:
+    if own in shared.replace:
+        return shared.sections
+    # Corrections mostly add, so the shortest state is the one from which the file was edited.
+    return _merged(min(shared.replace, key=lambda state: len(str(state)), default={}), shared.sections, own) or {}
+
+
+def _merged(before: Any, stored: Any, edited: Any) -> Any:
+    """What was `edited` in the file goes before what is `stored`. None stands for a key that is absent."""
+    if edited == before or stored == before:
+        return stored if edited == before else edited
+    if isinstance(stored, list) and isinstance(edited, list):
+        kept = [rule for rule in edited if rule in stored or rule not in (before or ())]
+        return kept + [rule for rule in stored if rule not in (*(before or ()), *edited)]
+    # A pointer is one answer, and is not put together from two.
+    if isinstance(stored, dict) and isinstance(edited, dict) and not _is_pointer(edited):
+        merged = {key: _merged((before or {}).get(key), stored.get(key), edited.get(key)) for key in edited | stored}
+        return {key: own for key, own in merged.items() if own}
+    return edited
+
+
+def _is_pointer(given: Sections) -> bool:
+    return not given.keys().isdisjoint(("examples", "rows", "css", "xpath")) or isinstance(given.get("label"), str)
 
 
 def _read(home: Home, site: str) -> SharedCorrections | None:

@@ -118,7 +118,7 @@ def test_the_commands_show_a_table_and_write_it_in_every_format(shops, cli, tmp_
 
 
 @pytest.mark.slow
-def test_a_table_follows_each_run_and_keeps_its_choice(empty):
+def test_a_table_follows_each_run_and_keeps_its_choice(empty, monkeypatch):
     write(empty, "columns: {title: text, author: text, price: money}")
     publish(empty, "a", {"1": ("Tide", {"Written by": "Ann", "Regular price": "$9"})})
     publish(empty, "other", LADEN)
@@ -129,6 +129,8 @@ def test_a_table_follows_each_run_and_keeps_its_choice(empty):
         | {"2": ("Ebb", {"Written by": "Cy", "Author": "Bo", "Regular price": "$5"})},
     )
     expected = [("Tide", "Ann", 7), ("Ebb", "Cy", 5)]
+    monkeypatch.setattr("openceres.kb.file._layout", lambda: "that of a later release")
+    update_kb(empty)
     write(empty, "columns: [")
     update_kb(empty, removed="other")
     with duckdb.connect(empty.kb_path, read_only=True) as db:

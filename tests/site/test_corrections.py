@@ -70,6 +70,14 @@ def test_a_read_only_file_gets_yaml_to_paste_and_the_correction_holds_meanwhile(
     assert "fields" not in in_force(home)
 
 
+def test_an_edit_of_a_file_that_lacks_a_stored_correction_does_not_lose_it(tmp_path):
+    home = home_with(tmp_path)
+    save_corrections(home, "pots", lambda _: SECTIONS, "ada", may_write=False)
+    home.site_path("pots").write_text(WRITTEN.replace("Share", "Print").replace("Height", "Tallness"))
+    rules = {"drop": ["Print", {"value": "No .* yet"}], "rename": {"Ht": "Tallness"}}
+    assert in_force(home) == in_force(home) == SECTIONS | {"predicates": rules}
+
+
 def test_only_a_tracked_file_is_kept_in_git(tmp_path):
     path = home_with(tmp_path).site_path("pots")
     subprocess.run(["git", "init", "--quiet", tmp_path], check=True)

@@ -15,7 +15,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from lxml.etree import SerialisationError
 
-from openceres._logs import get_logger
 from openceres.errors import InputError
 
 SHEET_ROWS = 1_048_576
@@ -28,8 +27,7 @@ _HARMLESS = r"^[+\-]?[0-9]*([.,][0-9]+)?%?$"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # In a workbook, _x0041_ stands for the letter A unless its underscore is escaped.
 _READS_AS_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
-
-_log = get_logger(__name__)
+_LONG_VALUES = "long values"
 
 _Conversion = Callable[[pa.Array], pa.Array]
 
@@ -77,16 +75,20 @@ def _write_xlsx(reader: pa.RecordBatchReader, file: BinaryIO) -> int:
     if len(names) > SHEET_COLUMNS:
         raise InputError(f"A sheet holds {SHEET_COLUMNS:,} columns, not {len(names):,}. Export one site, or to CSV.")
     book = Workbook(write_only=True)
-    count = cut = 0
+    count, overflow = 0, list[list[str]]()
 
     def cell(sheet: Any, value: object) -> object:
-        nonlocal cut
         if isinstance(value, date) and value.year < 1900:
             value = value.isoformat()  # Excel's calendar starts in 1900.
         if not isinstance(value, str):
             return value
-        cut += len(value) > CELL_CHARACTERS
-        text = WriteOnlyCell(sheet, _READS_AS_AN_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub("", value))[:CELL_CHARACTERS])
+        if len(escaped := _escaped(value)) > CELL_CHARACTERS:
+            # An escape takes seven characters, and must not be cut.
+            size = CELL_CHARACTERS if escaped == value else CELL_CHARACTERS // 7
+            overflow.append([value[start : start + size] for start in range(0, len(value), size)])
+            note = f"… (whole in row {len(overflow)} of the sheet {_LONG_VALUES})"
+            escaped = _escaped(value[: size - len(note)]) + note
+        text = WriteOnlyCell(sheet, escaped)
         text.data_type = "s"
         return text
 
@@ -103,6 +105,10 @@ def _write_xlsx(reader: pa.RecordBatchReader, file: BinaryIO) -> int:
                 sheet = add_sheet()
             sheet.append([cell(sheet, value) for value in row])
             count += 1
+        if overflow:
+            sheet = book.create_sheet(_LONG_VALUES)
+            for parts in overflow:
+                sheet.append([cell(sheet, part) for part in parts])
         book.save(file)
     except SerialisationError as error:
         raise OSError(f"the temporary folder, where sheets are built, gave {error}") from error
@@ -111,9 +117,11 @@ def _write_xlsx(reader: pa.RecordBatchReader, file: BinaryIO) -> int:
         for sheet in book.worksheets:
             with suppress(Exception):
                 sheet.close()
-    if cut:
-        _log.warning("Cut %d values to the %d characters of a cell. Other formats keep all.", cut, CELL_CHARACTERS)
     return count
+
+
+def _escaped(text: str) -> str:
+    return _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", _READS_AS_AN_ESCAPE.sub("_x005F_", text))
 
 
 def _rows(reader: pa.RecordBatchReader, convert: _Conversion, join_lists: bool) -> Iterator[tuple[Any, ...]]:

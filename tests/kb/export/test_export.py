@@ -82,7 +82,7 @@ def test_csv_keeps_formulas_from_running_and_leaves_numbers_alone(tmp_path):
     assert "'=P" in csv_rows(export(tmp_path / "w.csv", {"predicate": "=P"}, wide=True))[0]
 
 
-def test_xlsx_cells_are_text_numbers_and_dates(tmp_path, caplog):
+def test_xlsx_cells_are_text_numbers_and_dates(tmp_path):
     rows = [
         {"object": "=1+1", "number": 2.0},
         {"object": "#N/A"},
@@ -90,12 +90,14 @@ def test_xlsx_cells_are_text_numbers_and_dates(tmp_path, caplog):
         {"object": "x" * 40_000},
         DATED,
     ]
-    header, *cells = openpyxl.load_workbook(export(tmp_path / "f.xlsx", *rows)).active.rows
+    book = openpyxl.load_workbook(export(tmp_path / "f.xlsx", *rows))
+    header, *cells = book.active.rows
     found = [{name.value: cell for name, cell in zip(header, row, strict=True)} for row in cells]
-    assert [row["object"].value for row in found[:4]] == ["=1+1", "#N/A", "ab", "x" * 32_767]
+    assert [row["object"].value for row in found[:3]] == ["=1+1", "#N/A", "a_x000B_b"]
     assert {row["object"].data_type for row in found} == {"s"}
     assert (found[0]["number"].value, found[0]["first_seen"].value, found[4]["date"].value) == (2, SEEN, "1821-03-04")
-    assert "Cut 1 values" in caplog.text
+    assert found[3]["object"].value.endswith("x… (whole in row 1 of the sheet long values)")
+    assert ["".join(row) for row in book["long values"].values] == ["x" * 40_000]
 
 
 def test_xlsx_goes_on_in_a_new_sheet_when_one_is_full(tmp_path, monkeypatch):

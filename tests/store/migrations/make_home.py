@@ -41,6 +41,11 @@ def make_home(root, number, command):
     add("books", "predicates: {rename: {Pages: Length}, drop: [Published]}\n")
     if number > 1:
         call("teach", "--site", "books", "--page", "1.html", "--field", "Imprint", "--value", "Tern House")
+    if number > 2:
+        (root / "tables").mkdir()
+        (root / "tables/things.yaml").write_text("columns: {name: text, price: money}")
+        add("shop", "page_types: {rename: {product: stool}}\n")
+        call("run", "--site", "shop")
     call("run", "--site", "books")
     (books / "7.html").unlink()
     call("run", "--site", "books")
@@ -67,5 +72,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         make_home(Path(folder), int(sys.argv[1]), shlex.split(sys.argv[2]))
         with tarfile.open(HOMES / f"format-{sys.argv[1]}.tar.xz", "w:xz") as archive:
-            for part in ("books", "held", "shop", "sites", "store", "kb.duckdb"):
-                archive.add(Path(folder, part), part, filter=_without_owner)
+            for part in ("books", "held", "shop", "sites", "tables", "store", "kb.duckdb"):
+                if Path(folder, part).exists():
+                    archive.add(Path(folder, part), part, filter=_without_owner)

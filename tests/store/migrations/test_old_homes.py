@@ -80,7 +80,7 @@ class OldHome:
         for version, manifest, spans in zip(versions, self.manifests, self.spans, strict=True):
             kept = manifest.keys() - {"folder", "checksums", "digest", "taught", "model_file"}
             pointers = {name: {"pointer": entry["pointer"]} for name, entry in manifest.get("taught", {}).items()}
-            assert version.taught == pointers
+            assert version.taught == (pointers if self.number < 3 else manifest["taught"])
             assert version.model_dump(mode="json", include=kept) == {key: manifest[key] for key in kept}
             assert read_spans(version.file(store, "spans"), ", ".join(spans[0]) if spans else "*") == spans
 
@@ -100,7 +100,7 @@ def columns_in(db, database):
     return db.execute(f"{query} AND table_name <> 'changes' ORDER BY table_name, column_index", [database]).fetchall()
 
 
-@pytest.fixture(params=range(1, STORE_FORMAT))
+@pytest.fixture(params=range(1, STORE_FORMAT + 1))
 def old(request, home):
     return OldHome(home, request.param)
 
@@ -195,8 +195,7 @@ def test_a_card_comes_back_when_its_own_page_goes(home):
 def test_a_wrapper_is_induced_from_the_published_facts_and_keeps_their_ids(old):
     query = "SELECT id, subject, predicate, object FROM current_triples WHERE site = 'books' ORDER BY id"
     before = library.rows(old.home, query)
-    record = run_site(old.home, load_site(old.home, "books"))
-    assert "learned by an earlier release" in record.stages["render"].summary
+    assert run_site(old.home, load_site(old.home, "books"), RunOptions(relearn=old.number > 2)).ran("train")
     assert library.rows(old.home, query) == before
 
 
@@ -253,6 +252,7 @@ def test_hosts_take_turns_on_s3(oldest, on_s3, tmp_path, monkeypatch):
     assert len({entry.key.split("/")[3] for entry in bucket.entries("sites/books/versions")}) == 5
 
 
+@pytest.mark.parametrize("old", range(1, STORE_FORMAT), indirect=True)
 def test_a_damaged_version_waits_for_its_backup_and_keeps_no_other_site_back(old, caplog):
     file = old.home.root / "store" / old.manifests[-1]["folder"] / "pages.parquet"
     backup = file.read_bytes()
