@@ -110,11 +110,15 @@ def _rehearse(home: Home, site: Site, options: RunOptions) -> None:
 def _run_all(home: Home, run_one: Callable[[Site], None]) -> None:
     """One site's failure does not stop the others. The exit status is that of the gravest."""
     from openceres.cli.terminal import messages, plain
+    from openceres.pipeline.gates.loading import load_validator
     from openceres.site.file import load_sites
 
     sites, broken = load_sites(home)
     if not sites and not broken:
         raise InputError(f"There is no site in {home.sites_dir}. Add one with `openceres site add NAME SOURCE`.")
+    if len(sites) > 1:
+        # Each run would otherwise start a process that imports Great Expectations again.
+        load_validator()
     problems: dict[str, Exception] = {path.stem: error for path, error in broken.items()}
     for site in sites:
         messages.print(plain(f"\n{site.name}", "bold"))

@@ -34,7 +34,9 @@ def idle_spare(path: Path) -> Path | None:
         # The signal that ends a lease would otherwise end this process.
         fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
         fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-        return _beside(path, "spare") if os.fstat(file.fileno()).st_nlink == 1 else None
+        # A read-write session that was open during a publication may have written to this file.
+        if os.fstat(file.fileno()).st_nlink == 1 and is_stamped(_beside(path, "spare")):
+            return _beside(path, "spare")
     return None
 
 
@@ -54,7 +56,8 @@ def put_in_place(draft: Path, path: Path, may_keep_spare: bool) -> None:
     _beside(path, "spare").unlink(missing_ok=True)
     if may_keep_spare and is_stamped(path) and path.stat().st_size > _WORTH_A_SPARE:
         with suppress(OSError):
-            os.link(path, _beside(path, "spare"))
+            os.link(path, spare := _beside(path, "spare"))
+            shutil.copyfile(_beside(path, "stamp"), _beside(spare, "stamp"))
     draft.replace(path)
     _beside(path, "stamp").write_bytes(_stamp_of(path))
 
@@ -65,4 +68,4 @@ def _stamp_of(path: Path) -> bytes:
 
 
 def _beside(path: Path, name: str) -> Path:
-    return path.with_name(f".{path.name}.{name}")
+    return path.with_name(f".{path.name.removeprefix('.')}.{name}")

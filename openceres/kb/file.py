@@ -156,6 +156,9 @@ def rewriting(
                     _take_over(db, path, replacing)
                 elif spare:
                     _take_choices(db, path)
+                elif copied and not is_stamped(path):
+                    # Someone else may have changed the facts, so each site's next run writes its own again.
+                    db.execute("DELETE FROM site_contents")
                 yield db
             finish(db)
         if compact:

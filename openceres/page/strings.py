@@ -17,9 +17,6 @@ _NEXT_LABEL = re.compile(
     rf"(?:[|｜•·;；、，،(]\s*|,\s+|\s[-–—/]\s)(?=[^\W\d_][^{COLONS}|｜•·;；、，،,(]{{0,30}}[{COLONS}](?!//))"
     rf"|\s(?=(?:[A-Z][a-z]+(?: [a-z]+){{0,2}}|[^\W\da-z_]{{2,12}})[{COLONS}](?!//))"
 )
-_FIGURE = r"[#$€£¥]?\d(?:[\d.,/]*\d)?[%+]?"
-_CAPTION = rf"[^\W\d_][^\d(),!?{COLONS}]{{1,30}}"
-_CAPTIONED = re.compile(rf"\(?(?:({_CAPTION}) ({_FIGURE})|({_FIGURE}) ({_CAPTION}))\)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _LONGEST_STOCK_TEXT = 300
 _SORT_MARKS = " ▲▼△▽↑↓↕⇅⬆⬇▴▾"
@@ -72,12 +69,6 @@ def split_at_colons(text: str) -> tuple[str, ...]:
         parts.append(text[: following.end()])
         text = text[following.end() :]
     return tuple(filter(None, (*parts, text)))
-
-
-def split_at_figure(text: str) -> tuple[str, str] | None:
-    """The caption and the figure of `66 Ratings` or `(Save 35%)`."""
-    found = _CAPTIONED.fullmatch(text)
-    return (found[1] or found[4], found[2] or found[3]) if found else None
 
 
 def trim(text: str) -> str:

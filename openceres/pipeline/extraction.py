@@ -137,8 +137,9 @@ class SiteExtractor:
     def _add(self, result: Extracted, stored: StoredPage, page: Page, read: PageResult | None) -> list[FactRow]:
         addresses, (kind, learned, misfits) = addresses_of(page), self.learned(page, read)
         kind, facts, found = self._corrected(page, kind, list(learned))
-        if page_type := self._site.page_types.published_as(self.type_of(page, kind, learned or facts)):
-            rows = list(self._rows(page, stored, kind, facts, page_type))
+        learned_type = self.type_of(page, kind, learned or facts)
+        if page_type := self._site.page_types.published_as(learned_type):
+            rows = list(self._rows(page, stored, kind, facts, (learned_type, page_type)))
             result.misfits += [stored["page"]] if misfits else []
         else:
             rows, kind = [], "other"
@@ -195,12 +196,15 @@ class SiteExtractor:
         labels = {fact.predicate for fact in read.facts if fact.basis == "label" and fact.item is fact.record is None}
         return len(labels.intersection(self.wrapper.learned.wrapper.templates[read.template].required)) >= _MANY_LABELS
 
-    def _rows(self, page: Page, stored: StoredPage, kind: str, facts: list[Fact], page_type: str) -> Iterator[FactRow]:
+    def _rows(
+        self, page: Page, stored: StoredPage, kind: str, facts: list[Fact], page_types: tuple[str, str]
+    ) -> Iterator[FactRow]:
+        """`page_types` are the learned name of the page's type, and the published one."""
         is_listed = "list" in (kind, self._site.kind)
         model = self._lists.model_id if self._lists and is_listed else self._model_id
         record_names = _record_names(facts)
         repeats: Counter[tuple[str, ...]] = Counter()
-        rows = rows_of(page, facts, self.rules, self._site.page_types.names_of(page_type))
+        rows = rows_of(page, facts, self.rules, page_types)
         for position, fact, subject, predicate, object_url, told in rows:
             identity: tuple[str, ...] = (subject, predicate, fact.object)
             if fact.record is not None:
@@ -231,7 +235,7 @@ class SiteExtractor:
                 term=None,
                 record=fact.record,
                 evidence=told,
-                page_type=page_type,
+                page_type=page_types[1],
             )
             repeats[identity] += 1
 

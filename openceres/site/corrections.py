@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from openceres.site.home import Home
 from openceres.site.reviewed import Reviewed, read_reviewed, write_reviewed
 from openceres.site.settings import Site
 from openceres.site.yaml_text import as_yaml
-from openceres.store.base import DamagedFileError, MissingObjectError, utc_now
+from openceres.store.base import DamagedFileError, MissingObjectError, Store, utc_now
 from openceres.store.keys import site_folder
 from openceres.store.lease import leasing
 
@@ -26,11 +26,12 @@ Sections = dict[str, Any]
 class SharedCorrections(BaseModel):
     """They stand in for a site file that has one of the states that they `replace`, and add to an edited one.
 
-    `written_in` names the home whose own file has them.
+    `written_in` names the home whose own file has them. `before` is the state of the files that do not.
     """
 
     sections: Sections
     replace: list[Sections]
+    before: Sections | None = None
     written_in: str | None
     by: str
     at: datetime
@@ -90,13 +91,18 @@ def save_corrections(
     reviewer's are among them, and become the person's own.
     """
     home.store.prepare_to_write()
-    with leasing(home.store, f"{_key(name)}.lease"):
+    with correcting(home.store, name):
         site = load_site(home, name)
         saved = _save(home, site, change(corrected(home, site)), by, may_write)
         if site.reviewer:
             reviewed = read_reviewed(home.store, name)
             write_reviewed(home.store, name, Reviewed(asked=reviewed.asked, learned=reviewed.learned))
         return saved
+
+
+def correcting(store: Store, site: str) -> AbstractContextManager[object]:
+    """Those who change a site's corrections take turns."""
+    return leasing(store, f"{_key(site)}.lease")
 
 
 def _save(home: Home, site: Site, sections: Sections, by: str, may_write: bool) -> Saved:
@@ -110,7 +116,10 @@ def _save(home: Home, site: Site, sections: Sections, by: str, may_write: bool) 
     earlier = [*shared.replace, shared.sections] if shared else []
     replace = [state for state in [own, *(state for state in earlier if state != own)] if state != sections]
     written_in = _name_of(home) if is_written else None
-    new = SharedCorrections(sections=sections, replace=replace, written_in=written_in, by=by, at=utc_now())
+    before = shared.before if shared and own == shared.sections else own
+    new = SharedCorrections(
+        sections=sections, replace=replace, before=before, written_in=written_in, by=by, at=utc_now()
+    )
     home.store.write(_key(name), new.model_dump_json(indent=1).encode())
     return Saved(is_written, to_paste(site, sections) if not is_written else as_yaml(sections))
 
@@ -128,26 +137,24 @@ def _is_overtaken(shared: SharedCorrections, home: Home, site: Site) -> bool:
 def _on_top_of(own: Sections, shared: SharedCorrections) -> Sections:
     if own in shared.replace:
         return shared.sections
-    # Corrections mostly add, so the shortest state is the one from which the file was edited.
-    return _merged(min(shared.replace, key=lambda state: len(str(state)), default={}), shared.sections, own) or {}
+    before = next(iter(shared.replace), {}) if shared.before is None else shared.before
+    return dict(_merged(before, shared.sections, own, ()))
 
 
-def _merged(before: Any, stored: Any, edited: Any) -> Any:
+def _merged(before: Any, stored: Any, edited: Any, path: tuple[str, ...]) -> Any:
     """What was `edited` in the file goes before what is `stored`. None stands for a key that is absent."""
     if edited == before or stored == before:
         return stored if edited == before else edited
-    if isinstance(stored, list) and isinstance(edited, list):
-        kept = [rule for rule in edited if rule in stored or rule not in (before or ())]
-        return kept + [rule for rule in stored if rule not in (*(before or ()), *edited)]
     # A pointer is one answer, and is not put together from two.
-    if isinstance(stored, dict) and isinstance(edited, dict) and not _is_pointer(edited):
-        merged = {key: _merged((before or {}).get(key), stored.get(key), edited.get(key)) for key in edited | stored}
-        return {key: own for key, own in merged.items() if own}
-    return edited
-
-
-def _is_pointer(given: Sections) -> bool:
-    return not given.keys().isdisjoint(("examples", "rows", "css", "xpath")) or isinstance(given.get("label"), str)
+    if path == ("subject",) or (path[:1] == ("fields",) and len(path) > 1) or isinstance(stored or edited, str):
+        return edited
+    if isinstance(stored or edited, list):
+        before, stored, edited = before or [], stored or [], edited or []
+        kept = [rule for rule in edited if rule in stored or rule not in before]
+        return kept + [rule for rule in stored if rule not in (*before, *edited)]
+    before, stored, edited = before or {}, stored or {}, edited or {}
+    merged = {key: _merged(before.get(key), stored.get(key), edited.get(key), (*path, key)) for key in edited | stored}
+    return {key: own for key, own in merged.items() if own}
 
 
 def _read(home: Home, site: str) -> SharedCorrections | None:

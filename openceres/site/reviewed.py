@@ -25,12 +25,18 @@ class Reviewed(BaseModel):
         """The site file's `sections`, with the corrections of the fields that they say nothing about."""
         fields, rules = sections.get("fields", {}), sections.get("predicates", {})
         rename = rules.get("rename", {})
-        settled = set(map(label_key, (*fields, *rename, *rules.get("relations", ()))))
+        settled = settled_keys(sections)
         merged = {"rename": self.rename | rename}
         for key, own in (("drop", self.drop), ("names", self.names)):
             given = [rule.model_dump() for rule in own if label_key(rule.label or "") not in settled]
             merged[key] = rules.get(key, []) + [rule for rule in given if rule not in rules.get(key, [])]
         return sections | {"fields": self.fields | fields, "predicates": rules | merged}
+
+
+def settled_keys(sections: dict[str, Any]) -> set[str]:
+    """Of the labels that the sections teach, rename or relate, and on which a reviewer therefore has no say."""
+    rules = sections.get("predicates", {})
+    return set(map(label_key, (*sections.get("fields", ()), *rules.get("rename", ()), *rules.get("relations", ()))))
 
 
 def read_reviewed(store: Store, site: str) -> Reviewed:

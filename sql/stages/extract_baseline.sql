@@ -15,7 +15,7 @@ ANTI JOIN second_copies USING (page, subject)
 ANTI JOIN ruled_out USING (id)
 LEFT JOIN new_subjects ON page = renamed_page AND item IS NOT DISTINCT FROM renamed_item
 WHERE until IS NULL AND confidence >= getvariable('threshold') AND NOT list_contains(getvariable('dropped'), label)
-    AND NOT list_contains(getvariable('left_out_types'), page_type)
+    AND list_contains(getvariable('left_out_types'), page_type) IS NOT true
     AND CASE
         -- New selectors or list weights are meant to change a round-up's items.
         WHEN page IN (SELECT page FROM old_pages WHERE kind = 'list') THEN model = getvariable('list_model')

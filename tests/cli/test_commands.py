@@ -16,7 +16,7 @@ from tests.support.web import Reply, WebServer
 pytestmark = pytest.mark.slow
 
 COLUMNS = """id site page item subject predicate section object object_url relation number unit date confidence xpath
-snapshot model first_seen last_seen retired_at basis term entity"""
+snapshot model first_seen last_seen retired_at basis term entity page_type"""
 
 
 def start(*arguments, cwd):
@@ -74,6 +74,7 @@ def test_flags_change_one_run_and_not_the_site_file(cli, published):
 
 def test_progress_goes_to_a_pipe_and_to_the_log(cli, folder, monkeypatch, caplog):
     monkeypatch.setattr("openceres._logs.REPORT_SECONDS", 0)
+    monkeypatch.setattr("openceres.pipeline.run._BETWEEN_UPDATES", -1)
     with caplog.at_level("INFO", "openceres"):
         assert "crawl      3 pages so far" in cli("run", str(folder), "--site", "books", "--method", "colon")[2]
     assert "books: 8 of 8 pages" in caplog.messages

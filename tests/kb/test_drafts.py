@@ -9,6 +9,7 @@ import pytest
 
 from openceres.kb import drafts, file, reading
 from openceres.pipeline.upkeep import remove_site
+from openceres.store.database import connect
 from tests.support import library
 
 pytestmark = pytest.mark.slow
@@ -80,3 +81,12 @@ def test_a_removed_site_stays_in_no_spare(home, copies):
     home.site_path("north").write_text("source: north")
     remove_site(home, "north")
     assert not list(home.root.glob(".*spare"))
+
+
+@pytest.mark.parametrize("name", ["kb.duckdb", ".kb.duckdb.spare"])
+def test_what_someone_else_wrote_does_not_last(home, copies, name):
+    run(home, "south"), run(home, "north")
+    with connect(home.root / name) as db:
+        db.execute("UPDATE triples SET object = 'wrong' WHERE site = 'north'")
+    run(home, "south"), run(home, "north")
+    assert "wrong" not in {row["object"] for row in library.rows(home)}

@@ -78,6 +78,14 @@ def test_an_edit_of_a_file_that_lacks_a_stored_correction_does_not_lose_it(tmp_p
     assert in_force(home) == in_force(home) == SECTIONS | {"predicates": rules}
 
 
+def test_deleting_a_files_last_rule_leaves_the_stored_ones(tmp_path):
+    home = home_with(tmp_path, "source: pages\npredicates: {drop: [Share]}")
+    stored = {"predicates": {"drop": ["Share"], "rename": {"label": "Brand"}}}
+    save_corrections(home, "pots", lambda _: stored, "ada", may_write=False)
+    home.site_path("pots").write_text("source: pages")
+    assert in_force(home) == {"predicates": {"rename": {"label": "Brand"}}}
+
+
 def test_only_a_tracked_file_is_kept_in_git(tmp_path):
     path = home_with(tmp_path).site_path("pots")
     subprocess.run(["git", "init", "--quiet", tmp_path], check=True)

@@ -39,6 +39,8 @@ class Corrections:
         for part, answer in changed.items():
             _check(part, answer)
             self._teach(part, answer)
+        fields = ((name, part) for name, part in self.taught.items() if not self.site.pointers[name].rows)
+        self._replaced = {own for name, part in fields for own in self._replaced_by(name, part)}
         self._settle_drops()
         for part, answer in changed.items():
             self._name(part, answer)
@@ -63,27 +65,34 @@ class Corrections:
     def _point(self, part: Part, name: str, pointer: Pointer) -> None:
         if name in self.taught and self.site.pointers[name] != pointer:
             raise BadAnswerError(part, f"{self.taught[name].id} has become “{name or 'the subject'}” already.")
+        if name in self._sheet.site.fields and part.kind == "left out" and name != part.label:
+            raise BadAnswerError(part, f"the site file has a field {name} already. Choose another name.")
+        if not pointer.rows and len(self._replaced_by(name, part)) > 1:
+            raise BadAnswerError(part, f"the page has “{name}” under several headings, and those would become one.")
         self.site, self.taught[name] = with_sections(self.site, with_pointer(self.site, name, pointer)), part
 
-    def _is_replaced(self, part: Part) -> bool:
+    def _replaced_by(self, name: str, taught: Part) -> list[Part]:
         """A field that is taught anew needs no rule to drop what it gave before."""
-        names = (name for name in self.taught if not self.site.pointers[name].rows)
-        return part.kind == "field" and part.of == "topic" and label_key(part.label) in map(label_key, names)
+        alike = (
+            own for own in self._answers if (own.kind, own.of, own.page_type) == ("field", "topic", taught.page_type)
+        )
+        return [own for own in alike if label_key(own.label) == label_key(name)]
 
     def _is_unwanted(self, part: Part) -> bool:
         if part.members:
             return all(map(self._is_unwanted, part.members))
-        return part.kind == "field" and self._answers[part].verdict != "keep" and not self._is_replaced(part)
+        return part.kind == "field" and self._answers[part].verdict != "keep" and part not in self._replaced
 
     def _settle_drops(self) -> None:
         fields = [part for part in self._answers if part.kind == "field"]
         wanted = [part for part in fields if not self._is_unwanted(part)]
         revived = [part for part in wanted if not part.is_kept]
-        rules = [rule for rule in self.site.predicates.drop if not self._hits(rule, revived)]
+        rules = [rule for rule in self.site.predicates.drop if rule.value or not self._hits(rule, revived)]
         for part in (part for part in self._answers if self._is_unwanted(part)):
-            if (name := self._taught_as(part)) is not None:
+            if (name := self._taught_as(part) if part.is_kept else None) is not None:
                 self.site = with_sections(self.site, with_pointer(self.site, name, None))
-            elif not self._drops_all(rules, part):
+            # Without its pointer, a field gives again what was learned under its name.
+            if (name is None or label_key(part.label) in self._sheet.learned_keys) and not self._drops_all(rules, part):
                 sound = (
                     own
                     for own in (DropRule(**given) for given in _conditions(part, part.label))
@@ -123,7 +132,7 @@ class Corrections:
         name = answer.name if answer.name != (part.name if label == part.label and part.facts else label) else None
         relation = answer.relation if answer.relation != part.relation else None
         namesakes = [own for own in self._answers if own.kind == "field" and own is not part and own.label == label]
-        namesakes = [own for own in namesakes if not self._is_replaced(own)]
+        namesakes = [own for own in namesakes if own not in self._replaced]
         if namesakes and (name or relation):
             self._name_apart(part, label, namesakes, name, relation)
             return

@@ -11,7 +11,7 @@ from openceres.pipeline.review.session import Outcome, Review, summary_of
 from openceres.pipeline.review.sheet import Sheet
 from openceres.pipeline.run import Run
 from openceres.pipeline.teaching import Tutor
-from openceres.site.corrections import sections_of
+from openceres.site.corrections import correcting, sections_of
 from openceres.site.reviewed import Reviewed, read_reviewed, write_reviewed
 from openceres.site.settings import Reviewer, Site
 from openceres.store.actions import record_action
@@ -37,8 +37,11 @@ def consult(run: Run, reviewer: Reviewer) -> list[str]:
         except ReviewerError as error:
             return [f"The reviewer was not heard, as {error}. Earlier corrections stand, and the next run asks again."]
         outcome = _carried_out(review, answers)
-    reviewed.asked += [part.digest for part in answers]
-    write_reviewed(run.store, name, _with_news(reviewed, learned, run.site, outcome.site))
+    # A person may have corrected the site while the model was answering.
+    with correcting(run.store, name):
+        reviewed = read_reviewed(run.store, name)
+        reviewed.asked += [part.digest for part in answers]
+        write_reviewed(run.store, name, _with_news(reviewed, learned, run.site, outcome.site))
     if not answers:
         return []
     run.site = outcome.site
@@ -63,9 +66,11 @@ def _stands_alone(part: Part) -> bool:
 
 
 def _require_sense(answers: Mapping[Part, Answer]) -> None:
-    sure = [answer for part, answer in answers.items() if part.of == "topic" and part.confidence >= _SURE]
-    if len(sure) > 1 and 2 * sum(answer.verdict == "drop" for answer in sure) > len(sure):
-        raise ReviewerError("it would drop most of the fields that are beyond doubt")
+    """Records are left aside, as a page's only group of them may well be about other things."""
+    for holder in ("topic", "items"):
+        sure = [answer for part, answer in answers.items() if part.of == holder and part.confidence >= _SURE]
+        if len(sure) > 1 and 2 * sum(answer.verdict == "drop" for answer in sure) > len(sure):
+            raise ReviewerError("it would drop most of the fields that are beyond doubt")
 
 
 def _carried_out(review: Review, given: Mapping[Part, Answer]) -> Outcome:
@@ -84,7 +89,8 @@ def _carried_out(review: Review, given: Mapping[Part, Answer]) -> Outcome:
         try:
             return review.tried(answers)
         except BadAnswerError as error:
-            del answers[error.part]
+            faulty = [part for part in answers if error.part in (part, *part.members)]
+            answers = {part: answer for part, answer in answers.items() if faulty and part not in faulty}
 
 
 def _with_news(reviewed: Reviewed, learned: str, before: Site, after: Site) -> Reviewed:

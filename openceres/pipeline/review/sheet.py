@@ -1,17 +1,20 @@
 """A site's sheet: its parts by page type, each with its present verdict."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from openceres.hints.pointers import SUBJECT
+from openceres.page.text import label_key
 from openceres.pipeline.predicate_rules import Place, Rules
 from openceres.pipeline.review.fields import field_parts, subject_part
 from openceres.pipeline.review.left_out import LeftOut
 from openceres.pipeline.review.parts import Part, SheetPage, TypeSheet
+from openceres.site.corrections import sections_of
+from openceres.site.reviewed import settled_keys
 from openceres.site.settings import Site
 
-_SHORTEST_ID = 4
+ID_LENGTH = 6
 
 
 class Sheet:
@@ -25,11 +28,15 @@ class Sheet:
             for learned, own in sorted(by_type.items(), key=lambda entry: -len(entry[1]))
             if (name := site.page_types.published_as(learned))
         ]
-        self.parts: dict[str, Part] = {}
-        for part in (part for own in self.types for part in own.parts):
-            ids = (part.digest[:length] for length in range(_SHORTEST_ID, len(part.digest)))
-            part.id = next(own for own in ids if own not in self.parts)
-            self.parts[part.id] = part
+        parts = [part for own in self.types for part in own.parts]
+        uses = Counter(part.digest[:ID_LENGTH] for part in parts)
+        for part in parts:
+            part.id = part.digest[: ID_LENGTH if uses[part.digest[:ID_LENGTH]] == 1 else 2 * ID_LENGTH]
+        self.parts = {part.id: part for part in parts}
+
+    @cached_property
+    def learned_keys(self) -> set[str]:
+        return {label_key(fact.predicate) for page in self.pages for fact in page.shown.facts}
 
     @cached_property
     def labels(self) -> set[str]:
@@ -51,16 +58,17 @@ class Sheet:
         for part in sorted((*subject_part(pages), *field_parts(pages), *left_out.parts()), key=_order):
             parts += [part, *(sorted(part.members, key=_order) if part.of == "topic" else part.members)]
         rules = Rules(self.site.predicates, self.labels)
+        settled = settled_keys(sections_of(self.site))
         for part in parts:
             part.is_kept = self.dropped(rules, part) < len(part.facts)
             part.is_corrected = SUBJECT in self.site.pointers and part.kind == "subject"
             if part.kind == "left out" and part.label:
-                part.is_corrected = part.label in self.site.fields or rules.concerns(part.label)
+                part.is_corrected = label_key(part.label) in settled or rules.concerns(part.label)
             elif part.kind == "field":
                 part.name, relation = rules.names(part.label, next(self.places(part)))
                 part.relation = relation or part.facts[0].relation
                 is_ruled = part.name != part.label or bool(relation) or not part.is_kept
-                part.is_corrected = is_ruled or not self.site.fields.keys().isdisjoint((part.label, part.section))
+                part.is_corrected = is_ruled or label_key(part.label) in settled or part.section in self.site.fields
                 if part.of == "topic" and part.facts[0].basis == "label":
                     part.beside, part.row = part.label, left_out.row_under(part.label)
         for group in (part for part in parts if part.members):

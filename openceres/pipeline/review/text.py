@@ -24,7 +24,7 @@ _HELP = """\
 #   label            take all that the text beside it labels; label=TEXT names another text of the page
 #   owner=topic      its rows are values of one label    owner=record     its rows are records
 #   join             its values are one                  split            its value is several
-# For example: keep 3f2a name=Release date relation=datePublished"""
+# For example: keep 3f2a9c name=Release date relation=datePublished"""
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _KEY = re.compile(r"(?:^|[\s,]+)(\w+) *[=:] *", re.IGNORECASE)
 _FLAG = re.compile(r"(?:^|[\s,]+)(label|join|split)$", re.IGNORECASE)
@@ -61,12 +61,12 @@ def type_lines(own: TypeSheet, parts: list[Part]) -> Iterator[str]:
         elif part.members or (previous in members and part not in members):
             yield ""
         start = f"{'  ' * (part in members)}{part.verdict:7} {part.id}"
-        line = f"{start:16}# {_plain(' · '.join([part.title, *remarks(part, own.pages)]))}"
+        line = f"{start:18}# {_plain(' · '.join([part.title, *remarks(part, own.pages)]))}"
         samples = " ¦ ".join(map(_plain, part.samples))
         if len(line + samples) < _WIDTH:
             yield f"{line} → {samples}" if samples else line
         else:
-            yield from (line, f"{'':16}#   → {samples}")
+            yield from (line, f"{'':18}#   → {samples}")
 
 
 def remarks(part: Part, pages: int) -> list[str]:

@@ -48,6 +48,12 @@ _BATCH_PAGES = 32
 _BATCH_BYTES = 4 * 2**20
 _BATCH_SECONDS = 600
 _FLUSH_FACTS = 30_000
+# The published records and unlabelled values whose place a newly taught label has taken.
+_TAKEN_IN = """
+    INSERT INTO ruled_out
+    SELECT DISTINCT old.id FROM old_spans AS old JOIN facts USING (page)
+    WHERE until IS NULL AND (old.record IS NOT NULL OR old.basis <> 'label')
+        AND facts.label IN (SELECT unnest(?::VARCHAR[])) AND contains(facts.object, old.object)"""
 _PLACE = "section, holder(item, record), page_type"
 
 
@@ -223,13 +229,12 @@ def _note_baseline(run: Run, db: Connection, list_model: str | None, taught: Tau
     if comparable:
         settings: dict[str, object] = {"threshold": site.threshold, **site.extract.model_dump()}
         settings |= {"dropped": dropped + replaced, "new_subjects": SUBJECT in retaught}
-        # A taught group or label takes the place of learned records, and a group's own go when it does.
+        # A taught group takes the place of learned records, and its own go when it does.
         entries = (own.get(name, {}) for own in (taught, run.base.taught if run.base else {}) for name in retaught)
-        settings["records"] = site.extract.records and not any(
-            entry.get("scope") in ("group", "label") for entry in entries
-        )
+        settings["records"] = site.extract.records and all(entry.get("scope") != "group" for entry in entries)
         settings["left_out_types"] = left_out_types(db, site)
         insert(db, "ruled_out", list(_ruled_out(db, rules, site)))
+        db.execute(_TAKEN_IN, [sorted(name for name in retaught if taught.get(name, {}).get("scope") == "label")])
         run_script(db, "stages/extract_baseline", list_model=list_model, **settings)
         run_script(db, "stages/extract_values")
     insert(db, "about", [(site.kind, bool(run.base and run.base.facts), dropped)])

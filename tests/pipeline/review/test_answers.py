@@ -5,7 +5,7 @@ import pytest
 from openceres.extract.evidence.shown import ShownPage
 from openceres.page.document import parse_page
 from openceres.page.fact import Fact
-from openceres.pipeline.review.answers import Corrections
+from openceres.pipeline.review.answers import BadAnswerError, Corrections
 from openceres.pipeline.review.parts import Answer, SheetPage
 from openceres.pipeline.review.sheet import Sheet
 from openceres.pipeline.review.text import write_sheet
@@ -72,6 +72,21 @@ def test_keeping_one_field_of_a_dropped_section_leaves_the_others_dropped():
     sheet = sheet_of(facts=stated, predicates={"drop": [{"section": "Box"}]})
     site = Corrections(sheet, {part(sheet, "Height"): Answer("keep")}).site
     assert sections_of(site) == {"predicates": {"drop": [{"label": "Weight", "section": "Box"}]}}
+
+
+def test_keeping_a_field_leaves_the_rules_for_values():
+    def facts(n):
+        yield Fact("Kettle", "Brand", "Acme" if n else "none", 0.8, "/html")
+
+    sheet = sheet_of(facts=facts, predicates={"drop": ["Brand", {"value": "none"}]})
+    site = Corrections(sheet, {part(sheet, "Brand"): Answer("keep")}).site
+    assert sections_of(site) == {"predicates": {"drop": [{"value": "none"}]}}
+
+
+def test_a_label_is_not_taught_where_that_would_merge_two_fields():
+    sheet = sheet_of(facts=stated)
+    with pytest.raises(BadAnswerError, match="under several headings"):
+        Corrections(sheet, {part(sheet, "Weight", section="Box"): Answer("keep", split=True)})
 
 
 def test_fields_that_share_a_label_are_named_apart():

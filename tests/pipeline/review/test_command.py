@@ -122,6 +122,13 @@ def test_a_field_that_the_sample_lacks_is_on_the_sheet(books, monkeypatch):
     assert review(books).count("# Prize") == 5
 
 
+def test_a_taught_field_that_is_dropped_does_not_come_back_as_learned(books, named):
+    apply(books, named, "keep {Subjects} split")
+    apply(books, named, "drop {Subjects}")
+    rerun(books)
+    assert "Subjects" not in dict(published(books))
+
+
 def test_a_part_becomes_the_subject_and_rows_become_values(books, named):
     apply(books, named, "subject {Room}", "keep {Last loans} owner=topic", "keep {Recommended for moods} join")
     rerun(books)
