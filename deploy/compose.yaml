@@ -27,6 +27,7 @@ x-openceres: &openceres
     AWS_SECRET_ACCESS_KEY: ${S3_PASSWORD:?run ./write-env}
   volumes:
     - ./sites:/var/lib/openceres/sites:ro
+    - ./tables:/var/lib/openceres/tables:ro
     - ./inputs:/var/lib/openceres/inputs:ro
     - ./dags:/var/lib/openceres/airflow/dags:ro
     - logs:/var/lib/openceres/airflow/logs

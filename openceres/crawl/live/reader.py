@@ -34,6 +34,7 @@ _TRIALS_PER_GROUP = 2
 _TRIALS_PER_CRAWL = 12
 _MOSTLY = 0.9
 _PAGER = "its page numbers are buttons, which the crawler does not turn"
+_NOT_YET_TRIED = "it looks unfinished, and its scripts wait for a later crawl; `crawl.javascript: always` runs them now"
 _REFUSED = "the site refused a request for the page's data; `login` in the site file can sign in"
 _EMPTY_VALUE = re.compile(rb"<(dd|td)\b[^<>]{0,200}>\s*</\1>", re.IGNORECASE)
 _EMPTY_SLOT = re.compile(rb""" id=["']?([A-Za-z_-]+)["']?(?: [^<>]{0,200})?>\s*</""")
@@ -140,10 +141,8 @@ class PageReader:
         was_rendered = reply.url in self._known and self._known[reply.url].rendered
         promising = unfinished or controls.need_clicks
         if self._trials.total() >= _TRIALS_PER_CRAWL * (4 if promising else 1) and not was_rendered and not blank:
-            if controls.need_clicks:
-                return _untried(served)
-            self._needs_browser[group] = False
-            return replace(served, scripts=group)
+            waiting = replace(served, provisional=True, doubt=_NOT_YET_TRIED if unfinished else served.doubt)
+            return _untried(waiting)
         self._trials[group] += 1
         try:
             page = await self._run(reply)

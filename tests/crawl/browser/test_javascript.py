@@ -81,6 +81,18 @@ def test_a_site_whose_scripts_add_no_facts_is_stored_as_served_and_starts_no_bro
 
 
 @needs_browser
+def test_a_kind_of_page_that_one_crawl_had_no_trial_left_for_is_tried_by_the_next(monkeypatch):
+    monkeypatch.setattr("openceres.crawl.live.reader._TRIALS_PER_CRAWL", 1)
+    script = "<dl id=more></dl><script>more.innerHTML = '<dt>Stock<dd>4<dt>Depth<dd>9 cm'</script>"
+    pages = {f"/{kind}/1": detail(kind, script) for kind in ("lamps", "rugs")}
+    with WebServer(pages | {"/": link_page(pages)}) as server:
+        first = crawl_server(server)
+        second = crawl_server(server, known=first.known)
+    assert sum("9 cm" in first.texts(path) for path in pages) == 1
+    assert all("9 cm" in second.texts(path) for path in pages)
+
+
+@needs_browser
 @pytest.mark.parametrize("concurrency", [1, 2])
 def test_as_many_pages_are_rendered_at_once_as_the_host_may_be_asked_for(concurrency, counted_browser):
     browser, starts = counted_browser
