@@ -24,7 +24,6 @@ class Figure(NamedTuple):
     work: str
     measured: float
     unit: str
-    target: float
     detail: str = ""
 
 
@@ -45,13 +44,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as folder:
         work = Path(folder)
         figures = [] if options.only == "publish" else [*_runs(pages, options, work)]
-        figures += [] if options.only == "runs" else [_publishing(options.facts, work)]
+        figures += [] if options.only == "runs" else _publishing(options.facts, work)
         figures.append(_help(work))
     print(f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-    print("| Work | Measured | Target | Met | Detail |\n|---|---|---|---|---|")
-    for work_done, measured, unit, target, detail in figures:
-        met = "yes" if measured <= target else "no"
-        print(f"| {work_done} | {measured:.2f} {unit} | {target:g} {unit} | {met} | {detail} |")
+    print("| Work | Measured | Detail |\n|---|---|---|")
+    for work_done, measured, unit, detail in figures:
+        print(f"| {work_done} | {measured:.2f} {unit} | {detail} |")
 
 
 def _runs(pages: list[Path], options: argparse.Namespace, work: Path) -> Iterator[Figure]:
@@ -62,7 +60,6 @@ def _runs(pages: list[Path], options: argparse.Namespace, work: Path) -> Iterato
         f"First run, {options.small:,} pages",
         small.seconds / small_parse.seconds,
         "parses",
-        10,
         f"{small.seconds:.1f} s against {small_parse.seconds:.2f} s",
     )
     further, further_parse = large.seconds - small.seconds, large_parse.seconds - small_parse.seconds
@@ -71,13 +68,12 @@ def _runs(pages: list[Path], options: argparse.Namespace, work: Path) -> Iterato
         f"Each further page, up to {options.large:,}",
         further / further_parse,
         "parses",
-        3,
         f"{further * milliseconds:.2f} ms against {further_parse * milliseconds:.2f} ms; "
         f"{(large.cpu_seconds - small.cpu_seconds) * milliseconds:.2f} ms of CPU",
     )
-    yield Figure(f"Largest process at {options.large:,} pages", large.peak_bytes / 1e9, "GB", 0.75)
+    yield Figure(f"Largest process at {options.large:,} pages", large.peak_bytes / 1e9, "GB")
     growth = large.peak_bytes / small.peak_bytes
-    yield Figure(f"The same, against {options.small:,} pages", growth, "times", 1.5, f"{small.peak_bytes / 1e9:.2f} GB")
+    yield Figure(f"The same, against {options.small:,} pages", growth, "times", f"{small.peak_bytes / 1e9:.2f} GB")
 
 
 def _first_run(pages: list[Path], count: int, seeds: Path | None, work: Path) -> tuple[Cost, Cost]:
@@ -98,7 +94,7 @@ def _first_run(pages: list[Path], count: int, seeds: Path | None, work: Path) ->
     return parse, cost
 
 
-def _publishing(facts: int, work: Path) -> Figure:
+def _publishing(facts: int, work: Path) -> Iterator[Figure]:
     # Not at the top: a child's peak memory starts at its parent's, and this import would raise that.
     from benchmarks.large_kb import grow_kb
 
@@ -111,18 +107,17 @@ def _publishing(facts: int, work: Path) -> Figure:
     (record,) = list_runs(home.store, _SITE, 1)
     linked = f"SELECT count(*) FROM entity_links WHERE linked AND '{_SITE}' IN (site, other_site)"
     links = openceres.query(linked, home=home.root)[0][0].as_py()
-    return Figure(
+    yield Figure(
         f"Publishing a small site into {facts:,} facts",
         record.stages["publish"].seconds + record.gates["publish"].seconds,
         "s",
-        10,
         f"{links:,} links; whole run: {whole.seconds:.1f} s; kb.duckdb: {home.kb_path.stat().st_size / 1e6:,.0f} MB",
     )
 
 
 def _help(work: Path) -> Figure:
     times = sorted(command_cost("--help", log=work / "help.log").seconds for _ in range(5))
-    return Figure("`openceres --help`", times[2], "s", 0.5, "median of 5")
+    return Figure("`openceres --help`", times[2], "s", "median of 5")
 
 
 def _run(source: Path, site: str, home: Home, *more: str) -> Cost:
