@@ -1,9 +1,8 @@
 """A stage's way to its inputs and its output, all of which lie in the store."""
 
-import ctypes
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from math import inf
@@ -14,6 +13,7 @@ from typing import Any, TypeVar
 from openceres._logs import Pulse, get_logger
 from openceres._wording import pages_done
 from openceres.errors import InputError
+from openceres.pipeline.memory import return_freed_memory
 from openceres.site.home import Home
 from openceres.site.settings import Site
 from openceres.store.database import Connection, attach, connect, run_script, scalar
@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 log = get_logger(__name__)
 
+_MANY_PAGES = 1000
 _BETWEEN_UPDATES = 0.05
 
 
@@ -94,12 +95,11 @@ class Run:
         return kept
 
     def release(self) -> None:
-        """Frees the sample before extraction. glibc would otherwise hold on to its memory for the rest of the run."""
+        """Frees the sample before extraction."""
         if self._kept:
             self._kept.clear()
             gc.collect()
-            with suppress(AttributeError):
-                ctypes.CDLL(None).malloc_trim(0)
+            return_freed_memory()
 
     def file(self, stage: str) -> Path:
         if not self.record.ran(stage):
@@ -108,6 +108,9 @@ class Run:
 
     def read(self, stage: str) -> Connection:
         return connect(self.file(stage), read_only=True)
+
+    def _is_large(self, stage: str) -> bool:
+        return stage in ("extract", "publish") and self.record.stages["crawl"].counts.get("pages", 0) > _MANY_PAGES
 
     def progress(self, done: int, total: int | None) -> None:
         # A display takes longer to update than a saved page to read.
@@ -122,10 +125,11 @@ class Run:
         """The stage's new file, with the files of `inputs` attached by name."""
         with self.home.scratch() as folder:
             file = folder / f"{stage}.duckdb"
-            with connect(file, small_blocks=True) as db:
+            with connect(file, small_blocks=not self._is_large(stage)) as db:
                 run_script(db, f"stages/{stage}")
                 for name in inputs:
                     attach(db, name, self.file(name))
                 yield db
                 db.execute("CHECKPOINT")
             self.store.move_in(self.record.file_key(stage), file)
+        return_freed_memory()

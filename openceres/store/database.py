@@ -1,6 +1,7 @@
 """Opening DuckDB the same way everywhere, and running the queries in sql/."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from openceres._resources import shipped_folder
 Connection = duckdb.DuckDBPyConnection
 
 # DuckDB takes all the memory that it may before it spills to disk, so work that can spill is given little.
-LITTLE_MEMORY, AMPLE_MEMORY = "224MB", "4GB"
+LITTLE_MEMORY, AMPLE_MEMORY = "192MB", "4GB"
 
 _BATCH_ROWS = 20_000
 # Extensions are downloaded at run time, so none may be relied on.
@@ -56,6 +57,13 @@ def attach(db: Connection, name: str, path: Path, read_only: bool = True, small_
 
 def limit_memory(db: Connection, size: str) -> None:
     db.execute(f"SET memory_limit = {literal(size)}")
+
+
+def empty_cache(db: Connection) -> None:
+    """DuckDB keeps the blocks that it has written or read until it meets its limit."""
+    with suppress(duckdb.OutOfMemoryException):
+        limit_memory(db, "32MB")
+    limit_memory(db, AMPLE_MEMORY)
 
 
 def view_parquet(db: Connection, name: str, path: Path) -> None:

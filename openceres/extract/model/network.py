@@ -128,7 +128,7 @@ class Network:
     def _embedded(self, inputs: Inputs) -> Array:
         do, shape = self._do, self._shape
         used, rows = np.unique(inputs.words, return_inverse=True)
-        words = vectors()[used]
+        words = vectors(used)
         text, *names = (summing(bag, len(used), used[bag] > 0) for bag in np.split(rows, np.cumsum(BAGS[:-1]), 1))
         meaning = (text @ words) / np.maximum(np.diff(text.indptr), 1)[:, None] ** 0.75
         given = do.thinned(do.given(words))

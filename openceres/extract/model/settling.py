@@ -8,7 +8,7 @@ from scipy.special import expit, softmax
 
 from openceres.extract.model.inputs import Group, Inputs, Landmark, Position, joined
 from openceres.extract.model.network import LIKELY_LABEL, Network, Verdicts, group_means
-from openceres.extract.model.pairs import pairs_of
+from openceres.extract.model.pairs import Pairs, pairs_of
 from openceres.extract.model.roles import OF_A_TOPIC, Role
 from openceres.extract.sample.tree import Indexes
 
@@ -17,7 +17,7 @@ Chances = NDArray[np.float32]
 # The weights of the two verdicts on a page, and of the logarithm of its labelled values, which a listing lacks.
 _LISTING_WEIGHTS = (0.7, 0.3, -2)
 _LISTING_ODDS, _OWNED_ODDS = -1.8, -4
-_LEAVES_AT_ONCE = 8000
+_LEAVES_AT_ONCE, _PAIRS_AT_ONCE = 8000, 20_000
 _IDLE, _ONE_TEXT_ODDS = 0.7, 2
 
 
@@ -42,7 +42,15 @@ class Settled:
     def ties(self, leaf: Indexes, other: Indexes) -> Chances:
         """As `Network.ties`."""
         pairs = pairs_of(self.inputs, leaf, other, self.roles[:, Role.LABEL] > LIKELY_LABEL)
-        return np.asarray(np.mean([network.ties(states, pairs) for network, states in self._states], 0))
+        starts = range(0, len(leaf) or 1, _PAIRS_AT_ONCE)
+        return np.concatenate([self._ties(Pairs(*(own[at : at + _PAIRS_AT_ONCE] for own in pairs))) for at in starts])
+
+    def _ties(self, pairs: Pairs) -> Chances:
+        """The networks get the states of only these pairs' leaves."""
+        used, rows = np.unique(np.concatenate(pairs[:3]), return_inverse=True)
+        leaf, other, parting = np.split(rows, 3)
+        among_used = Pairs(leaf, other, parting, pairs.codes)
+        return np.asarray(np.mean([network.ties(states[used], among_used) for network, states in self._states], 0))
 
     def _kinds(self, chances: Chances) -> Chances:
         """A place that a page has once is one field, so the other pages outvote a leaf. Others may hold several."""

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 VECTORS_FILE = Path(__file__).with_name("words.npz")
 # A vector is stored as small whole numbers, which this many make a standard deviation.
@@ -28,11 +28,15 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(plain)
 
 
-@cache
-def vectors() -> NDArray[np.float32]:
+def vectors(rows: ArrayLike) -> NDArray[np.float32]:
     """Row 0 stands for no word."""
+    return np.asarray(_stored_vectors().take(np.asarray(rows), 0) / STEPS_PER_UNIT, np.float32)
+
+
+@cache
+def _stored_vectors() -> NDArray[np.int8]:
     with np.load(VECTORS_FILE) as stored:
-        return np.pad(stored["vectors"].astype(np.float32) / STEPS_PER_UNIT, ((1, 0), (0, 0)))
+        return np.pad(stored["vectors"], ((1, 0), (0, 0)))
 
 
 @lru_cache(maxsize=65536)

@@ -16,6 +16,7 @@ from openceres.hints.pointers import SUBJECT
 from openceres.page.relations import IDENTIFIERS
 from openceres.page.text import label_key
 from openceres.pipeline.extraction import Extracted, SiteExtractor, list_extractor, recipe
+from openceres.pipeline.memory import return_freed_memory
 from openceres.pipeline.pool import Batch, ExtractionPool
 from openceres.pipeline.predicate_rules import Place, Rules
 from openceres.pipeline.published import left_out_types, published_labels
@@ -31,6 +32,7 @@ from openceres.store.database import (
     Connection,
     attach,
     dicts,
+    empty_cache,
     insert,
     limit_memory,
     run_script,
@@ -72,6 +74,7 @@ def run_stage(run: Run) -> StageOutcome:
         lists = list_extractor(site, run.home.root)
         rules, kept = _extract_all(run, db, model, taught, lists)
         notices += [*kept, *_unmet_page_types(db, site, model)]
+        return_freed_memory()
         copies = drop_second_copies(db) if site.kind == "auto" else 0
         if site.method == "full":
             run_script(db, "stages/extract_empty_tabs")
@@ -133,6 +136,10 @@ def _mend(
 ) -> list[str]:
     if not (misfits or run.base) or not scalar(db, "SELECT EXISTS (FROM pages WHERE NOT reused)"):
         return []
+    if misfits:
+        # The model needs the room that the facts have taken.
+        empty_cache(db)
+        return_freed_memory()
     extractor = SiteExtractor(*_extractor_arguments(run, model, taught, rules))
     return Mender(run, db, extractor, extractor.wrapper, misfits, taught).mend() if extractor.wrapper else []
 

@@ -71,7 +71,7 @@ def test_an_optional_row_moves_no_value_to_another_slot():
 @pytest.mark.parametrize("word", ["Gewicht", "productWeight", "вес товара", "重量"])
 def test_words_of_like_meaning_lie_near_each_other_in_any_language(word):
     def nearness(other):
-        one, two = (vectors()[list(rows_of(text))].mean(0) for text in (word, other))
+        one, two = (vectors(rows_of(text)).mean(0) for text in (word, other))
         return one @ two / (two @ two) ** 0.5
 
     assert nearness("weight") > max(map(nearness, ("newsletter", "author", "colour")))
