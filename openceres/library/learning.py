@@ -67,5 +67,5 @@ def _sample(pages: dict[str, GivenPage]) -> list[SamplePage]:
     numbers = {name: templates.assign(found) for name, found in signatures.items()}
     template_of = {name: len(templates) if number is None else number for name, number in numbers.items()}
     ranked = sampling.interleave(list(template_of), template_of)[: sampling.SAMPLE_PAGES]
-    taken = sampling.within_budget({name: len(pages[name].body()) for name in ranked})
-    return [SamplePage(pages[name].parse(name), template_of[name]) for name in sorted(taken)]
+    taken = sampling.within_budget(pages[name].parse(name) for name in ranked)
+    return [SamplePage(page, template_of[page.name]) for page in sorted(taken, key=lambda page: page.name)]

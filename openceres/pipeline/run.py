@@ -126,6 +126,8 @@ class Run:
         with self.home.scratch() as folder:
             file = folder / f"{stage}.duckdb"
             with connect(file, small_blocks=not self._is_large(stage)) as db:
+                # The file is written once, and merging its row groups would hold them all in memory.
+                db.execute("SET max_vacuum_tasks = 0")
                 run_script(db, f"stages/{stage}")
                 for name in inputs:
                     attach(db, name, self.file(name))

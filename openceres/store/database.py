@@ -15,7 +15,7 @@ from openceres._resources import shipped_folder
 Connection = duckdb.DuckDBPyConnection
 
 # DuckDB takes all the memory that it may before it spills to disk, so work that can spill is given little.
-LITTLE_MEMORY, AMPLE_MEMORY = "192MB", "4GB"
+LITTLE_MEMORY, AMPLE_MEMORY = "224MB", "4GB"
 
 _BATCH_ROWS = 20_000
 # Extensions are downloaded at run time, so none may be relied on.

@@ -17,7 +17,7 @@ Chances = NDArray[np.float32]
 # The weights of the two verdicts on a page, and of the logarithm of its labelled values, which a listing lacks.
 _LISTING_WEIGHTS = (0.7, 0.3, -2)
 _LISTING_ODDS, _OWNED_ODDS = -1.8, -4
-_LEAVES_AT_ONCE, _PAIRS_AT_ONCE = 8000, 20_000
+_LEAVES_AT_ONCE, _PAIRS_AT_ONCE = 8000, 50_000
 _IDLE, _ONE_TEXT_ODDS = 0.7, 2
 
 
@@ -41,9 +41,9 @@ class Settled:
 
     def ties(self, leaf: Indexes, other: Indexes) -> Chances:
         """As `Network.ties`."""
-        pairs = pairs_of(self.inputs, leaf, other, self.roles[:, Role.LABEL] > LIKELY_LABEL)
-        starts = range(0, len(leaf) or 1, _PAIRS_AT_ONCE)
-        return np.concatenate([self._ties(Pairs(*(own[at : at + _PAIRS_AT_ONCE] for own in pairs))) for at in starts])
+        is_label, batches = self.roles[:, Role.LABEL] > LIKELY_LABEL, 1 + len(leaf) // _PAIRS_AT_ONCE
+        ends = zip(np.array_split(leaf, batches), np.array_split(other, batches), strict=True)
+        return np.concatenate([self._ties(pairs_of(self.inputs, *own, is_label)) for own in ends])
 
     def _ties(self, pairs: Pairs) -> Chances:
         """The networks get the states of only these pairs' leaves."""

@@ -7,12 +7,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import md5
 from math import sqrt
 
+from openceres.page.document import Page
 from openceres.page.origins import origin
 
 SURVEYED_PAGES, SAMPLE_PAGES = 300, 120
 
 # Parsed pages take some thirty times their size, and the whole sample is in memory at once.
 _SAMPLE_BYTES = 16 * 2**20
+# The model's memory and time go by a page's texts, each of which costs about as much as this much markup.
+_FIELD_BYTES = 600
 ALWAYS_SAMPLED, _FEWEST_SAMPLED = 12, 3
 _NAME_ELEMENT = re.compile(r"<(title|h[12])\b[^>]{0,500}>(.{1,1000}?)</\1", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
@@ -54,15 +57,15 @@ def alternate(favoured: Collection[str], names: Sequence[str]) -> list[str]:
     return sorted(names, key=turns.__getitem__)
 
 
-def within_budget(sizes: Mapping[str, int]) -> list[str]:
+def within_budget(pages: Iterable[Page]) -> list[Page]:
     """As many of the first pages as memory allows."""
-    taken: list[str] = []
+    taken: list[Page] = []
     total = 0
-    for name, size in sizes.items():
-        total += size
+    for page in pages:
+        total += max(len(page.source), _FIELD_BYTES * len(page.fields))
         if total > _SAMPLE_BYTES and len(taken) >= (ALWAYS_SAMPLED if total < 4 * _SAMPLE_BYTES else _FEWEST_SAMPLED):
             break
-        taken.append(name)
+        taken.append(page)
     return taken
 
 

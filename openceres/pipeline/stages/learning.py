@@ -19,6 +19,7 @@ from openceres.extract.method import (
     Topic,
     Trial,
 )
+from openceres.extract.rows import confident
 from openceres.extract.seed_index import SeedIndex
 from openceres.page.box import Box
 from openceres.pipeline.methods import TRAITS, load_method
@@ -127,6 +128,12 @@ def _has_unlabelled_facts(run: Run, found: Candidates) -> bool:
     """A site may have no labelled fact, and still declared data, bare values, records or listings."""
 
     def look() -> bool:
+        from openceres.extract.learn.judging import judged_marks
+
+        # Inducing a wrapper takes seconds, and what the model marks on most pages leaves no doubt.
+        marked = [confident(own.facts, run.site.threshold) for own in judged_marks(found, [])]
+        if 2 * sum(any(is_wanted(fact, run.site.extract) for fact in own) for own in marked) > len(marked):
+            return True
         facts = _method(run).train(_sample(run), found, [], [], SeedIndex()).facts
         return any(is_wanted(fact, run.site.extract) for fact in facts)
 

@@ -35,12 +35,13 @@ def run_stage(run: Run) -> StageOutcome:
 
 
 def _publish(run: Run) -> StageOutcome:
-    version = _published_before(run)
+    version, limits = _published_before(run), [LITTLE_MEMORY, "640MB", AMPLE_MEMORY]
     while version is None:
         try:
-            version = _attempt(run, LITTLE_MEMORY)
+            version = _attempt(run, limits[0])
         except duckdb.OutOfMemoryException:
-            version = _attempt(run, AMPLE_MEMORY)
+            if not (limits := limits[1:]):
+                raise
     counts = {"version": version.number, "facts": version.facts, "added": version.added, "retired": version.retired}
     counts |= {"renamed": version.renamed} if version.renamed else {}
     with run.write("publish", "extract") as db:

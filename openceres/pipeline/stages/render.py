@@ -49,8 +49,8 @@ def run_stage(run: Run) -> StageOutcome:
         numbers = {name: templates.assign(found) for name, found in survey.signatures.items()}
         template_of = {name: len(templates) if number is None else number for name, number in numbers.items()}
         ranked = sampling.interleave(sampling.alternate(favoured, list(template_of)), template_of)
-        sizes = {name: stored[name]["size"] for name in ranked[: TRAITS[run.site.method].sample_pages]}
-        pages = [run.packs.page(stored[name]) for name in sampling.within_budget(sizes)]
+        wanted = ranked[: TRAITS[run.site.method].sample_pages]
+        pages = sampling.within_budget(run.packs.page(stored[name]) for name in wanted)
         chosen = pages[: TRAITS[run.site.method].rendered_pages if run.may_render else 0]
         results, notices = _render(run, crawled, chosen, stored)
     boxes = {name: result for name, result in results.items() if not isinstance(result, str)}
