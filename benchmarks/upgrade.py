@@ -30,16 +30,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.upgrade", description=__doc__)
     parser.add_argument("earlier", type=shlex.split, help="the earlier release's command, such as old/bin/openceres")
     parser.add_argument("pages", type=Path, nargs="*", help="folders of saved pages, each a site beside the demo's")
-    parser.add_argument("--reextract", action="store_true", help="refresh as if every page had changed")
+    parser.add_argument("--relearn", action="store_true", help="learn each site again, whether or not it needs that")
     options = parser.parse_args()
     os.environ.pop("OPENCERES_STORE", None)
     with tempfile.TemporaryDirectory(prefix="openceres-benchmark-") as folder:
         home = Home(Path(folder))
         _make_home(home, options.earlier, options.pages)
-        sys.exit(0 if check_upgrade(home, options.reextract) else "The upgrade loses too much.")
+        sys.exit(0 if check_upgrade(home, options.relearn) else "The upgrade loses too much.")
 
 
-def check_upgrade(home: Home, reextract: bool) -> bool:
+def check_upgrade(home: Home, relearn: bool) -> bool:
     with connect(home.kb_path, read_only=True) as db:
         before = {
             name: db.sql(f"SELECT {_COMPARED} FROM {name} ORDER BY ALL").to_arrow_table()
@@ -56,7 +56,7 @@ def check_upgrade(home: Home, reextract: bool) -> bool:
     for site in before["sites"]["site"].to_pylist():
         version, old = list_versions(home.store, site)[0], _ids(home, site)
         try:
-            run_site(home, load_site(home, site), RunOptions(reextract=reextract))
+            run_site(home, load_site(home, site), RunOptions(relearn=relearn))
             refreshed = _ids(home, site)
         except openceres.HeldBackError:
             refreshed = set()

@@ -1,6 +1,7 @@
 """The `openceres` command. Every command imports what it needs when it runs, so that --help is quick."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -72,6 +73,9 @@ def main() -> None:
     gc.set_threshold(50_000)
     # Unwinding, where the default would just die, closes the browser and records how the run ended.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Pages are in any language, whatever the locale of a cron job or a container says.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     logging.getLogger("openceres").handlers = [_Notices(logging.WARNING)]
     try:
         app(prog_name="openceres")

@@ -80,6 +80,11 @@ def test_progress_goes_to_a_pipe_and_to_the_log(cli, folder, monkeypatch, caplog
     assert "books: 8 of 8 pages" in caplog.messages
 
 
+def test_output_is_utf_8_in_any_locale(published, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert start("query", "SELECT 'Größe' AS a", cwd=published.parent).communicate()[0] == "a\nGröße\n"
+
+
 def test_query_prints_rows_and_cannot_write(cli, published):
     assert cli("query", "SELECT count(*) AS n, max(site) FROM current_triples")[1] == "n\tmax(site)\n40\tbooks\n"
     assert json.loads(cli("query", "--format", "jsonl", "FROM triples LIMIT 1")[1])["predicate"] == "Author"
