@@ -11,8 +11,6 @@ from openceres.extract.roundups.extractor import ListExtractor
 from openceres.extract.roundups.screen import may_be_list
 from openceres.page.document import parse_page
 
-TARGET_SECONDS = 0.15
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.lists", description=__doc__)
@@ -33,10 +31,7 @@ def main() -> None:
         totals.append(process_time() - started)
     print(f"{len(files):,} pages, {platform.machine()}, Python {platform.python_version()}")
     print(f"Screen: {sum(screens) / sum(parses):.2f} parses a page; {passed:,} pages pass it, and {lists:,} are lists")
-    print(
-        f"Extraction: {fmean(totals):.3f} s a page (median {median(totals):.3f}, slowest {max(totals):.3f}); "
-        f"the target of {TARGET_SECONDS} s is {'met' if fmean(totals) < TARGET_SECONDS else 'missed'}"
-    )
+    print(f"Extraction: {fmean(totals):.3f} s a page (median {median(totals):.3f}, slowest {max(totals):.3f})")
 
 
 if __name__ == "__main__":

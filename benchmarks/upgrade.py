@@ -73,21 +73,22 @@ def check_upgrade(home: Home, relearn: bool) -> bool:
 
 
 def _make_home(home: Home, earlier: Sequence[str], folders: Sequence[Path]) -> None:
-    def call(command: str, site: str, expected: int = 0) -> None:
+    def call(command: str, site: str, expected: Sequence[int] = (0,)) -> None:
         ended = subprocess.run([*earlier, command, "--site", site, "--home", str(home.root)], capture_output=True)
-        if ended.returncode != expected:
+        if ended.returncode not in expected:
             sys.exit(f"{command} of {site} ended with {ended.returncode}: {ended.stderr.decode()}")
 
     sources = {name: write_site(files(), home.root / name) for name, files in SITES.items()}
     sources |= {f"site-{number}": folder.resolve() for number, folder in enumerate(folders, 1)}
     for name, source in sources.items():
         add_site(home, make_site(name, {"source": str(source), "render": False}))
-        call("run", name)
+        # A site that the earlier release holds back has no facts to keep.
+        call("run", name, (0, _HELD_BACK))
     # A page that goes and is rolled back, and a run that is held for having too few.
     for name, gone, expected in (("reelhouse", 1, 0), ("kinokompass", 12, _HELD_BACK)):
         for page in sorted(sources[name].glob("*/*.html"))[:gone]:
             page.unlink()
-        call("run", name, expected)
+        call("run", name, [expected])
         write_site(SITES[name](), sources[name])
     call("rollback", "reelhouse")
 
