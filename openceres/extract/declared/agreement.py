@@ -21,10 +21,6 @@ _OPENING = 60
 _key = lru_cache(maxsize=4096)(match_key)
 
 
-def agree(relation: str | None, shown: str, declared: str, language: str | None = None) -> bool:
-    return agreeing(relation, declared, language)(shown)
-
-
 def agreeing(relation: str | None, declared: str, language: str | None = None) -> Callable[[str], bool]:
     """A test of shown texts, of which a declared value meets many."""
     if relation in _MEASURED:
