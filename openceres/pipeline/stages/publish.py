@@ -1,7 +1,6 @@
 """Publish: merge the run into the site's history, make that version current, and bring kb.duckdb up to it."""
 
 import json
-from typing import Any
 
 import duckdb
 
@@ -81,26 +80,11 @@ def _published_before(run: Run) -> Version | None:
 
 def _attempt(run: Run, memory: str) -> Version | None:
     """None when another run of the site published meanwhile. The next attempt builds on that run's version."""
-    model = run.model()
-    release = Release(
-        site=run.site.name,
-        run_id=run.record.run_id,
-        extraction=_extraction(run),
-        approach=run.site.approach,
-        model=model.id if model else None,
-        model_json=model.to_json().encode() if model else None,
-        pages_read=_pages_read(run),
-        replay=run.record.is_replay,
-        id_name=run.id_name,
-        taught=_taught(run),
-        ruled_labels=_ruled_labels(run),
-        linking=run.site.linking,
-    )
     with run.write("publish", "crawl", "extract") as db:
         limit_memory(db, memory)
         run_script(db, "stages/record_names")
         run_script(db, "publish/seen_by_run")
-        version = build_version(run.home, db, current_version(run.store, run.site.name), release)
+        version = build_version(run.home, db, current_version(run.store, run.site.name), _release(run, db))
         sound = not scalar(db, "SELECT version_mismatches FROM verification")
     if sound and version.claim(run.store):
         return version
@@ -113,21 +97,24 @@ def _extraction(run: Run) -> str:
     return run.record.stages["extract"].finished_at.isoformat()
 
 
-def _taught(run: Run) -> dict[str, dict[str, Any]]:
-    with run.read("extract") as db:
-        rows = db.execute("SELECT name, entry FROM taught").fetchall()
-    return {name: json.loads(entry) for name, entry in rows}
-
-
-def _ruled_labels(run: Run) -> list[str]:
-    with run.read("extract") as db:
-        return [label for (label,) in db.execute("FROM ruled_labels").fetchall()]
-
-
-def _pages_read(run: Run) -> int:
-    """The next run's page count is held against this, so a crawl cut short must not lower it."""
-    with run.read("crawl") as db:
-        return int(scalar(db, "SELECT (SELECT count(*) FROM pages) + unreached FROM about"))
+def _release(run: Run, db: Connection) -> Release:
+    model = run.model()
+    taught = db.execute("SELECT name, entry FROM extract.taught").fetchall()
+    return Release(
+        site=run.site.name,
+        run_id=run.record.run_id,
+        extraction=_extraction(run),
+        approach=run.site.approach,
+        model=model.id if model else None,
+        model_json=model.to_json().encode() if model else None,
+        # The next run's page count is held against this, so a crawl cut short must not lower it.
+        pages_read=scalar(db, "SELECT (SELECT count(*) FROM crawl.pages) + unreached FROM crawl.about"),
+        replay=run.record.is_replay,
+        id_name=run.id_name,
+        taught={name: json.loads(entry) for name, entry in taught},
+        ruled_labels=[label for (label,) in db.execute("FROM extract.ruled_labels").fetchall()],
+        linking=run.site.linking,
+    )
 
 
 def _kb_mismatches(run: Run, version: Version) -> int | None:
